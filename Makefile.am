@@ -1,0 +1,33 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/daemon -I$(srcdir)/client \
+	-I$(srcdir)/tests -Iproto $(PROTOBUF_C_CFLAGS) $(GLIB_CFLAGS) $(GRPC_CFLAGS) \
+	$(NGHTTP2_CFLAGS) $(EVENT_CFLAGS) $(OPENSSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
+	$(XXHASH_CFLAGS) $(CUNIT_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_LDFLAGS = -Wl,--as-needed
+
+# Each folder's local.mk adds to these. Programs and modules are all built in the top folder and
+# link the project's own code statically, so they run from the build tree as they do installed.
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+include proto/local.mk
+include lib/local.mk
+include lib/common/local.mk
+include lib/support/local.mk
+include daemon/local.mk
+include daemon/search/local.mk
+include client/ctl/local.mk
+include client/wrapper/local.mk
+include client/llvm/local.mk
+include tests/local.mk

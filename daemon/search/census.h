@@ -1,0 +1,26 @@
+/* A session's pipelines in their global order. Immutable once made. */
+#ifndef BISECT_CENSUS_H
+#define BISECT_CENSUS_H
+
+#include <glib.h>
+
+#include "common/protocol.h"
+
+typedef struct census census;
+
+/* Takes `pipelines`, an array of owning PB(Pipeline) with distinct keys and a free function.
+ * Sorts them, and sets each `first_number`. */
+census *census_new(GPtrArray *pipelines);
+void census_free(census *self);
+
+size_t census_size(const census *self);
+uint64_t census_steps(const census *self);
+const PB(Pipeline) *census_at(const census *self, size_t index);
+
+/* Returns false if no pipeline has the key. */
+bool census_find(const census *self, bytes key, size_t *index);
+
+/* Returns the indexes of a job's pipelines, which the census owns. */
+const size_t *census_job(const census *self, bytes job, size_t *count);
+
+#endif

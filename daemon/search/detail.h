@@ -1,0 +1,24 @@
+/* The steps that one pipeline reported under one trial, held compactly. */
+#ifndef BISECT_DETAIL_H
+#define BISECT_DETAIL_H
+
+#include "common/protocol.h"
+
+typedef struct detail detail;
+
+detail *detail_new(void);
+void detail_free(detail *self);
+
+/* Checks a batch from a client: column lengths, name indexes and enum values. */
+bool detail_batch_valid(const PB(StepBatch) *batch);
+
+/* Adds a valid batch. Steps from its first number on are replaced, so a repeated batch counts once
+ * and a repeated compile starts over. Returns false, and changes nothing, if it leaves a gap. */
+bool detail_add(detail *self, const PB(StepBatch) *batch);
+
+uint64_t detail_steps(const detail *self);
+
+/* Returns the step with this number, from 1, for message_free. */
+PB(Step) *detail_get(const detail *self, uint64_t number);
+
+#endif

@@ -1,0 +1,22 @@
+/* What a build-wide plan means for one pipeline or job. `known` is NULL before the census. */
+#ifndef BISECT_PLAN_H
+#define BISECT_PLAN_H
+
+#include "search/census.h"
+
+/* Returns the pipeline's part, for message_free, all but `report_passes`. A pipeline that the
+ * census never saw is off if its stage lies after the cut's, and else runs in full. So does one
+ * with no skippable step, which spares it a recompile. */
+PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, const census *known,
+                            const PB(Pipeline) *pipeline);
+
+/* Returns the job's `plan_digest` and `must_run`, for message_free. */
+PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job);
+
+/* Returns the plan that runs global steps 1 to `limit`, for message_free. */
+PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
+
+/* Returns the plan in a few words, such as "limit 5120 (src/a.c at 12)", for g_free. */
+char *plan_describe(const PB(Plan) *plan, const census *known);
+
+#endif

@@ -1,0 +1,36 @@
+/* The search: verdicts in, the next trial or the conclusion out.
+ *
+ * It keeps no state and does no I/O. Every call works the answer out afresh from the finished
+ * trials, so undoing a verdict is dropping a trial, and recovery is loading them again. */
+#ifndef BISECT_SEARCH_H
+#define BISECT_SEARCH_H
+
+#include "search/census.h"
+#include "search/detail.h"
+
+typedef struct search_trial {
+  const PB(Trial) *trial;
+  /* The steps of the plan's detail pipeline, if it closed under this trial. */
+  const detail *steps;
+} search_trial;
+
+typedef struct search_input {
+  const PB(Options) *options;
+  const census *known;
+  /* In the order in which they finished. The first is the census, and no other is one. */
+  const search_trial *finished;
+  size_t n_finished;
+  /* Trials that other drivers are running. */
+  const PB(Trial) *const *open;
+  size_t n_open;
+  /* How many drivers share the search, the one that asks included. */
+  unsigned drivers;
+} search_input;
+
+/* Returns a response for message_free. Its trial has `kind`, `plan`, `description`, `only_job`,
+ * `needs_test` and `may_reuse`; the caller fills in the rest. It has neither trial nor conclusion
+ * only if there are open trials to wait for. The conclusion's `left_out` holds what the search
+ * itself set aside. */
+PB(StartTrialResponse) *search_next(const search_input *input);
+
+#endif

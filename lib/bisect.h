@@ -1,0 +1,130 @@
+/* libbisect: lets a compiler, or any tool with skippable steps, take part in a bisection.
+ *
+ *     bisect_context *context = bisect_context_new();
+ *     bisect_pipeline *pipeline;
+ *     bisect_pipeline_info info = {.size = sizeof info, .key = "a.c", .compiler = "mycc 1.0"};
+ *     if (bisect_pipeline_open(context, &info, &pipeline) < 0) fail();
+ *     for (each pass and unit) {
+ *       bisect_step step = {.size = sizeof step, .pass = "fold", .symbol = "main"};
+ *       int run = bisect_should_run(pipeline, &step);
+ *       if (run < 0) fail();
+ *       if (run) bisect_step_changed(pipeline, fold(unit));
+ *     }
+ *     if (bisect_pipeline_close(pipeline) < 0) fail();
+ *     bisect_context_free(context);
+ *
+ * Outside a session every step is allowed and nothing is connected to. Inside one, a call that
+ * cannot reach the daemon retries for a bounded time and then returns an error. The caller must
+ * then fail its job: a guess would give the search a wrong answer.
+ *
+ * A context may be shared by any number of threads once it is set up. A pipeline belongs to one
+ * thread at a time. The library starts no thread, and never exits, forks or prints. Strings are
+ * copied if they are kept, and need not be UTF-8. Structures begin with their own size so that
+ * they can grow; zero the members that you do not use. */
+#ifndef BISECT_H
+#define BISECT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bisect_context bisect_context;
+typedef struct bisect_pipeline bisect_pipeline;
+
+/* Negative results. The log callback gets the particulars. */
+typedef enum bisect_error {
+  BISECT_ERROR_ARGUMENT = -1,
+  BISECT_ERROR_MEMORY = -2,
+  BISECT_ERROR_CONFIGURATION = -3,
+  BISECT_ERROR_UNREACHABLE = -4,
+  BISECT_ERROR_REFUSED = -5,
+} bisect_error;
+
+typedef enum bisect_stage { BISECT_STAGE_COMPILE, BISECT_STAGE_LINK } bisect_stage;
+
+typedef enum bisect_unit {
+  BISECT_UNIT_OTHER,
+  BISECT_UNIT_MODULE,
+  BISECT_UNIT_SCC,
+  BISECT_UNIT_FUNCTION,
+  BISECT_UNIT_LOOP,
+  BISECT_UNIT_REGION,
+  BISECT_UNIT_BLOCK,
+  BISECT_UNIT_MACHINE_FUNCTION,
+} bisect_unit;
+
+typedef struct bisect_pipeline_info {
+  size_t size;
+  /* Names the pipeline: unique in the build, and the same in every build. Under the compiler
+   * wrapper it is appended to the job's key, and may be NULL if the job has one pipeline. */
+  const char *key;
+  /* The source file. Under the compiler wrapper NULL stands for the job's. */
+  const char *source;
+  /* Name and version, such as "clang 19.1.7". */
+  const char *compiler;
+  bisect_stage stage;
+} bisect_pipeline_info;
+
+/* The pass always runs. It gets no number, and is announced only to locate a crash or a hang. */
+#define BISECT_STEP_REQUIRED 1U
+/* The pass cannot be left out: when told to skip it, run its unoptimized form. */
+#define BISECT_STEP_DOWNGRADABLE 2U
+
+typedef struct bisect_step {
+  size_t size;
+  const char *pass;
+  /* Other spellings of the pass, ended by NULL. Read only if BISECT_WANT_ALIASES is set. */
+  const char *const *aliases;
+  bisect_unit unit;
+  /* The function that is or holds the unit, as the linker spells it. NULL for a module. */
+  const char *symbol;
+  /* Where the unit is defined. Read only if BISECT_WANT_DETAIL is set. */
+  const char *file;
+  uint32_t line;
+  uint32_t flags;
+  /* The number that the stock compiler's own limit gives this step. */
+  uint64_t stock_number;
+} bisect_step;
+
+/* What the plan has a use for. Work out the costly parts of a step only when they are wanted. */
+#define BISECT_WANT_DETAIL 1U   /* file, line and bisect_step_changed */
+#define BISECT_WANT_REQUIRED 2U /* required passes */
+#define BISECT_WANT_ALIASES 4U
+
+/* Gets one line, without a newline, from the thread whose call failed. */
+typedef void bisect_log_fn(void *data, const char *message);
+
+/* Takes the current trial from the environment. Returns NULL only when out of memory. */
+bisect_context *bisect_context_new(void);
+/* Close the context's pipelines first. */
+void bisect_context_free(bisect_context *context);
+void bisect_context_set_log(bisect_context *context, bisect_log_fn *log, void *data);
+bool bisect_context_in_session(const bisect_context *context);
+
+/* Fetches the pipeline's part of the plan. Returns 0, or an error with *pipeline set to NULL. */
+int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *info,
+                         bisect_pipeline **pipeline);
+/* Returns a sum of BISECT_WANT_ values, fixed for the life of the pipeline. */
+unsigned bisect_pipeline_wants(const bisect_pipeline *pipeline);
+/* Returns the number of the latest step. */
+uint64_t bisect_pipeline_steps(const bisect_pipeline *pipeline);
+/* Numbers the step. Returns 1 to run it, 0 to skip it, or an error, which all later calls repeat.
+ */
+int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step);
+/* Says whether the latest numbered step changed the code. Optional, but it saves trials. */
+void bisect_step_changed(bisect_pipeline *pipeline, bool changed);
+/* Reports the pipeline and frees it. Returns 0 or an error. */
+int bisect_pipeline_close(bisect_pipeline *pipeline);
+
+/* Returns a static description of an error. */
+const char *bisect_strerror(int error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

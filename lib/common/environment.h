@@ -1,0 +1,29 @@
+/* How a process learns that it is in a session. docs/libbisect.md describes these for users. */
+#ifndef BISECT_ENVIRONMENT_H
+#define BISECT_ENVIRONMENT_H
+
+/* The path of the trial file. It has lines of NAME=VALUE: `format` (1), `server` and `trial`.
+ * If the file is absent or names no trial, the process is outside a session. */
+#define ENV_TRIAL_FILE "BISECT_TRIAL_FILE"
+
+/* A process that gives up on the daemon appends a line with the reason to the trial file's path
+ * plus this suffix. That is how the driver knows that a failed build is no verdict. */
+#define TRIAL_FAULTS_SUFFIX ".faults"
+
+/* A trial's id and the daemon's address. When both are set they go before the trial file. */
+#define ENV_TRIAL "BISECT_TRIAL"
+#define ENV_SERVER "BISECT_SERVER"
+
+/* Set by the wrapper: the job's key, its source file and the compiler's name and version. */
+#define ENV_JOB "BISECT_JOB"
+#define ENV_SOURCE "BISECT_SOURCE"
+#define ENV_COMPILER "BISECT_COMPILER"
+
+/* For how many seconds a client keeps trying to reach the daemon. */
+#define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"
+#define DEFAULT_RETRY_SECONDS 15
+
+/* If set to 1, adapters print a line for each step in the stock compiler's format. */
+#define ENV_VERBOSE "BISECT_VERBOSE"
+
+#endif

@@ -1,0 +1,25 @@
+/* Numbers one pipeline's steps and applies its part of the plan. libbisect and the daemon's
+ * ShouldRun share it, so both modes give the same answers. A gate belongs to one thread. */
+#ifndef BISECT_GATE_H
+#define BISECT_GATE_H
+
+#include "common/protocol.h"
+
+typedef struct gate gate;
+
+/* Borrows `plan`, which must outlive the gate. Returns NULL when out of memory. */
+gate *gate_new(const PB(PipelinePlan) *plan);
+void gate_free(gate *self);
+
+/* Returns 1 to run the step, 0 to skip it and -1 when out of memory. Unless the step is required,
+ * this sets `kept`, and counts `number` and `id->occurrence` where they are 0. Occurrences cost a
+ * table, so they are counted only if the plan names steps, reports them or asks. */
+int gate_decide(gate *self, PB(Step) *step, const bytes *aliases, size_t n_aliases);
+
+/* Sets `steps`, `skippable` and `steps_digest` from the steps so far. */
+void gate_summarize(const gate *self, PB(Pipeline) *pipeline);
+
+/* The distinct spellings seen, if the plan has `report_passes`. The gate owns them. */
+const bytes *gate_passes(const gate *self, size_t *count);
+
+#endif

@@ -1,0 +1,7 @@
+noinst_LTLIBRARIES += libcommon.la
+libcommon_la_SOURCES = \
+	lib/common/address.c lib/common/address.h \
+	lib/common/digest.c lib/common/digest.h \
+	lib/common/environment.h \
+	lib/common/protocol.h
+libcommon_la_LIBADD = libprotocol.la $(XXHASH_LIBS)

@@ -1,0 +1,57 @@
+/* Short names for the protocol's generated types, and views of its `bytes` fields. */
+#ifndef BISECT_PROTOCOL_H
+#define BISECT_PROTOCOL_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "bisect/v1/bisect.pb-c.h"
+
+/* PB(Trial) is the type, and PB_(TRIAL__INIT) or PB_(VERDICT__VERDICT_BAD) a constant. */
+#define PB(type) Bisect__V1__##type
+#define PB_(constant) BISECT__V1__##constant
+
+/* gRPC refuses larger messages by default, in every language. */
+#define PROTOCOL_MAX_MESSAGE_BYTES (4U << 20)
+
+typedef ProtobufCBinaryData bytes;
+
+/* The arguments that "%.*s" takes. */
+#define BYTES_ARG(value) (int)(value).len, (value).len ? (const char *)(value).data : ""
+
+/* Borrows `text`, which may be NULL. */
+static inline bytes bytes_of(const char *text) {
+  return (bytes){text ? strlen(text) : 0, (uint8_t *)text};
+}
+
+static inline int bytes_compare(bytes a, bytes b) {
+  size_t common = a.len < b.len ? a.len : b.len;
+  int order = common ? memcmp(a.data, b.data, common) : 0;
+  return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static inline bool bytes_equal(bytes a, bytes b) {
+  return a.len == b.len && bytes_compare(a, b) == 0;
+}
+
+/* The gRPC status codes that this project sends or acts on. */
+typedef enum rpc_code {
+  RPC_OK = 0,
+  RPC_CANCELLED = 1,
+  RPC_UNKNOWN = 2,
+  RPC_INVALID_ARGUMENT = 3,
+  RPC_DEADLINE_EXCEEDED = 4,
+  RPC_NOT_FOUND = 5,
+  RPC_ALREADY_EXISTS = 6,
+  RPC_PERMISSION_DENIED = 7,
+  RPC_RESOURCE_EXHAUSTED = 8,
+  RPC_FAILED_PRECONDITION = 9,
+  RPC_ABORTED = 10,
+  RPC_OUT_OF_RANGE = 11,
+  RPC_UNIMPLEMENTED = 12,
+  RPC_INTERNAL = 13,
+  RPC_UNAVAILABLE = 14,
+  RPC_UNAUTHENTICATED = 16,
+} rpc_code;
+
+#endif

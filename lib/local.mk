@@ -1,0 +1,2 @@
+include_HEADERS = lib/bisect.h
+pkgconfig_DATA = lib/libbisect.pc

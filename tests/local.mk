@@ -1,0 +1,13 @@
+# Every test speaks TAP, so each case is counted by its name.
+TEST_EXTENSIONS = .test
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
+
+EXTRA_DIST += tests/miscompiles
+
+if HAVE_CUNIT
+include tests/unit/local.mk
+include tests/simulation/local.mk
+endif
+include tests/system/local.mk

@@ -1,0 +1,2 @@
+EXTRA_DIST += tests/system
+
