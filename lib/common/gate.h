@@ -13,7 +13,8 @@ void gate_free(gate *self);
 
 /* Returns 1 to run the step, 0 to skip it and -1 when out of memory. Unless the step is required,
  * this sets `kept`, and counts `number` and `id->occurrence` where they are 0. Occurrences cost a
- * table, so they are counted only if the plan names steps, reports them or asks. */
+ * table, so they are counted only if the plan names steps, reports them or asks. `step->id` must
+ * not be NULL. */
 int gate_decide(gate *self, PB(Step) *step, const bytes *aliases, size_t n_aliases);
 
 /* Sets `steps`, `skippable` and `steps_digest` from the steps so far. */

@@ -1,0 +1,154 @@
+#include "common/gate.h"
+
+#include <stdlib.h>
+
+#include "common/names.h"
+
+/* The lists of a plan that name a step. */
+enum { LISTED_SKIP = 1, LISTED_RUN = 2 };
+
+struct gate {
+  const PB(PipelinePlan) *plan;
+  uint64_t steps;
+  uint64_t skippable;
+  uint64_t steps_digest;
+  /* By site: the steps so far. */
+  tally occurrences;
+  /* By identity: a sum of LISTED_ values. */
+  tally listed;
+  names passes;
+};
+
+/* A site is what all occurrences of a step have in common. */
+static digest site_of(const PB(StepId) *id) {
+  digest site = digest_of(id->pass.data, id->pass.len);
+  digest_add_number(&site, id->unit);
+  digest_add(&site, id->symbol.data, id->symbol.len);
+  return site;
+}
+
+static digest identity_of(digest site, uint32_t occurrence) {
+  digest_add_number(&site, occurrence);
+  return site;
+}
+
+static bool list_steps(gate *self, PB(StepId) *const *ids, size_t count, uint32_t list) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t *lists = tally_slot(&self->listed, identity_of(site_of(ids[i]), ids[i]->occurrence));
+    if (!lists)
+      return false;
+    *lists |= list;
+  }
+  return true;
+}
+
+gate *gate_new(const PB(PipelinePlan) *plan) {
+  gate *self = calloc(1, sizeof *self);
+  if (!self)
+    return NULL;
+  self->plan = plan;
+  if (list_steps(self, plan->skip, plan->n_skip, LISTED_SKIP) &&
+      list_steps(self, plan->run, plan->n_run, LISTED_RUN))
+    return self;
+  gate_free(self);
+  return NULL;
+}
+
+void gate_free(gate *self) {
+  if (!self)
+    return;
+  tally_clear(&self->occurrences);
+  tally_clear(&self->listed);
+  names_clear(&self->passes);
+  free(self);
+}
+
+/* Not tolower, whose answer depends on the locale of the process that we run in. */
+static int fold_case(uint8_t letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static bool same_spelling(bytes a, bytes b) {
+  if (a.len != b.len)
+    return false;
+  for (size_t i = 0; i < a.len; i++)
+    if (fold_case(a.data[i]) != fold_case(b.data[i]))
+      return false;
+  return true;
+}
+
+static bool names_pass(const bytes *list, size_t count, bytes pass, const bytes *aliases,
+                       size_t n_aliases) {
+  for (size_t i = 0; i < count; i++) {
+    if (same_spelling(list[i], pass))
+      return true;
+    for (size_t j = 0; j < n_aliases; j++)
+      if (same_spelling(list[i], aliases[j]))
+        return true;
+  }
+  return false;
+}
+
+static bool is_kept(const PB(PipelinePlan) *plan, bytes pass, const bytes *aliases,
+                    size_t n_aliases) {
+  return names_pass(plan->keep, plan->n_keep, pass, aliases, n_aliases) ||
+         (plan->n_only && !names_pass(plan->only, plan->n_only, pass, aliases, n_aliases));
+}
+
+static bool note_spellings(gate *self, bytes pass, const bytes *aliases, size_t n_aliases) {
+  for (size_t i = 0; i < n_aliases; i++)
+    if (names_intern(&self->passes, aliases[i]) < 0)
+      return false;
+  return names_intern(&self->passes, pass) >= 0;
+}
+
+/* Counts the occurrence. Returns the lists that name the step, or -1 when out of memory. */
+static int identify(gate *self, PB(StepId) *id) {
+  const PB(PipelinePlan) *plan = self->plan;
+  bool names_steps = plan->n_skip || plan->n_run;
+  if (!names_steps && !plan->report_steps && !plan->ask)
+    return 0;
+  digest site = site_of(id);
+  if (id->occurrence == 0) {
+    uint32_t *count = tally_slot(&self->occurrences, site);
+    if (!count)
+      return -1;
+    id->occurrence = ++*count;
+  }
+  return names_steps ? (int)tally_get(&self->listed, identity_of(site, id->occurrence)) : 0;
+}
+
+int gate_decide(gate *self, PB(Step) *step, const bytes *aliases, size_t n_aliases) {
+  const PB(PipelinePlan) *plan = self->plan;
+  PB(StepId) *id = step->id;
+  if (plan->report_passes && !note_spellings(self, id->pass, aliases, n_aliases))
+    return -1;
+  if (step->required)
+    return 1;
+  int lists = identify(self, id);
+  if (lists < 0)
+    return -1;
+
+  if (step->number == 0)
+    step->number = self->steps + 1;
+  self->steps = step->number;
+  bool within_limit = !plan->limited || step->number <= plan->limit;
+  if (within_limit)
+    self->steps_digest = digest_step(self->steps_digest, id->pass, id->unit, id->symbol);
+  step->kept = is_kept(plan, id->pass, aliases, n_aliases);
+  if (step->kept)
+    return 1;
+  self->skippable++;
+  return !(lists & LISTED_SKIP) && (within_limit || (lists & LISTED_RUN));
+}
+
+void gate_summarize(const gate *self, PB(Pipeline) *pipeline) {
+  pipeline->steps = self->steps;
+  pipeline->skippable = self->skippable;
+  pipeline->steps_digest = self->steps_digest;
+}
+
+const bytes *gate_passes(const gate *self, size_t *count) {
+  *count = self->passes.count;
+  return self->passes.items;
+}
