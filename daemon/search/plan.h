@@ -5,8 +5,8 @@
 #include "search/census.h"
 
 /* Returns the pipeline's part, for message_free, all but `report_passes`. A pipeline that the
- * census never saw is off if its stage lies after the cut's, and else runs in full. So does one
- * with no skippable step, which spares it a recompile. */
+ * census never saw is off if its stage lies after the cut's and the census saw its job in that
+ * stage, and else runs in full. So does one with no skippable step, which spares it a recompile. */
 PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, const census *known,
                             const PB(Pipeline) *pipeline);
 

@@ -1,0 +1,131 @@
+#include "search/detail.h"
+
+#include "common/digest.h"
+#include "support/message.h"
+
+enum { ALL_FLAGS = PB_(STEP_BATCH__FLAG__FLAG_DOWNGRADABLE) | PB_(STEP_BATCH__FLAG__FLAG_KEPT) };
+
+typedef struct row {
+  /* Pipeline.steps_digest of the steps up to this one. */
+  uint64_t digest;
+  uint64_t stock_number;
+  /* These three index the names. */
+  uint32_t pass;
+  uint32_t symbol;
+  uint32_t file;
+  uint32_t line;
+  uint32_t occurrence;
+  uint8_t unit;
+  uint8_t change;
+  uint8_t flags;
+} row;
+
+struct detail {
+  GArray *rows;
+  GPtrArray *names;
+  /* From a name to its index. */
+  GHashTable *indexes;
+};
+
+detail *detail_new(void) {
+  detail *self = g_new0(detail, 1);
+  self->rows = g_array_new(FALSE, FALSE, sizeof(row));
+  self->names = g_ptr_array_new_with_free_func(g_free);
+  self->indexes = g_hash_table_new(g_str_hash, g_str_equal);
+  return self;
+}
+
+void detail_free(detail *self) {
+  if (!self)
+    return;
+  g_array_unref(self->rows);
+  g_hash_table_unref(self->indexes);
+  g_ptr_array_unref(self->names);
+  g_free(self);
+}
+
+static bool column_valid(const uint32_t *values, size_t count, size_t steps, size_t bound) {
+  for (size_t i = 0; i < count; i++)
+    if (values[i] >= bound)
+      return false;
+  return count == steps;
+}
+
+bool detail_batch_valid(const PB(StepBatch) *batch) {
+  for (size_t i = 0; i < batch->n_names; i++)
+    if (batch->names[i].len && memchr(batch->names[i].data, 0, batch->names[i].len))
+      return false;
+  size_t steps = batch->n_pass;
+  return batch->first_number > 0 && batch->n_line == steps && batch->n_occurrence == steps &&
+         batch->n_stock_number == steps &&
+         column_valid(batch->pass, batch->n_pass, steps, batch->n_names) &&
+         column_valid(batch->symbol, batch->n_symbol, steps, batch->n_names) &&
+         column_valid(batch->file, batch->n_file, steps, batch->n_names) &&
+         column_valid(batch->unit, batch->n_unit, steps, PB_(UNIT__UNIT_MACHINE_FUNCTION) + 1) &&
+         column_valid(batch->change, batch->n_change, steps, PB_(CHANGE__CHANGE_YES) + 1) &&
+         column_valid(batch->flags, batch->n_flags, steps, ALL_FLAGS + 1);
+}
+
+static uint32_t intern(detail *self, bytes name) {
+  g_autofree char *text = bytes_to_text(name);
+  void *index;
+  if (g_hash_table_lookup_extended(self->indexes, text, NULL, &index))
+    return GPOINTER_TO_UINT(index);
+  g_hash_table_insert(self->indexes, text, GUINT_TO_POINTER(self->names->len));
+  g_ptr_array_add(self->names, g_steal_pointer(&text));
+  return self->names->len - 1;
+}
+
+static const row *row_at(const detail *self, uint64_t number) {
+  return &g_array_index(self->rows, row, number - 1);
+}
+
+bool detail_add(detail *self, const PB(StepBatch) *batch) {
+  uint64_t before = batch->first_number - 1;
+  if (before > detail_steps(self))
+    return false;
+  g_autofree uint32_t *names = g_new(uint32_t, batch->n_names + 1);
+  for (size_t i = 0; i < batch->n_names; i++)
+    names[i] = intern(self, batch->names[i]);
+  uint64_t sum = before ? row_at(self, before)->digest : 0;
+  g_array_set_size(self->rows, (unsigned)(before + batch->n_pass));
+  for (size_t i = 0; i < batch->n_pass; i++) {
+    sum = digest_step(sum, batch->names[batch->pass[i]], batch->unit[i],
+                      batch->names[batch->symbol[i]]);
+    g_array_index(self->rows, row, before + i) = (row){.digest = sum,
+                                                       .stock_number = batch->stock_number[i],
+                                                       .pass = names[batch->pass[i]],
+                                                       .symbol = names[batch->symbol[i]],
+                                                       .file = names[batch->file[i]],
+                                                       .line = batch->line[i],
+                                                       .occurrence = batch->occurrence[i],
+                                                       .unit = (uint8_t)batch->unit[i],
+                                                       .change = (uint8_t)batch->change[i],
+                                                       .flags = (uint8_t)batch->flags[i]};
+  }
+  return true;
+}
+
+uint64_t detail_steps(const detail *self) { return self->rows->len; }
+
+static bytes name_copy(const detail *self, uint32_t index) {
+  return bytes_copy(bytes_of(self->names->pdata[index]));
+}
+
+PB(Step) *detail_get(const detail *self, uint64_t number) {
+  const row *from = row_at(self, number);
+  PB(Step) *step = message_new(&bisect__v1__step__descriptor);
+  step->id = message_new(&bisect__v1__step_id__descriptor);
+  step->id->pass = name_copy(self, from->pass);
+  step->id->unit = from->unit;
+  step->id->symbol = name_copy(self, from->symbol);
+  step->id->occurrence = from->occurrence;
+  step->number = number;
+  step->stock_number = from->stock_number;
+  step->change = from->change;
+  step->downgradable = from->flags & PB_(STEP_BATCH__FLAG__FLAG_DOWNGRADABLE);
+  step->kept = from->flags & PB_(STEP_BATCH__FLAG__FLAG_KEPT);
+  step->file = name_copy(self, from->file);
+  step->line = from->line;
+  return step;
+}

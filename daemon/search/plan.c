@@ -1,0 +1,200 @@
+#include "search/plan.h"
+
+#include <inttypes.h>
+
+#include "common/digest.h"
+#include "support/message.h"
+#include "support/text.h"
+
+#define UNLIMITED UINT64_MAX
+
+static int compare_override(const void *key, const void *member) {
+  return bytes_compare(*(const bytes *)key, (*(PB(Plan__Override) *const *)member)->pipeline);
+}
+
+static const PB(Plan__Override) *find_override(const PB(Plan) *plan, bytes key) {
+  if (!plan->n_overrides)
+    return NULL;
+  PB(Plan__Override) *const *found =
+      bsearch(&key, plan->overrides, plan->n_overrides, sizeof *plan->overrides, compare_override);
+  return found ? *found : NULL;
+}
+
+/* Whether a job's pipelines that the census never saw are off in the link stage. */
+static bool unseen_are_off(const PB(Plan) *plan, const census *known, bytes job) {
+  if (!plan->cut || !known)
+    return false;
+  size_t count;
+  const size_t *indexes = census_job(known, job, &count);
+  return count && census_at(known, indexes[count - 1])->stage > plan->cut->stage;
+}
+
+static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
+                             const PB(Pipeline) *pipeline) {
+  const PB(Plan__Cut) *cut = plan->cut;
+  size_t index;
+  if (!cut || !known)
+    return UNLIMITED;
+  if (!census_find(known, pipeline->key, &index))
+    return pipeline->stage > cut->stage && unseen_are_off(plan, known, census_job_key(pipeline))
+               ? 0
+               : UNLIMITED;
+  const PB(Pipeline) *seen = census_at(known, index);
+  if (!seen->skippable ||
+      (index / 8 < plan->in_full.len && (plan->in_full.data[index / 8] >> (index % 8) & 1)))
+    return UNLIMITED;
+  int order = seen->stage == cut->stage ? bytes_compare(seen->key, cut->pipeline)
+                                        : (int)seen->stage - (int)cut->stage;
+  return order < 0 ? UNLIMITED : order == 0 ? cut->limit : 0;
+}
+
+/* Returns the part with its lists borrowed from the plan, less those that can have no effect, so
+ * that parts which mean the same are the same. */
+static PB(PipelinePlan) borrow_part(const PB(Plan) *plan, const census *known,
+                                    const PB(Pipeline) *pipeline) {
+  PB(PipelinePlan) part = PB_(PIPELINE_PLAN__INIT);
+  uint64_t limit = limit_by_cut(plan, known, pipeline);
+  const PB(Plan__Override) *override = find_override(plan, pipeline->key);
+  if (override) {
+    limit = MAX(limit, override->floor);
+    if (override->capped)
+      limit = MIN(limit, override->ceiling);
+    if (limit != UNLIMITED) {
+      part.n_run = override->n_run;
+      part.run = override->run;
+    }
+    if (limit || part.n_run) {
+      part.n_skip = override->n_skip;
+      part.skip = override->skip;
+    }
+  }
+  part.limited = limit != UNLIMITED;
+  part.limit = part.limited ? limit : 0;
+  return part;
+}
+
+static bool names(bytes field, bytes key) { return field.len && bytes_equal(field, key); }
+
+PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, const census *known,
+                            const PB(Pipeline) *pipeline) {
+  PB(PipelinePlan) part = borrow_part(plan, known, pipeline);
+  part.n_keep = options->n_keep;
+  part.keep = options->keep;
+  part.n_only = options->n_only;
+  part.only = options->only;
+  part.report_steps = names(plan->detail_pipeline, pipeline->key);
+  part.ask = names(plan->ask_job, census_job_key(pipeline));
+  return message_copy(&part);
+}
+
+/* Returns whether the part holds anything back, and so was added. */
+static bool add_part(digest *sum, const PB(Plan) *plan, const census *known,
+                     const PB(Pipeline) *pipeline) {
+  PB(PipelinePlan) part = borrow_part(plan, known, pipeline);
+  if (!part.limited && !part.n_skip)
+    return false;
+  g_autoptr(GBytes) packed = message_pack(&part);
+  digest_add(sum, pipeline->key.data, pipeline->key.len);
+  digest_add(sum, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+  return true;
+}
+
+/* A pipeline that crashed is not in the census, yet the plan that locates the crash names it. */
+static bool add_unseen_parts(digest *sum, const PB(Plan) *plan, const census *known) {
+  bool added = false;
+  for (size_t i = 0; i < plan->n_overrides; i++) {
+    PB(Pipeline) unseen = PB_(PIPELINE__INIT);
+    unseen.key = plan->overrides[i]->pipeline;
+    size_t index;
+    if (!known || !census_find(known, unseen.key, &index))
+      added |= add_part(sum, plan, known, &unseen);
+  }
+  return added;
+}
+
+PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job) {
+  PB(Job) *result = message_new(&bisect__v1__job__descriptor);
+  digest sum = {{0}};
+  bool held_back = unseen_are_off(plan, known, job);
+  digest_add_number(&sum, held_back);
+  size_t count = 0;
+  const size_t *indexes = known ? census_job(known, job, &count) : NULL;
+  for (size_t i = 0; i < count; i++) {
+    const PB(Pipeline) *pipeline = census_at(known, indexes[i]);
+    held_back |= add_part(&sum, plan, known, pipeline);
+    result->must_run |= names(plan->detail_pipeline, pipeline->key);
+  }
+  if (names(plan->ask_job, job)) {
+    held_back |= add_unseen_parts(&sum, plan, known);
+    result->must_run = true;
+  }
+  if (held_back)
+    result->plan_digest = bytes_copy(digest_to_bytes(&sum));
+  return result;
+}
+
+PB(Plan) *plan_at_limit(const census *known, uint64_t limit) {
+  PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
+  if (limit >= census_steps(known))
+    return plan;
+  for (size_t i = census_locate(known, limit + 1); i < census_size(known); i++) {
+    const PB(Pipeline) *pipeline = census_at(known, i);
+    if (!pipeline->skippable)
+      continue;
+    plan->cut = message_new(&bisect__v1__plan__cut__descriptor);
+    plan->cut->stage = pipeline->stage;
+    plan->cut->pipeline = bytes_copy(pipeline->key);
+    plan->cut->limit = limit >= pipeline->first_number ? limit + 1 - pipeline->first_number : 0;
+    break;
+  }
+  return plan;
+}
+
+static void describe_cut(GString *text, const PB(Plan__Cut) *cut, const census *known) {
+  size_t index;
+  if (!cut || !known || !census_find(known, cut->pipeline, &index)) {
+    g_string_append(text, "everything on");
+    return;
+  }
+  const PB(Pipeline) *pipeline = census_at(known, index);
+  g_autofree char *name = text_printable(pipeline->source.len ? pipeline->source : pipeline->key);
+  uint64_t limit = pipeline->first_number - 1 + cut->limit;
+  if (!limit)
+    g_string_append(text, "everything off");
+  else if (!cut->limit)
+    g_string_append_printf(text, "limit %" PRIu64 " (before %s)", limit, name);
+  else
+    g_string_append_printf(text, "limit %" PRIu64 " (%s at %" PRIu64 ")", limit, name, cut->limit);
+}
+
+static void describe_count(GString *text, size_t count, const char *noun, const char *state) {
+  if (count)
+    g_string_append_printf(text, ", %zu %s%s %s", count, noun, count == 1 ? "" : "s", state);
+}
+
+char *plan_describe(const PB(Plan) *plan, const census *known) {
+  GString *text = g_string_new(NULL);
+  describe_cut(text, plan->cut, known);
+  size_t in_full = 0;
+  size_t floored = 0;
+  size_t skipped = 0;
+  size_t run = 0;
+  for (size_t i = 0; i < plan->in_full.len; i++)
+    in_full += (size_t)__builtin_popcount(plan->in_full.data[i]);
+  for (size_t i = 0; i < plan->n_overrides; i++) {
+    const PB(Plan__Override) *override = plan->overrides[i];
+    in_full += override->floor == UNLIMITED;
+    floored += override->floor && override->floor != UNLIMITED;
+    skipped += override->n_skip;
+    run += override->n_run;
+    if (override->capped) {
+      g_autofree char *name = text_printable(override->pipeline);
+      g_string_append_printf(text, ", %s at %" PRIu64, name, override->ceiling);
+    }
+  }
+  describe_count(text, in_full, "pipeline", "in full");
+  describe_count(text, floored, "pipeline", "partly on");
+  describe_count(text, skipped, "step", "skipped");
+  describe_count(text, run, "step", "always on");
+  return g_string_free(text, FALSE);
+}
