@@ -27,6 +27,7 @@ include lib/common/local.mk
 include lib/support/local.mk
 include daemon/local.mk
 include daemon/search/local.mk
+include client/shared/local.mk
 include client/ctl/local.mk
 include client/wrapper/local.mk
 include client/llvm/local.mk

@@ -1,0 +1,15 @@
+pkglibexec_PROGRAMS += bisect-wrapper
+bisect_wrapper_SOURCES = \
+	client/wrapper/call.c client/wrapper/call.h \
+	client/wrapper/compile.c \
+	client/wrapper/compiler.c client/wrapper/compiler.h \
+	client/wrapper/link.c \
+	client/wrapper/main.c \
+	client/wrapper/naming.c client/wrapper/naming.h \
+	client/wrapper/saved.c client/wrapper/saved.h
+bisect_wrapper_LDADD = libclient.la -liberty
+
+pkglib_LTLIBRARIES += preload.la
+preload_la_SOURCES = client/wrapper/preload.c
+preload_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
+preload_la_LIBADD = libtools.la

@@ -1,0 +1,73 @@
+/* What a compiler's command line does. It reads the drivers' GCC-style options, and `clang -cc1`.
+ */
+#ifndef BISECT_COMMAND_H
+#define BISECT_COMMAND_H
+
+#include "shared/files.h"
+
+typedef enum command_kind {
+  /* Preprocesses, precompiles a header, only links, or answers a question. */
+  COMMAND_OTHER,
+  COMMAND_ASSEMBLE,
+  /* Makes one output from one source. */
+  COMMAND_COMPILE,
+  /* Has several sources, or compiles and links. */
+  COMMAND_COMPOUND,
+} command_kind;
+
+/* An option's value has the option's role. */
+typedef enum role {
+  ROLE_FLAG = 1,
+  ROLE_SOURCE = 2,
+  ROLE_OUTPUT = 4,
+  /* Asks for a dependency file, or shapes it. */
+  ROLE_DEPENDENCY = 8,
+  /* Objects, libraries and the linker's options. */
+  ROLE_LINK = 16,
+} role;
+
+typedef struct command {
+  /* With response files expanded. The first is the program, which has no role. */
+  GPtrArray *arguments;
+  role *roles;
+  command_kind kind;
+  /* It is `clang -cc1`. */
+  bool frontend;
+  bool links;
+  /* The first source, "-" for standard input. Points into `arguments`. */
+  const char *source;
+  /* As given, or the default. */
+  char *output;
+  /* NULL if the command writes none. */
+  char *dependency_file;
+  /* It writes or reads files that saved outputs do not cover. */
+  bool unsavable;
+  /* The command line ends up in the output. */
+  bool records_flags;
+  bool link_time_optimized;
+} command;
+
+/* Returns `argv` with its @FILE arguments expanded, as an array that owns its strings. */
+GPtrArray *arguments_expand(char *const *argv);
+/* Returns the arguments as a shell would read them back, for g_free. */
+char *arguments_quote(const GPtrArray *arguments);
+
+command *command_parse(char *const *argv);
+void command_free(command *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(command, command_free)
+
+/* Returns the program and the arguments whose role is among `roles`. It owns its strings. */
+GPtrArray *command_select(const command *self, unsigned roles);
+
+/* Adds the arguments whose role is among `roles` to a digest. */
+void command_digest(const command *self, unsigned roles, digest *sum);
+
+/* Inserts options, ended by NULL, at the front of a copy of this command's arguments. A driver
+ * is told not to warn if it has no use for them. */
+void command_insert(const command *self, GPtrArray *arguments, ...) G_GNUC_NULL_TERMINATED;
+
+/* Inserts the options that load the compiler's adapter. */
+void command_insert_adapter(const command *self, GPtrArray *arguments,
+                            const Tree__Compiler *compiler);
+
+#endif

@@ -1,0 +1,11 @@
+/* The objects that a file brings to a link. */
+#ifndef BISECT_INGREDIENTS_H
+#define BISECT_INGREDIENTS_H
+
+#include "shared/files.h"
+
+/* Appends the file to an owning record if it is an object, or its members if it is an archive. A
+ * shared library brings nothing: the program picks up its changes without a new link. */
+void ingredients_add(Tree__Record *record, const char *path);
+
+#endif

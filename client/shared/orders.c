@@ -1,0 +1,74 @@
+/* The file is a header, the rows, the keys (each ended by NUL) and the packed Orders. */
+#include "shared/orders.h"
+
+#include <unistd.h>
+
+typedef struct header {
+  uint64_t rows;
+  uint64_t keys_size;
+} header;
+
+typedef struct row {
+  digest name;
+  digest plan;
+  uint64_t key_offset;
+  uint64_t must_run;
+} row;
+
+/* Both `order` and `row` begin with their name. */
+static int compare_names(const void *a, const void *b) { return memcmp(a, b, DIGEST_BYTES); }
+
+static char *orders_path(const char *folder) { return g_build_filename(folder, "orders", NULL); }
+
+bool orders_write(const char *folder, const Tree__Orders *trial, GArray *jobs, GError **error) {
+  g_array_sort(jobs, compare_names);
+  g_autoptr(GString) rows = g_string_new(NULL);
+  g_autoptr(GString) keys = g_string_new(NULL);
+  for (guint i = 0; i < jobs->len; i++) {
+    const order *job = &g_array_index(jobs, order, i);
+    row entry = {job->name, job->plan, keys->len, job->must_run};
+    g_string_append_len(rows, (const char *)&entry, sizeof entry);
+    g_string_append_len(keys, job->key, (gssize)strlen(job->key) + 1);
+  }
+  header head = {jobs->len, keys->len};
+  g_autoptr(GBytes) packed = message_pack(trial);
+  g_string_prepend_len(rows, (const char *)&head, sizeof head);
+  g_string_append_len(rows, keys->str, (gssize)keys->len);
+  g_string_append_len(rows, g_bytes_get_data(packed, NULL), (gssize)g_bytes_get_size(packed));
+  g_autofree char *path = orders_path(folder);
+  return file_publish(path, rows->str, rows->len, error);
+}
+
+void orders_withdraw(const char *folder) {
+  g_autofree char *path = orders_path(folder);
+  unlink(path);
+}
+
+bool orders_read(const char *folder, orders *self) {
+  g_autofree char *path = orders_path(folder);
+  *self = (orders){.table = file_map(path)};
+  size_t size = 0;
+  const header *head = self->table ? g_bytes_get_data(self->table, &size) : NULL;
+  if (size >= sizeof *head) {
+    size_t offset = sizeof *head + head->rows * sizeof(row) + head->keys_size;
+    if (offset < size)
+      self->trial =
+          message_unpack(&tree__orders__descriptor, (const char *)head + offset, size - offset);
+  }
+  return self->trial != NULL;
+}
+
+void orders_clear(orders *self) {
+  g_clear_pointer(&self->trial, message_free);
+  g_clear_pointer(&self->table, g_bytes_unref);
+}
+
+bool orders_find(const orders *self, digest name, order *found) {
+  const header *head = g_bytes_get_data(self->table, NULL);
+  const row *rows = (const row *)(head + 1);
+  const row *entry = bsearch(&name, rows, head->rows, sizeof *rows, compare_names);
+  if (entry)
+    *found = (order){name, (const char *)(rows + head->rows) + entry->key_offset, entry->plan,
+                     entry->must_run};
+  return entry != NULL;
+}

@@ -1,0 +1,112 @@
+#include "wrapper/call.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "shared/journal.h"
+#include "support/text.h"
+
+void call_pass_on(const call *self, char *const *argv) {
+  g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
+  setenv(ENV_WRAPPED, pid, 1);
+  execv(self->program, argv);
+  perror(self->program);
+  _exit(127);
+}
+
+int call_run(const call *self, char *const *argv) {
+  /* An ignored SIGCHLD is inherited, and would cost us the status. */
+  signal(SIGCHLD, SIG_DFL);
+  pid_t child = fork();
+  if (child == 0) {
+    /* A build tool that stops us means to stop the compiler. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    call_pass_on(self, argv);
+  }
+  int status = 0;
+  if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+    GError *error = NULL;
+    error_set(&error, "cannot run %s: %s", self->program, g_strerror(errno));
+    call_fail(error);
+  }
+  return status;
+}
+
+void call_exit(int wait_status) {
+  if (WIFSIGNALED(wait_status)) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(WTERMSIG(wait_status), SIG_DFL);
+    raise(WTERMSIG(wait_status));
+    _exit(128 + WTERMSIG(wait_status));
+  }
+  _exit(WEXITSTATUS(wait_status));
+}
+
+void call_fail(const GError *error) {
+  g_autofree char *message = text_printable(bytes_of(error->message));
+  fprintf(stderr, "bisectd: error: %s\n", message);
+  g_autofree char *path = g_strconcat(getenv(ENV_TRIAL_FILE), TRIAL_FAULTS_SUFFIX, NULL);
+  FILE *faults = fopen(path, "a");
+  if (faults) {
+    fprintf(faults, "%s\n", message);
+    fclose(faults);
+  }
+  _exit(EX_TEMPFAIL);
+}
+
+Tree__Record *call_record(const call *self, Tree__Record__Kind kind, char *key,
+                          const char *output) {
+  Tree__Record *record = message_new(&tree__record__descriptor);
+  record->kind = kind;
+  record->key = bytes_of(key);
+  record->trial = g_strdup(self->current.trial->trial);
+  record->output = bytes_copy(bytes_of(output));
+  return record;
+}
+
+void call_journal(const call *self, Tree__Record *record) {
+  GError *error = NULL;
+  if (!journal_append(self->folder, record, &error))
+    call_fail(error);
+}
+
+void call_finish(const call *self, Tree__Record *record, int wait_status) {
+  record->event = TREE__RECORD__EVENT__FINISHED;
+  record->status = WIFSIGNALED(wait_status) ? 128 + (uint32_t)WTERMSIG(wait_status)
+                                            : (uint32_t)WEXITSTATUS(wait_status);
+  g_clear_pointer(&record->command, message_free);
+  g_autofree char *output = bytes_to_text(record->output);
+  Tree__Stamp stamp;
+  digest sum;
+  if (record->status == 0 && file_stamp(output, &stamp) && file_digest(output, &sum)) {
+    record->stamp = message_copy(&stamp);
+    record->output_digest = bytes_copy(digest_to_bytes(&sum));
+  }
+  call_journal(self, record);
+}
+
+bool call_is_probe(const call *self, const char *path) {
+  static const char *const patterns[] = {
+      "*/conftest",
+      "*/conftest.*",
+      "*/CMakeFiles/CMakeTmp/*",
+      "*/CMakeFiles/CMakeScratch/*",
+      "*/CMakeFiles/*/CompilerId*/*",
+      "*/meson-private/*",
+      "*/.sconf_temp/*",
+  };
+  g_autofree char *absolute = path_absolute(path);
+  g_autofree char *relative = path_relative(absolute, self->root);
+  g_autofree char *rooted = g_build_filename("/", relative, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+    if (g_pattern_match_simple(patterns[i], rooted))
+      return true;
+  return g_str_equal(absolute, "/dev/null");
+}

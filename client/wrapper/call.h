@@ -1,0 +1,47 @@
+/* One intercepted run of a compiler, linker or archiver. */
+#ifndef BISECT_CALL_H
+#define BISECT_CALL_H
+
+#include "shared/orders.h"
+#include "shared/tools.h"
+
+typedef struct call {
+  const char *program;
+  char **argv;
+  tool kind;
+  /* The work tree's state folder, and its root. */
+  char *folder;
+  char *root;
+  orders current;
+} call;
+
+/* Becomes the real tool. */
+_Noreturn void call_pass_on(const call *self, char *const *argv);
+
+/* Runs the real tool and returns its wait status. */
+int call_run(const call *self, char *const *argv);
+
+/* Ends as the tool did. */
+_Noreturn void call_exit(int wait_status);
+
+/* Fails the job, in a way that bisectctl never takes for a verdict. */
+_Noreturn void call_fail(const GError *error);
+
+/* Returns an owning record of this trial. It takes `key`. */
+Tree__Record *call_record(const call *self, Tree__Record__Kind kind, char *key, const char *output);
+
+/* Appends to the journal, or fails the job. */
+void call_journal(const call *self, Tree__Record *record);
+
+/* Journals that the record's job has ended, with its output as it now is. */
+void call_finish(const call *self, Tree__Record *record, int wait_status);
+
+/* Whether a path belongs to one of the test compiles by which build systems learn about tools. */
+bool call_is_probe(const call *self, const char *path);
+
+/* These deal with one kind of tool, and return its wait status if they return at all. */
+int compile_intercept(const call *self);
+int link_intercept(const call *self);
+int archive_intercept(const call *self);
+
+#endif

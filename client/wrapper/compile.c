@@ -1,0 +1,213 @@
+/* Compiles. One of a single source is served from saved outputs or run with the adapter. For a
+ * compound command the driver runs its front end once for each source, and each of those comes
+ * back here as a compile of its own. */
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "shared/inputs.h"
+#include "wrapper/compiler.h"
+#include "wrapper/naming.h"
+#include "wrapper/saved.h"
+
+/* From a compound command to its front ends: the program that it links, and its flags. */
+#define ENV_PRODUCT "BISECT_PRODUCT"
+#define ENV_DRIVER_FLAGS "BISECT_DRIVER_FLAGS"
+
+/* Variables that change what a compile does. */
+static const char *const read_variables[] = {
+    "CPATH",         "C_INCLUDE_PATH",       "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH",
+    "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH",  "LD_LIBRARY_PATH",
+};
+
+typedef struct job {
+  const call *call;
+  const command *compile;
+  const Tree__Compiler *compiler;
+  Tree__Record *record;
+  const char *key;
+  digest setup;
+} job;
+
+static GPtrArray *copy_arguments(char *const *argv) {
+  GPtrArray *arguments = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  for (; *argv; argv++)
+    g_ptr_array_add(arguments, g_strdup(*argv));
+  return arguments;
+}
+
+/* Flags with paths, seeds or macros are left out: they may differ from build to build. */
+static digest digest_setup(const command *compile, const Tree__Compiler *compiler) {
+  digest sum = {{0}};
+  compiler_digest(compiler, &sum);
+  for (guint i = 1; i < compile->arguments->len; i++) {
+    const char *word = compile->arguments->pdata[i];
+    if (compile->roles[i] == ROLE_FLAG && word[0] == '-' && word[1] && strchr("Omf", word[1]) &&
+        !strchr(word, '/') && !strstr(word, "seed") && !strstr(word, "color") &&
+        !strstr(word, "message-length"))
+      digest_add_text(&sum, word);
+  }
+  return sum;
+}
+
+static digest saved_name(const job *self, digest input) {
+  digest name = input;
+  digest_add(&name, &self->setup, sizeof self->setup);
+  digest_add(&name, self->record->plan_digest.data, self->record->plan_digest.len);
+  digest_add_text(&name, self->key);
+  /* A driver puts the output's name in the dependency file. */
+  bool names_output = self->compile->dependency_file && !self->compile->frontend;
+  command_digest(self->compile, ROLE_DEPENDENCY | (names_output ? ROLE_OUTPUT : 0), &name);
+  for (size_t i = 0; i < G_N_ELEMENTS(read_variables); i++)
+    digest_add_text(&name, getenv(read_variables[i]) ? getenv(read_variables[i]) : "");
+  return name;
+}
+
+/* The list of inputs is the latest compile's. If it is out of date then a file on it has changed,
+ * and the digest leads either nowhere or to a compile that read just these files. */
+static bool serve(job *self) {
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->call->folder, self->key);
+  digest input;
+  if (!inputs || !inputs_digest(self->compile, inputs, &input))
+    return false;
+  AUTO_MESSAGE Tree__Saved *entry = saved_find(self->call, saved_name(self, input));
+  if (!entry)
+    return false;
+  call_journal(self->call, self->record);
+  if (!saved_serve(entry, self->compile))
+    return false;
+  self->record->served = true;
+  self->record->input_digest = bytes_copy(digest_to_bytes(&input));
+  return true;
+}
+
+static Tree__Command *describe(const job *self) {
+  Tree__Command *line = message_new(&tree__command__descriptor);
+  line->program = bytes_of(path_absolute(self->call->program));
+  line->folder = bytes_of(g_get_current_dir());
+  for (guint i = 0; i < self->compile->arguments->len; i++)
+    MESSAGE_APPEND(line, arguments, bytes_copy(bytes_of(self->compile->arguments->pdata[i])));
+  for (size_t i = 0; i < G_N_ELEMENTS(read_variables); i++)
+    if (getenv(read_variables[i]))
+      MESSAGE_APPEND(line, environment,
+                     bytes_printf("%s=%s", read_variables[i], getenv(read_variables[i])));
+  line->compiler = message_copy(self->compiler);
+  line->driver_flags = bytes_copy(bytes_of(getenv(ENV_DRIVER_FLAGS)));
+  return line;
+}
+
+/* The trial is pinned, so that the adapter reports to the one whose plan we noted. */
+static void tell_adapter(const job *self) {
+  const Tree__Orders *trial = self->call->current.trial;
+  g_autofree char *server = bytes_to_text(trial->server);
+  g_autofree char *source = bytes_to_text(self->record->source);
+  g_autofree char *relative = source[0] == '/' ? path_relative(source, self->call->root) : NULL;
+  g_autofree char *compiler = bytes_to_text(self->compiler->name);
+  setenv(ENV_TRIAL, trial->trial, 1);
+  setenv(ENV_SERVER, server, 1);
+  setenv(ENV_JOB, self->key, 1);
+  setenv(ENV_SOURCE, relative ? relative : source, 1);
+  setenv(ENV_COMPILER, compiler, 1);
+}
+
+static void note_inputs(job *self, const char *rule, bool succeeded) {
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(self->compile, rule);
+  GError *error = NULL;
+  if (!inputs_store(self->call->folder, self->key, inputs, &error))
+    call_fail(error);
+  digest input;
+  bool complete = inputs_digest(self->compile, inputs, &input);
+  self->record->input_digest = bytes_copy(digest_to_bytes(&input));
+  const char *asked = self->compile->dependency_file;
+  if (succeeded && complete && !self->compile->unsavable &&
+      (!asked || g_file_test(asked, G_FILE_TEST_IS_REGULAR)))
+    saved_keep(self->call, saved_name(self, input), self->compile);
+}
+
+static int run(job *self) {
+  const command *compile = self->compile;
+  g_autoptr(GPtrArray) arguments = copy_arguments(self->call->argv);
+  command_insert_adapter(compile, arguments, self->compiler);
+  g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
+  if (!compile->dependency_file && compile->frontend)
+    command_insert(compile, arguments, "-dependency-file", own_rule, "-MT", "output",
+                   "-sys-header-deps", NULL);
+  else if (!compile->dependency_file)
+    command_insert(compile, arguments, "-MD", "-MF", own_rule, NULL);
+
+  self->record->command = describe(self);
+  call_journal(self->call, self->record);
+  tell_adapter(self);
+  int status = call_run(self->call, (char **)arguments->pdata);
+  note_inputs(self, compile->dependency_file ? compile->dependency_file : own_rule, status == 0);
+  unlink(own_rule);
+  return status;
+}
+
+static int compile_one(const call *self, const command *compile, const Tree__Compiler *compiler) {
+  const char *product = compile->frontend ? getenv(ENV_PRODUCT) : NULL;
+  bool must_run;
+  AUTO_MESSAGE Tree__Record *record =
+      naming_begin(self, compile, product ? product : compile->output, &must_run);
+  g_autofree char *key = bytes_to_text(record->key);
+  job work = {self, compile, compiler, record, key, digest_setup(compile, compiler)};
+  record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
+  record->records_flags = compile->records_flags;
+  if (compile->link_time_optimized)
+    record->why = bytes_copy(bytes_of("its link-time optimization (-flto) is not searched"));
+  int status = !must_run && serve(&work) ? 0 : run(&work);
+  call_finish(self, record, status);
+  return status;
+}
+
+static _Noreturn void split(const call *self, const command *compound) {
+  g_autoptr(GPtrArray) flags = command_select(compound, ROLE_FLAG);
+  g_autofree char *quoted = arguments_quote(flags);
+  g_autofree char *product = path_absolute(compound->output);
+  setenv(ENV_DRIVER_FLAGS, quoted, 1);
+  if (compound->links)
+    setenv(ENV_PRODUCT, product, 1);
+  g_autoptr(GPtrArray) arguments = copy_arguments(self->argv);
+  if (!compound->records_flags)
+    command_insert(compound, arguments, "-fno-integrated-cc1", "-fno-crash-diagnostics", NULL);
+  call_pass_on(self, (char **)arguments->pdata);
+}
+
+/* With an empty `why` there is nothing to search, and the record only accounts for the object. */
+static _Noreturn void leave_out(const call *self, const command *compile, bytes why) {
+  g_autofree char *output = path_absolute(compile->output);
+  for (guint i = 1; i < compile->arguments->len; i++) {
+    if (compile->roles[i] != ROLE_SOURCE)
+      continue;
+    g_autofree char *source = path_absolute(compile->arguments->pdata[i]);
+    AUTO_MESSAGE Tree__Record *record =
+        call_record(self, TREE__RECORD__KIND__UNSEARCHED,
+                    g_strconcat("unsearched ", source, " -> ", output, NULL), output);
+    record->source = bytes_copy(bytes_of(source));
+    record->why = bytes_copy(why);
+    call_journal(self, record);
+  }
+  call_pass_on(self, self->argv);
+}
+
+int compile_intercept(const call *self) {
+  g_autoptr(command) compile = command_parse(self->argv);
+  /* With ENV_JOB this is the front end of a compile that already has the adapter. */
+  if (compile->kind == COMMAND_OTHER || getenv(ENV_JOB))
+    call_pass_on(self, self->argv);
+  if (call_is_probe(self, compile->source) || call_is_probe(self, compile->output)) {
+    setenv(ENV_TRIAL_FILE, "", 1);
+    call_pass_on(self, self->argv);
+  }
+  if (compile->kind == COMMAND_ASSEMBLE)
+    leave_out(self, compile, bytes_of(""));
+  AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
+  if (!compiler->adapter.len)
+    leave_out(self, compile, compiler->why_not);
+  if (g_str_equal(compile->output, "-") || g_str_has_prefix(compile->output, "/dev/std"))
+    leave_out(self, compile,
+              bytes_of("it is compiled to standard output, so no file can be "
+                       "marked for rebuilding"));
+  if (compile->kind == COMMAND_COMPOUND && !compile->frontend)
+    split(self, compile);
+  return compile_one(self, compile, compiler);
+}

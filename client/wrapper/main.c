@@ -1,0 +1,47 @@
+/* bisect-wrapper PROGRAM ARGV0 [ARGUMENT...]
+ *
+ * Stands in for a compiler, linker or archiver during a trial. The preload library puts it there.
+ */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "wrapper/call.h"
+
+/* sccache compiles in a server, outside the trial, and keeps the result. So its compiler is run
+ * directly. */
+static void skip_sccache(const call *self) {
+  if (self->argv[1] && self->argv[1][0] != '-')
+    execvp(self->argv[1], self->argv + 1);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 3) {
+    fputs("bisect-wrapper is run for you by bisectctl; see bisectctl --help\n", stderr);
+    return 2;
+  }
+  call self = {.program = argv[1], .argv = argv + 2, .kind = tool_at(argv[1])};
+  const char *trial_file = getenv(ENV_TRIAL_FILE);
+  if (!trial_file || !trial_file[0])
+    call_pass_on(&self, self.argv);
+  self.folder = g_path_get_dirname(trial_file);
+  if (!orders_read(self.folder, &self.current))
+    call_pass_on(&self, self.argv);
+  self.root = bytes_to_text(self.current.trial->root);
+
+  switch (self.kind) {
+  case TOOL_CLANG:
+  case TOOL_GCC:
+    call_exit(compile_intercept(&self));
+  case TOOL_LINKER:
+    call_exit(link_intercept(&self));
+  case TOOL_ARCHIVER:
+    call_exit(archive_intercept(&self));
+  case TOOL_SCCACHE:
+    skip_sccache(&self);
+    break;
+  case TOOL_NONE:
+    break;
+  }
+  call_pass_on(&self, self.argv);
+}

@@ -1,0 +1,56 @@
+/* A key is "SOURCE -> OUTPUT", relative to the work tree. Flags stay out of it, because they may
+ * hold dates and absolute paths. Two builds need more than that: one that reuses a pair of names
+ * for different compiles, and one whose outputs have random names. */
+#include "wrapper/naming.h"
+
+#include <unistd.h>
+
+/* The first compile of a census to use a pair of names claims them. */
+static bool claimed_by_another(const call *self, digest paths, digest exact) {
+  g_autofree char *claim =
+      g_build_filename(self->folder, "claims", digest_to_hex(paths).text, NULL);
+  if (symlink(digest_to_hex(exact).text, claim) == 0)
+    return false;
+  g_autofree char *owner = g_file_read_link(claim, NULL);
+  return owner && !g_str_equal(owner, digest_to_hex(exact).text);
+}
+
+Tree__Record *naming_begin(const call *self, const command *compile, const char *product,
+                           bool *must_run) {
+  bool piped = g_str_equal(compile->source, "-");
+  g_autofree char *source = piped ? g_strdup("-") : path_absolute(compile->source);
+  g_autofree char *output = path_absolute(compile->output);
+  g_autofree char *made = path_absolute(product);
+  g_autofree char *from = piped ? g_strdup("-") : path_relative(source, self->root);
+  g_autofree char *to = path_relative(made, self->root);
+  g_autofree char *pair = g_strconcat(from, " -> ", to, NULL);
+
+  digest paths = digest_of(pair, strlen(pair));
+  digest recipe = digest_of(from, strlen(from));
+  command_digest(compile, ROLE_FLAG, &recipe);
+  digest exact = {{0}};
+  file_digest(source, &exact);
+  digest_add(&exact, &paths, sizeof paths);
+  digest_add(&exact, &recipe, sizeof recipe);
+
+  order found = {.key = pair, .must_run = true};
+  g_autofree char *variant = g_strdup_printf("%s #%.8s", pair, digest_to_hex(exact).text);
+  if (self->current.trial->census) {
+    if (claimed_by_another(self, paths, exact))
+      found.key = variant;
+  } else if (!orders_find(&self->current, exact, &found) &&
+             !orders_find(&self->current, paths, &found)) {
+    orders_find(&self->current, recipe, &found);
+  }
+
+  Tree__Record *record =
+      call_record(self, TREE__RECORD__KIND__COMPILE, g_strdup(found.key), output);
+  record->source = bytes_copy(bytes_of(source));
+  record->plan_digest = bytes_copy(digest_to_bytes(&found.plan));
+  record->names = message_new(&tree__names__descriptor);
+  record->names->exact = bytes_copy(digest_to_bytes(&exact));
+  record->names->paths = bytes_copy(digest_to_bytes(&paths));
+  record->names->recipe = bytes_copy(digest_to_bytes(&recipe));
+  *must_run = found.must_run;
+  return record;
+}

@@ -1,0 +1,14 @@
+/* Gives a compile the key that it has in every trial. */
+#ifndef BISECT_NAMING_H
+#define BISECT_NAMING_H
+
+#include "shared/command.h"
+#include "wrapper/call.h"
+
+/* Returns the compile's record with `key`, `source`, `output`, `names` and `plan_digest` set.
+ * `product` is the file that the key should name: the output, or the program that a temporary
+ * output is for. A job that the orders do not list runs in full. */
+Tree__Record *naming_begin(const call *self, const command *compile, const char *product,
+                           bool *must_run);
+
+#endif

@@ -1,0 +1,232 @@
+/* Puts the wrapper in front of every compiler and linker that a build runs, however it is named.
+ *
+ * LD_PRELOAD brings this library into each process of the build, where it redirects exec and
+ * posix_spawn. A tool whose parent escaped that (a static program, or the user's own shell) is
+ * caught by the constructor, at the price of loading twice. The hooks may run between vfork and
+ * exec, so they use only the stack. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "shared/tools.h"
+
+typedef int exec_fn(const char *, char *const[], char *const[]);
+typedef int spawn_fn(pid_t *, const char *, const posix_spawn_file_actions_t *,
+                     const posix_spawnattr_t *, char *const[], char *const[]);
+
+/* A call of exec, or of posix_spawn if `spawn` is set. */
+typedef struct launch {
+  bool search_path;
+  bool spawn;
+  pid_t *pid;
+  const posix_spawn_file_actions_t *actions;
+  const posix_spawnattr_t *attributes;
+} launch;
+
+static exec_fn *real_exec[2];
+static spawn_fn *real_spawn[2];
+
+/* NAME=VALUE for what a child needs. Some build tools clear the environment, so they are put back.
+ */
+enum { KEPT_TRIAL_FILE, KEPT_WRAPPER, KEPT_PRELOAD, KEPT_ASAN, KEPT_COUNT };
+static const char *const kept_names[KEPT_COUNT] = {ENV_TRIAL_FILE, ENV_WRAPPER, "LD_PRELOAD",
+                                                   "ASAN_OPTIONS"};
+static char kept[KEPT_COUNT][PATH_MAX];
+
+static const char *value_if_named(const char *entry, const char *name) {
+  size_t length = strlen(name);
+  return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
+}
+
+static const char *lookup(char *const *envp, const char *name) {
+  for (; envp && *envp; envp++)
+    if (value_if_named(*envp, name))
+      return value_if_named(*envp, name);
+  return NULL;
+}
+
+static size_t count(char *const *list) {
+  size_t length = 0;
+  while (list && list[length])
+    length++;
+  return length;
+}
+
+static void find_real_functions(void) {
+  real_exec[false] = (exec_fn *)dlsym(RTLD_NEXT, "execve");
+  real_exec[true] = (exec_fn *)dlsym(RTLD_NEXT, "execvpe");
+  real_spawn[false] = (spawn_fn *)dlsym(RTLD_NEXT, "posix_spawn");
+  real_spawn[true] = (spawn_fn *)dlsym(RTLD_NEXT, "posix_spawnp");
+}
+
+static int launch_really(const launch *how, const char *file, char *const argv[],
+                         char *const envp[]) {
+  /* Another library's constructor may run before ours. */
+  if (!real_exec[false])
+    find_real_functions();
+  if (how->spawn)
+    return real_spawn[how->search_path](how->pid, file, how->actions, how->attributes, argv, envp);
+  return real_exec[how->search_path](file, argv, envp);
+}
+
+static const char *search_path(const char *file, char found[PATH_MAX]) {
+  const char *folders = getenv("PATH");
+  for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+    int length = (int)strcspn(at, ":");
+    snprintf(found, PATH_MAX, "%.*s/%s", length ? length : 1, length ? at : ".", file);
+    if (access(found, X_OK) == 0)
+      return found;
+    at += length;
+    if (!*at)
+      return "";
+  }
+}
+
+/* An empty trial file turns us off for a process and all that it starts. */
+static bool active(char *const envp[]) {
+  const char *trial_file = lookup(envp, ENV_TRIAL_FILE);
+  return kept[KEPT_WRAPPER][0] && (trial_file ? trial_file[0] : kept[KEPT_TRIAL_FILE][0]);
+}
+
+static bool wants_wrapper(const char *path, char *const envp[]) {
+  const char *wrapped = lookup(envp, ENV_WRAPPED);
+  return !(wrapped && strtol(wrapped, NULL, 10) == getpid()) && tool_at(path) != TOOL_NONE;
+}
+
+static const char *file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+/* However a script is started, it ends up as an argument of its interpreter, after any options. */
+static bool runs_configure(char *const argv[]) {
+  const char *program = file_name(argv[0]);
+  const char *script = argv[1] && argv[1][0] == '-' && argv[2] ? argv[2] : argv[1];
+  bool interpreter = strcmp(program + strcspn(program, "s"), "sh") == 0 ||
+                     strncmp(program, "perl", 4) == 0 || strncmp(program, "python", 6) == 0;
+  if (!interpreter || !script || strcmp(argv[1], "-c") == 0)
+    return false;
+  const char *name = file_name(script);
+  return strncasecmp(name, "configure", 9) == 0 && (name[9] == '\0' || name[9] == '.');
+}
+
+/* `copy` has room for KEPT_COUNT + 2 more entries than `envp`. */
+static void complete_environment(char *const envp[], char **copy) {
+  size_t length = 0;
+  for (size_t i = 0; i < KEPT_COUNT; i++)
+    if (kept[i][0] && !lookup(envp, kept_names[i]))
+      copy[length++] = kept[i];
+  /* ccache would return an object from another plan, and keep ours for later builds. */
+  copy[length++] = "CCACHE_DISABLE=1";
+  for (; envp && *envp; envp++)
+    if (!value_if_named(*envp, "CCACHE_DISABLE") && !value_if_named(*envp, "CCACHE_NODISABLE"))
+      copy[length++] = *envp;
+  copy[length] = NULL;
+}
+
+static int launch_wrapper(launch how, const char *path, char *const argv[], char *const envp[]) {
+  size_t length = count(argv);
+  char *wrapped[length + 3];
+  wrapped[0] = strchr(kept[KEPT_WRAPPER], '=') + 1;
+  wrapped[1] = (char *)path;
+  memcpy(wrapped + 2, argv, (length + 1) * sizeof *argv);
+  how.search_path = false;
+  return launch_really(&how, wrapped[0], wrapped, envp);
+}
+
+static int intercept(launch how, const char *file, char *const argv[], char *const envp[]) {
+  if (!active(envp) || !argv || !argv[0])
+    return launch_really(&how, file, argv, envp);
+  char *environment[count(envp) + KEPT_COUNT + 2];
+  complete_environment(envp, environment);
+  char found[PATH_MAX];
+  const char *path = how.search_path && !strchr(file, '/') ? search_path(file, found) : file;
+  if (how.spawn ? tool_at(path) != TOOL_NONE : wants_wrapper(path, envp))
+    return launch_wrapper(how, path, argv, environment);
+  return launch_really(&how, file, argv, environment);
+}
+
+/* The C library passes main's arguments to constructors. */
+__attribute__((constructor)) static void begin(int argc, char **argv, char **envp) {
+  find_real_functions();
+  for (size_t i = 0; i < KEPT_COUNT; i++) {
+    const char *value = lookup(envp, kept_names[i]);
+    if (value && value[0])
+      snprintf(kept[i], sizeof kept[i], "%s=%s", kept_names[i], value);
+  }
+  if (argc == 0 || !active(envp))
+    return;
+  if (runs_configure(argv)) {
+    /* What it compiles are probes, which stay out of the search. Not setenv: bash has its own,
+     * which is not ready yet. */
+    for (char **entry = envp; *entry; entry++)
+      if (value_if_named(*entry, ENV_TRIAL_FILE))
+        *entry = ENV_TRIAL_FILE "=";
+    kept[KEPT_TRIAL_FILE][0] = '\0';
+  } else if (wants_wrapper("/proc/self/exe", envp)) {
+    launch_wrapper((launch){0}, (const char *)getauxval(AT_EXECFN), argv, envp);
+  }
+}
+
+int execve(const char *path, char *const argv[], char *const envp[]) {
+  return intercept((launch){0}, path, argv, envp);
+}
+
+int execv(const char *path, char *const argv[]) {
+  return intercept((launch){0}, path, argv, environ);
+}
+
+int execvpe(const char *file, char *const argv[], char *const envp[]) {
+  return intercept((launch){.search_path = true}, file, argv, envp);
+}
+
+int execvp(const char *file, char *const argv[]) {
+  return intercept((launch){.search_path = true}, file, argv, environ);
+}
+
+static int intercept_list(launch how, const char *file, const char *first, va_list rest,
+                          bool has_environment) {
+  va_list counting;
+  va_copy(counting, rest);
+  size_t length = 0;
+  for (const char *word = first; word; word = va_arg(counting, const char *))
+    length++;
+  va_end(counting);
+  char *argv[length + 1];
+  argv[0] = (char *)first;
+  for (size_t i = 1; i <= length; i++)
+    argv[i] = va_arg(rest, char *);
+  return intercept(how, file, argv, has_environment ? va_arg(rest, char **) : environ);
+}
+
+#define DEFINE_EXEC_LIST(name, file, searches, has_environment)                                    \
+  int name(const char *(file), const char *arg, ...) {                                             \
+    va_list rest;                                                                                  \
+    va_start(rest, arg);                                                                           \
+    int result =                                                                                   \
+        intercept_list((launch){.search_path = (searches)}, file, arg, rest, has_environment);     \
+    va_end(rest);                                                                                  \
+    return result;                                                                                 \
+  }
+
+DEFINE_EXEC_LIST(execl, path, false, false)
+DEFINE_EXEC_LIST(execle, path, false, true)
+DEFINE_EXEC_LIST(execlp, file, true, false)
+
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
+                const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
+  return intercept((launch){false, true, pid, file_actions, attrp}, path, argv, envp);
+}
+
+int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *file_actions,
+                 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
+  return intercept((launch){true, true, pid, file_actions, attrp}, file, argv, envp);
+}

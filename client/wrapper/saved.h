@@ -1,0 +1,18 @@
+/* Outputs saved under their compiler, arguments, input and plan. They are private to one session
+ * and work tree. Saving and serving are only ever shortcuts, so neither reports an error. */
+#ifndef BISECT_SAVED_H
+#define BISECT_SAVED_H
+
+#include "shared/command.h"
+#include "wrapper/call.h"
+
+/* Keeps the compile's output and dependency file, unless that would pass the size limit. */
+void saved_keep(const call *self, digest name, const command *compile);
+
+/* Returns the entry, for message_free, or NULL if there is no sound one. */
+Tree__Saved *saved_find(const call *self, digest name);
+
+/* Writes the compile's files from an entry. Returns false if it must run after all. */
+bool saved_serve(const Tree__Saved *entry, const command *compile);
+
+#endif
