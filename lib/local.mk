@@ -1,2 +1,20 @@
 include_HEADERS = lib/bisect.h
 pkgconfig_DATA = lib/libbisect.pc
+
+# Adapters link this statically. It holds libchannel.la and libcommon.la, and libtool takes all of
+# a convenience library into a shared object, so naming those as well would define them twice.
+noinst_LTLIBRARIES += libbisect_core.la
+libbisect_core_la_SOURCES = \
+	lib/batch.c lib/batch.h \
+	lib/context.c lib/context.h \
+	lib/pipeline.c \
+	lib/trial_file.c lib/trial_file.h
+libbisect_core_la_LIBADD = libchannel.la
+
+lib_LTLIBRARIES += libbisect.la
+libbisect_la_SOURCES =
+libbisect_la_LIBADD = libbisect_core.la
+libbisect_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 \
+	-Wl,--version-script=$(srcdir)/lib/libbisect.map
+EXTRA_libbisect_la_DEPENDENCIES = lib/libbisect.map
+EXTRA_DIST += lib/libbisect.map

@@ -8,3 +8,12 @@ libcommon_la_SOURCES = \
 	lib/common/tally.c lib/common/tally.h \
 	lib/common/protocol.h
 libcommon_la_LIBADD = libprotocol.la $(XXHASH_LIBS)
+
+noinst_LTLIBRARIES += libchannel.la
+libchannel_la_SOURCES = \
+	lib/common/channel.c lib/common/channel.h \
+	lib/common/channel_http2.c lib/common/channel_http2.h \
+	lib/common/channel_reply.c lib/common/channel_reply.h \
+	lib/common/channel_status.c lib/common/channel_status.h \
+	lib/common/channel_stream.c lib/common/channel_stream.h
+libchannel_la_LIBADD = libcommon.la $(NGHTTP2_LIBS)

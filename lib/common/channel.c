@@ -1,0 +1,199 @@
+/* Turns a call into requests on a connection, as many as it takes within the retry time. */
+#include "common/channel.h"
+
+#include <endian.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/channel_http2.h"
+#include "common/environment.h"
+
+enum {
+  MAX_RETRY_SECONDS = 24 * 60 * 60,
+  /* A busy daemon looks like a stopped one, so it gets longer than one that is plainly away. */
+  DEFAULT_REPLY_MS = 60 * 1000,
+  /* However short the retry time, a reply may have to wait for the disk. */
+  MIN_REPLY_MS = 5 * 1000,
+  FIRST_PAUSE_MS = 10,
+  MAX_PAUSE_MS = 500,
+};
+
+struct channel {
+  char *address;
+  unsigned retry_ms;
+  unsigned reply_ms;
+  bool retry_setting_is_bad;
+  http2 *connection;
+  reply answer;
+  channel_status status;
+  /* NULL when the status's own message says it all. */
+  char *error;
+};
+
+static void read_retry_setting(channel *self) {
+  const char *setting = getenv(ENV_RETRY_SECONDS);
+  if (!setting || !*setting)
+    return;
+  unsigned long seconds = strtoul(setting, NULL, 10);
+  if (setting[strspn(setting, "0123456789")] || seconds > MAX_RETRY_SECONDS)
+    self->retry_setting_is_bad = true;
+  else
+    channel_set_retry_ms(self, (unsigned)seconds * 1000);
+}
+
+channel *channel_new(const char *address) {
+  channel *self = calloc(1, sizeof *self);
+  if (!self || !(self->address = strdup(address))) {
+    free(self);
+    return NULL;
+  }
+  self->retry_ms = DEFAULT_RETRY_SECONDS * 1000;
+  self->reply_ms = DEFAULT_REPLY_MS;
+  read_retry_setting(self);
+  return self;
+}
+
+void channel_free(channel *self) {
+  if (!self)
+    return;
+  http2_close(self->connection);
+  free(self->error);
+  free(self->address);
+  free(self);
+}
+
+void channel_set_retry_ms(channel *self, unsigned retry_ms) {
+  self->retry_ms = retry_ms;
+  self->reply_ms = retry_ms > MIN_REPLY_MS ? retry_ms : MIN_REPLY_MS;
+}
+
+const char *channel_error(const channel *self) {
+  return self->error ? self->error : self->status.message;
+}
+
+/* A call, ready to be sent any number of times. */
+typedef struct call {
+  char path[128];
+  bytes body;
+  const ProtobufCMessageDescriptor *reply_type;
+} call;
+
+static bool prepare(call *out, const char *method, const ProtobufCMessage *request,
+                    channel_status *status) {
+  const ProtobufCServiceDescriptor *service = &bisect__v1__bisect__descriptor;
+  const ProtobufCMethodDescriptor *known =
+      protobuf_c_service_descriptor_get_method_by_name(service, method);
+  if (!known || known->input != request->descriptor)
+    return status_fail(status, RPC_UNIMPLEMENTED, "no such method takes a %s",
+                       request->descriptor->name);
+  snprintf(out->path, sizeof out->path, "/%s/%s", service->name, method);
+  out->reply_type = known->output;
+
+  size_t size = protobuf_c_message_get_packed_size(request);
+  if (size > PROTOCOL_MAX_MESSAGE_BYTES)
+    return status_fail(status, RPC_RESOURCE_EXHAUSTED,
+                       "the request has %zu bytes, and the limit is %u", size,
+                       PROTOCOL_MAX_MESSAGE_BYTES);
+  out->body = (bytes){MESSAGE_PREFIX_BYTES + size, malloc(MESSAGE_PREFIX_BYTES + size)};
+  if (!out->body.data)
+    return status_out_of_memory(status);
+  uint32_t length = htobe32((uint32_t)size);
+  out->body.data[0] = 0;
+  memcpy(out->body.data + 1, &length, sizeof length);
+  protobuf_c_message_pack(request, out->body.data + MESSAGE_PREFIX_BYTES);
+  return true;
+}
+
+static void disconnect(channel *self) {
+  http2_close(self->connection);
+  self->connection = NULL;
+}
+
+static bool worth_retrying(const channel_status *status) {
+  return status->code == RPC_UNAVAILABLE && !status->timed_out;
+}
+
+static ProtobufCMessage *send_once(channel *self, const call *request) {
+  int64_t deadline_ms = status_now_ms() + self->reply_ms;
+  if (!self->connection)
+    self->connection = http2_open(self->address, deadline_ms, &self->status);
+  ProtobufCMessage *response = NULL;
+  if (self->connection && http2_post(self->connection, request->path, request->body, &self->answer,
+                                     deadline_ms, &self->status))
+    response = reply_unpack(&self->answer, request->reply_type, &self->status);
+  reply_clear(&self->answer);
+  /* A daemon that is draining keeps its connections, while its successor has the address. */
+  if (!response && self->status.code == RPC_UNAVAILABLE)
+    disconnect(self);
+  return response;
+}
+
+static ProtobufCMessage *attempt(channel *self, const call *request) {
+  if (self->connection && !http2_usable(self->connection))
+    disconnect(self);
+  bool reused = self->connection != NULL;
+  ProtobufCMessage *response = send_once(self, request);
+  /* That the daemon dropped an idle connection shows only now, and does not mean it is away. */
+  if (!response && reused && worth_retrying(&self->status))
+    response = send_once(self, request);
+  return response;
+}
+
+static void sleep_until(int64_t wake_ms) {
+  for (int64_t left_ms; (left_ms = wake_ms - status_now_ms()) > 0;)
+    poll(NULL, 0, (int)left_ms);
+}
+
+static ProtobufCMessage *persist(channel *self, const call *request) {
+  ProtobufCMessage *response = attempt(self, request);
+  int64_t give_up_ms = status_now_ms() + self->retry_ms;
+  int64_t pause_ms = FIRST_PAUSE_MS;
+  while (!response && worth_retrying(&self->status) && status_now_ms() < give_up_ms) {
+    int64_t wake_ms = status_now_ms() + pause_ms;
+    sleep_until(wake_ms < give_up_ms ? wake_ms : give_up_ms);
+    pause_ms = 2 * pause_ms < MAX_PAUSE_MS ? 2 * pause_ms : MAX_PAUSE_MS;
+    response = attempt(self, request);
+  }
+  return response;
+}
+
+/* A refusal by the daemon is already written for a person. */
+static char *explain(const channel *self, const char *method, int64_t elapsed_ms) {
+  const channel_status *status = &self->status;
+  char *text;
+  int length = -1;
+  if (status->code == RPC_UNAVAILABLE)
+    length = asprintf(&text, "cannot reach the daemon at %s: %s (gave up after %lld s)",
+                      self->address, status->message, (long long)(elapsed_ms + 500) / 1000);
+  else if (!status->from_daemon)
+    length = asprintf(&text, "cannot call %s on the daemon at %s: %s", method, self->address,
+                      status->message);
+  return length < 0 ? NULL : text;
+}
+
+rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage *request,
+                      ProtobufCMessage **response) {
+  free(self->error);
+  self->error = NULL;
+  int64_t start_ms = status_now_ms();
+  call prepared = {0};
+  ProtobufCMessage *answer = NULL;
+  if (self->retry_setting_is_bad)
+    status_fail(&self->status, RPC_INVALID_ARGUMENT,
+                ENV_RETRY_SECONDS " must be a whole number from 0 to %d", MAX_RETRY_SECONDS);
+  else if (prepare(&prepared, method, request, &self->status))
+    answer = persist(self, &prepared);
+  free(prepared.body.data);
+
+  if (response)
+    *response = answer;
+  if (!answer) {
+    self->error = explain(self, method, status_now_ms() - start_ms);
+    return self->status.code;
+  }
+  if (!response)
+    protobuf_c_message_free_unpacked(answer, NULL);
+  self->status.message[0] = '\0';
+  return RPC_OK;
+}

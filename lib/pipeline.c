@@ -1,0 +1,288 @@
+/* A pipeline fetches its plan, and a gate then decides about each step without a call. If the plan
+ * says to ask, the gate still does the counting, which a restarted daemon would have forgotten. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "batch.h"
+#include "common/channel.h"
+#include "common/environment.h"
+#include "common/gate.h"
+#include "context.h"
+
+_Static_assert((int)BISECT_UNIT_MACHINE_FUNCTION == PB_(UNIT__UNIT_MACHINE_FUNCTION) &&
+                   (int)BISECT_STAGE_LINK == PB_(STAGE__STAGE_LINK),
+               "the public enumerations are the protocol's");
+
+struct bisect_pipeline {
+  const bisect_context *context;
+  /* Owns its key, source and compiler. */
+  PB(Pipeline) description;
+  /* Both are NULL outside a session. */
+  channel *channel;
+  PB(PipelinePlan) *fetched_plan;
+  const PB(PipelinePlan) *plan;
+  gate *gate;
+  /* NULL unless the plan reports steps. It always holds the latest, whose change is yet to come. */
+  batch *unreported;
+  /* The current step's. */
+  bytes *aliases;
+  size_t n_aliases;
+  size_t aliases_capacity;
+  uint64_t steps;
+  uint64_t questions;
+  int error;
+};
+
+static const PB(PipelinePlan) allow_everything = PB_(PIPELINE_PLAN__INIT);
+
+static bool fail(bisect_pipeline *self, bisect_error error, const char *reason) {
+  /* A long key must not crowd out the reason. */
+  enum { SHOWN_KEY_BYTES = 400 };
+  const char *key = (const char *)self->description.key.data;
+  self->error = context_fail(self->context, error, "%.*s%s%s", SHOWN_KEY_BYTES, key ? key : "",
+                             key ? ": " : "", reason);
+  return false;
+}
+
+static bool out_of_memory(bisect_pipeline *self) {
+  return fail(self, BISECT_ERROR_MEMORY, bisect_strerror(BISECT_ERROR_MEMORY));
+}
+
+static bool call(bisect_pipeline *self, const char *method, const ProtobufCMessage *request,
+                 ProtobufCMessage **response) {
+  rpc_code code = channel_call(self->channel, method, request, response);
+  return code == RPC_OK ||
+         fail(self, code == RPC_UNAVAILABLE ? BISECT_ERROR_UNREACHABLE : BISECT_ERROR_REFUSED,
+              channel_error(self->channel));
+}
+
+/* Copies a structure that begins with its size into our zeroed version of it. A caller built with
+ * an older header lacks the last members, and one with a newer header has more than we read. */
+static void copy_sized(void *ours, size_t our_size, const size_t *theirs) {
+  memcpy(ours, theirs, *theirs < our_size ? *theirs : our_size);
+}
+
+static bool copy_text(bytes *field, const char *text) {
+  *field = bytes_of(text ? strdup(text) : NULL);
+  return !text || field->data;
+}
+
+static bool set_key(bytes *field, const char *job, const char *key) {
+  if (!job || !key)
+    return copy_text(field, job ? job : key);
+  char *joined;
+  if (asprintf(&joined, "%s: %s", job, key) < 0)
+    return false;
+  *field = bytes_of(joined);
+  return true;
+}
+
+static bool describe(bisect_pipeline *self, const bisect_pipeline_info *info) {
+  const bisect_context *context = self->context;
+  PB(Pipeline) *description = &self->description;
+  const char *key = info->key && *info->key ? info->key : NULL;
+  if (!key && !context->job)
+    return fail(self, BISECT_ERROR_ARGUMENT,
+                "a pipeline needs a key unless the compiler wrapper has set " ENV_JOB);
+  if (!set_key(&description->key, context->job, key))
+    return out_of_memory(self);
+  description->job = bytes_of(context->job);
+  description->stage = (PB(Stage))info->stage;
+  const char *source = info->source ? info->source : context->source;
+  const char *compiler = context->compiler ? context->compiler : info->compiler;
+  return (copy_text(&description->source, source ? source : (char *)description->key.data) &&
+          copy_text(&description->compiler, compiler)) ||
+         out_of_memory(self);
+}
+
+static bool fetch_plan(bisect_pipeline *self) {
+  self->channel = channel_new(self->context->server);
+  if (!self->channel)
+    return out_of_memory(self);
+  PB(OpenPipelineRequest) request = PB_(OPEN_PIPELINE_REQUEST__INIT);
+  request.trial = self->context->trial;
+  request.pipeline = &self->description;
+  ProtobufCMessage *response;
+  if (!call(self, "OpenPipeline", &request.base, &response))
+    return false;
+  self->plan = self->fetched_plan = (PB(PipelinePlan) *)response;
+  return !self->plan->report_steps || (self->unreported = batch_new()) || out_of_memory(self);
+}
+
+static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
+  if (!given || given->size < offsetof(bisect_pipeline_info, source))
+    return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info needs its size");
+  bisect_pipeline_info info = {0};
+  copy_sized(&info, sizeof info, &given->size);
+  if ((unsigned)info.stage > BISECT_STAGE_LINK)
+    return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info has an unknown stage");
+  if (self->context->trial && !(describe(self, &info) && fetch_plan(self)))
+    return false;
+  return (self->gate = gate_new(self->plan)) || out_of_memory(self);
+}
+
+/* Returns the pipeline's error, or 0. */
+static int release(bisect_pipeline *self) {
+  int error = self->error;
+  batch_free(self->unreported);
+  gate_free(self->gate);
+  protobuf_c_message_free_unpacked((ProtobufCMessage *)self->fetched_plan, NULL);
+  channel_free(self->channel);
+  free(self->aliases);
+  free(self->description.key.data);
+  free(self->description.source.data);
+  free(self->description.compiler.data);
+  free(self);
+  return error;
+}
+
+int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *info,
+                         bisect_pipeline **pipeline) {
+  if (pipeline)
+    *pipeline = NULL;
+  if (!context || !pipeline)
+    return BISECT_ERROR_ARGUMENT;
+  if (context->problem)
+    return context_fail(context, BISECT_ERROR_CONFIGURATION,
+                        "cannot use the trial file %s: %s; unset " ENV_TRIAL_FILE
+                        " to work outside a session",
+                        context->trial_file, context->problem);
+  bisect_pipeline *self = malloc(sizeof *self);
+  if (!self)
+    return context_fail(context, BISECT_ERROR_MEMORY, "%s", bisect_strerror(BISECT_ERROR_MEMORY));
+  *self = (bisect_pipeline){
+      .context = context, .description = PB_(PIPELINE__INIT), .plan = &allow_everything};
+  if (!start(self, info))
+    return release(self);
+  *pipeline = self;
+  return 0;
+}
+
+unsigned bisect_pipeline_wants(const bisect_pipeline *pipeline) {
+  const PB(PipelinePlan) *plan = pipeline ? pipeline->plan : &allow_everything;
+  return (plan->report_steps || plan->ask ? BISECT_WANT_DETAIL : 0) |
+         (plan->ask ? BISECT_WANT_REQUIRED : 0) |
+         (plan->n_keep || plan->n_only || plan->report_passes ? BISECT_WANT_ALIASES : 0);
+}
+
+uint64_t bisect_pipeline_steps(const bisect_pipeline *pipeline) {
+  return pipeline ? pipeline->steps : 0;
+}
+
+static bool borrow_aliases(bisect_pipeline *self, const char *const *aliases) {
+  size_t count = 0;
+  while (aliases && aliases[count])
+    count++;
+  if (count > self->aliases_capacity) {
+    bytes *grown = reallocarray(self->aliases, count, sizeof *grown);
+    if (!grown)
+      return out_of_memory(self);
+    self->aliases = grown;
+    self->aliases_capacity = count;
+  }
+  for (size_t i = 0; i < count; i++)
+    self->aliases[i] = bytes_of(aliases[i]);
+  self->n_aliases = count;
+  return true;
+}
+
+/* Fills in `step` and the pipeline's aliases, which both borrow the caller's strings. */
+static bool translate(bisect_pipeline *self, const bisect_step *given, PB(Step) *step) {
+  bisect_step known = {0};
+  if (given && given->size >= offsetof(bisect_step, aliases))
+    copy_sized(&known, sizeof known, &given->size);
+  if (!known.pass || !*known.pass)
+    return fail(self, BISECT_ERROR_ARGUMENT, "bisect_step needs its size and a pass");
+  bool unit_is_known = (unsigned)known.unit <= BISECT_UNIT_MACHINE_FUNCTION;
+  step->id->pass = bytes_of(known.pass);
+  step->id->unit = unit_is_known ? (PB(Unit))known.unit : PB_(UNIT__UNIT_OTHER);
+  step->id->symbol = bytes_of(known.symbol);
+  step->stock_number = known.stock_number;
+  step->required = (known.flags & BISECT_STEP_REQUIRED) != 0;
+  step->downgradable = (known.flags & BISECT_STEP_DOWNGRADABLE) != 0;
+  unsigned wants = bisect_pipeline_wants(self);
+  if (wants & BISECT_WANT_DETAIL) {
+    step->file = bytes_of(known.file);
+    step->line = known.line;
+  }
+  return !(wants & BISECT_WANT_ALIASES) || borrow_aliases(self, known.aliases);
+}
+
+static bool report_steps(bisect_pipeline *self) {
+  PB(StepBatch) steps = batch_message(self->unreported);
+  PB(ReportStepsRequest) request = PB_(REPORT_STEPS_REQUEST__INIT);
+  request.trial = self->context->trial;
+  request.pipeline = self->description.key;
+  request.steps = &steps;
+  bool reported = steps.n_pass == 0 || call(self, "ReportSteps", &request.base, NULL);
+  batch_clear(self->unreported);
+  return reported;
+}
+
+static bool record(bisect_pipeline *self, const PB(Step) *step) {
+  if (!batch_has_room(self->unreported, step) && !report_steps(self))
+    return false;
+  return batch_add(self->unreported, step) || out_of_memory(self);
+}
+
+static int ask(bisect_pipeline *self, PB(Step) *step) {
+  PB(ShouldRunRequest) request = PB_(SHOULD_RUN_REQUEST__INIT);
+  request.trial = self->context->trial;
+  request.pipeline = self->description.key;
+  request.step = step;
+  request.aliases = self->aliases;
+  request.n_aliases = self->n_aliases;
+  request.sequence = ++self->questions;
+  ProtobufCMessage *response;
+  if (!call(self, "ShouldRun", &request.base, &response))
+    return self->error;
+  bool run = ((PB(ShouldRunResponse) *)response)->run;
+  protobuf_c_message_free_unpacked(response, NULL);
+  return run;
+}
+
+int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
+  if (!pipeline)
+    return BISECT_ERROR_ARGUMENT;
+  PB(StepId) id = PB_(STEP_ID__INIT);
+  PB(Step) message = PB_(STEP__INIT);
+  message.id = &id;
+  if (pipeline->error || !translate(pipeline, step, &message))
+    return pipeline->error;
+  int run = gate_decide(pipeline->gate, &message, pipeline->aliases, pipeline->n_aliases);
+  if (run < 0) {
+    out_of_memory(pipeline);
+    return pipeline->error;
+  }
+  if (!message.required) {
+    pipeline->steps = message.number;
+    if (pipeline->unreported && !record(pipeline, &message))
+      return pipeline->error;
+  }
+  return pipeline->plan->ask ? ask(pipeline, &message) : run;
+}
+
+void bisect_step_changed(bisect_pipeline *pipeline, bool changed) {
+  if (pipeline && pipeline->unreported)
+    batch_set_change(pipeline->unreported,
+                     changed ? PB_(CHANGE__CHANGE_YES) : PB_(CHANGE__CHANGE_NO));
+}
+
+static void report_end(bisect_pipeline *self) {
+  if (self->unreported && !report_steps(self))
+    return;
+  gate_summarize(self->gate, &self->description);
+  PB(ClosePipelineRequest) request = PB_(CLOSE_PIPELINE_REQUEST__INIT);
+  request.trial = self->context->trial;
+  request.pipeline = &self->description;
+  request.passes = (bytes *)gate_passes(self->gate, &request.n_passes);
+  call(self, "ClosePipeline", &request.base, NULL);
+}
+
+int bisect_pipeline_close(bisect_pipeline *pipeline) {
+  if (!pipeline)
+    return BISECT_ERROR_ARGUMENT;
+  if (pipeline->channel && !pipeline->error)
+    report_end(pipeline);
+  return release(pipeline);
+}
