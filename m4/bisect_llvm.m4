@@ -1,1 +1,39 @@
-AC_DEFUN([BISECT_LLVM], [])
+# Finds the LLVM versions to build an adapter for, and adds a line for each to $bisect_summary.
+
+# _BISECT_LLVM_VERSION(MAJOR): sets LLVM_<MAJOR>_INCLUDE and the conditional HAVE_LLVM_<MAJOR>.
+AC_DEFUN([_BISECT_LLVM_VERSION],
+  [LLVM_$1_INCLUDE=
+   AS_CASE([" $bisect_llvm_wanted "],
+     [*" $1 "*],
+     [AC_PATH_PROG([LLVM_CONFIG_$1], [llvm-config-$1])
+      AS_IF([test -n "$LLVM_CONFIG_$1"], [LLVM_$1_INCLUDE=`"$LLVM_CONFIG_$1" --includedir`])
+      AS_IF([test -f "$LLVM_$1_INCLUDE/llvm/Passes/PassBuilder.h"],
+        [bisect_llvm_result="yes (`"$LLVM_CONFIG_$1" --version`)"],
+        [test "$with_llvm" = yes],
+        [LLVM_$1_INCLUDE=
+         bisect_llvm_result="no (install llvm-$1-dev)"],
+        [AC_MSG_ERROR([the headers of LLVM $1 are missing. On Debian: apt-get install llvm-$1-dev])])],
+     [bisect_llvm_result="no (not chosen)"])
+   bisect_summary="$bisect_summary
+  LLVM $1 adapter: $bisect_llvm_result"
+   AC_SUBST([LLVM_$1_INCLUDE])
+   AM_CONDITIONAL([HAVE_LLVM_$1], [test -n "$LLVM_$1_INCLUDE"])])
+
+# Each version also has its lines in client/llvm/local.mk.
+m4_define([_BISECT_LLVM_VERSIONS], [14 16 19 22])
+
+AC_DEFUN([BISECT_LLVM],
+  [AC_ARG_WITH([llvm],
+     [AS_HELP_STRING([--with-llvm="N..."],
+        [build adapters for these LLVM versions (default: those found of ]_BISECT_LLVM_VERSIONS[)])],
+     [], [with_llvm=yes])
+   AS_CASE([$with_llvm],
+     [yes], [bisect_llvm_wanted="_BISECT_LLVM_VERSIONS"],
+     [no], [bisect_llvm_wanted=],
+     [bisect_llvm_wanted=$with_llvm])
+   for bisect_llvm_major in $bisect_llvm_wanted; do
+     AS_CASE([" _BISECT_LLVM_VERSIONS "], [*" $bisect_llvm_major "*], [],
+       [AC_MSG_ERROR([there is no adapter for LLVM $bisect_llvm_major. Choose from: _BISECT_LLVM_VERSIONS])])
+   done
+   m4_foreach_w([bisect_major], _BISECT_LLVM_VERSIONS, [_BISECT_LLVM_VERSION(bisect_major)
+])])

@@ -1,0 +1,59 @@
+llvm_sources = \
+	client/llvm/attachment.cc client/llvm/attachment.h \
+	client/llvm/codegen_changes.cc client/llvm/codegen_changes.h \
+	client/llvm/codegen_gate.cc client/llvm/codegen_gate.h \
+	client/llvm/death.cc client/llvm/death.h \
+	client/llvm/ir_gate.cc client/llvm/ir_gate.h \
+	client/llvm/legacy_stack.cc client/llvm/legacy_stack.h \
+	client/llvm/pass_kind.cc client/llvm/pass_kind.h \
+	client/llvm/pipeline.cc client/llvm/pipeline.h \
+	client/llvm/plugin.cc \
+	client/llvm/process.cc client/llvm/process.h
+EXTRA_DIST += $(llvm_sources) client/llvm/exports.map
+
+# Reading LLVM's headers is most of the compile, so each adapter is one translation unit.
+llvm-adapter.cc: $(srcdir)/client/llvm/local.mk
+	$(AM_V_GEN)printf '#include "%s"\n' $(llvm_sources) | grep '\.cc"' >$@
+CLEANFILES += llvm-adapter.cc
+
+# LLVM's symbols come from the process that loads the adapter, which may be built without RTTI.
+llvm_cppflags = -DNDEBUG -I$(srcdir)/lib
+llvm_cxxflags = -std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden $(WARNINGS)
+llvm_ldflags = $(AM_LDFLAGS) -module -avoid-version \
+	-Wl,--version-script=$(srcdir)/client/llvm/exports.map
+
+if HAVE_LLVM_14
+pkglib_LTLIBRARIES += llvm-14.la
+nodist_llvm_14_la_SOURCES = llvm-adapter.cc
+llvm_14_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_14_INCLUDE)
+llvm_14_la_CXXFLAGS = $(llvm_cxxflags)
+llvm_14_la_LDFLAGS = $(llvm_ldflags)
+llvm_14_la_LIBADD = libbisect_core.la
+endif
+
+if HAVE_LLVM_16
+pkglib_LTLIBRARIES += llvm-16.la
+nodist_llvm_16_la_SOURCES = llvm-adapter.cc
+llvm_16_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_16_INCLUDE)
+llvm_16_la_CXXFLAGS = $(llvm_cxxflags)
+llvm_16_la_LDFLAGS = $(llvm_ldflags)
+llvm_16_la_LIBADD = libbisect_core.la
+endif
+
+if HAVE_LLVM_19
+pkglib_LTLIBRARIES += llvm-19.la
+nodist_llvm_19_la_SOURCES = llvm-adapter.cc
+llvm_19_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_19_INCLUDE)
+llvm_19_la_CXXFLAGS = $(llvm_cxxflags)
+llvm_19_la_LDFLAGS = $(llvm_ldflags)
+llvm_19_la_LIBADD = libbisect_core.la
+endif
+
+if HAVE_LLVM_22
+pkglib_LTLIBRARIES += llvm-22.la
+nodist_llvm_22_la_SOURCES = llvm-adapter.cc
+llvm_22_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_22_INCLUDE)
+llvm_22_la_CXXFLAGS = $(llvm_cxxflags)
+llvm_22_la_LDFLAGS = $(llvm_ldflags)
+llvm_22_la_LIBADD = libbisect_core.la
+endif

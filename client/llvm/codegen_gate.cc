@@ -1,0 +1,83 @@
+#include "codegen_gate.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
+
+namespace bisect {
+namespace {
+
+// Returns the pass's command-line name, or nothing if it has none.
+llvm::StringRef argument_of(const llvm::Pass &pass) {
+  const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass.getPassID());
+  return info ? info->getPassArgument() : "";
+}
+
+Unit unit_of(const LegacyFrame &frame) {
+  if (!frame.pass)
+    return {};
+  const llvm::PassKind kind = frame.pass->getPassKind();
+  if (!frame.function)
+    return {kind == llvm::PT_Module ? BISECT_UNIT_MODULE : BISECT_UNIT_OTHER, {}};
+  if (kind == llvm::PT_Loop || kind == llvm::PT_Region)
+    return unit_in(kind == llvm::PT_Loop ? BISECT_UNIT_LOOP : BISECT_UNIT_REGION, *frame.function,
+                   frame.entry);
+  return unit_in(legacy_machine_function(frame) ? BISECT_UNIT_MACHINE_FUNCTION
+                                                : BISECT_UNIT_FUNCTION,
+                 *frame.function);
+}
+
+} // namespace
+
+CodegenGate::CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline)
+    : context_(context), users_gate_(context.getOptPassGate()), pipeline_(pipeline) {
+  context_.setOptPassGate(*this);
+}
+
+CodegenGate::~CodegenGate() { context_.setOptPassGate(users_gate_); }
+
+#if LLVM_VERSION_MAJOR < 16
+bool CodegenGate::shouldRunPass(const llvm::Pass *pass, llvm::StringRef unit) {
+  return should_run(pass, pass->getPassName(), unit);
+}
+#endif
+
+const PassKind &CodegenGate::kind_of(llvm::StringRef name, const llvm::Pass *pass) {
+  if (const auto known = kinds_.find(name); known != kinds_.end())
+    return known->second;
+  llvm::SmallVector<llvm::StringRef, 2> spellings;
+  if (pass)
+    spellings = {pass->getPassName(), argument_of(*pass)};
+  return kinds_.try_emplace(name, name, spellings).first->second;
+}
+
+bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description) {
+  LegacyFrame frame = legacy_stack_top();
+  if (!frame.pass && optimizing_ir_)
+    return true;
+  // A pass on an SCC leaves no frame, so the top one is its manager's.
+  if (frame.pass && frame.pass->getAsPMDataManager())
+    frame = {};
+  if (pipeline_.wants_detail())
+    changes_.settle(pipeline_, frame);
+  const Decision decision = pipeline_.decide(kind_of(name, frame.pass), unit_of(frame),
+                                             [&] { return description.str(); });
+  changes_.watch(decision.allowed_step);
+  latest_ = frame;
+  return decision.run;
+}
+
+bool CodegenGate::announce_fatal_pass() {
+  LegacyFrame frame = legacy_stack_top();
+  if (!frame.pass)
+    return false;
+  if (frame.pass == latest_.pass && frame.function == latest_.function)
+    return true;
+  const llvm::StringRef argument = LLVM_VERSION_MAJOR >= 22 ? argument_of(*frame.pass) : "";
+  const llvm::StringRef name = argument.empty() ? frame.pass->getPassName() : argument;
+  frame.entry = nullptr;
+  pipeline_.announce_fatal(kind_of(name, frame.pass), unit_of(frame));
+  return true;
+}
+
+} // namespace bisect

@@ -1,0 +1,166 @@
+#include "ir_gate.h"
+
+#include <llvm/Analysis/LazyCallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/IR/PassManager.h>
+
+#include "process.h"
+
+// An Any knows its type by the address of one of these. The adapter exports nothing, so copies of
+// its own would match none of LLVM's.
+extern template struct llvm::Any::TypeId<const llvm::Module *>;
+extern template struct llvm::Any::TypeId<const llvm::LazyCallGraph::SCC *>;
+extern template struct llvm::Any::TypeId<const llvm::Function *>;
+extern template struct llvm::Any::TypeId<const llvm::Loop *>;
+
+namespace bisect {
+namespace {
+
+template <typename T> const T *ir_as(const llvm::Any &ir) {
+  const T *const *held = llvm::any_cast<const T *>(&ir);
+  return held ? *held : nullptr;
+}
+
+Unit unit_of(const llvm::Any &ir) {
+  if (const auto *function = ir_as<llvm::Function>(ir))
+    return unit_in(BISECT_UNIT_FUNCTION, *function);
+  if (const auto *loop = ir_as<llvm::Loop>(ir))
+    return unit_in(BISECT_UNIT_LOOP, *loop->getHeader()->getParent(), loop->getHeader());
+  if (const auto *scc = ir_as<llvm::LazyCallGraph::SCC>(ir))
+    return unit_in(BISECT_UNIT_SCC, scc->begin()->getFunction());
+  return {ir_as<llvm::Module>(ir) ? BISECT_UNIT_MODULE : BISECT_UNIT_OTHER, {}};
+}
+
+std::string describe_loop(const llvm::Loop &loop) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (LLVM_VERSION_MAJOR >= 19)
+    stream << "loop %" << loop.getName() << " in function "
+           << loop.getHeader()->getParent()->getName();
+  else if (LLVM_VERSION_MAJOR >= 16)
+    stream << loop.getName();
+  else
+    loop.print(stream, /*Verbose=*/false, /*PrintNested=*/false);
+  return stream.str();
+}
+
+std::string describe_ir(const llvm::Any &ir) {
+  if (const auto *function = ir_as<llvm::Function>(ir))
+    return function->getName().str();
+  if (const auto *loop = ir_as<llvm::Loop>(ir))
+    return describe_loop(*loop);
+  if (const auto *scc = ir_as<llvm::LazyCallGraph::SCC>(ir))
+    return scc->getName();
+  return "[module]";
+}
+
+// What these claim to preserve says nothing about whether they changed the code.
+bool misreports_change(llvm::StringRef class_name) {
+  return class_name == "InferAlignmentPass" || class_name.contains("InvalidateAnalysisPass");
+}
+
+} // namespace
+
+std::shared_ptr<IrGate> IrGate::install(llvm::PassInstrumentationCallbacks &callbacks,
+                                        PipelineNames names) {
+  using llvm::Any, llvm::PreservedAnalyses, llvm::StringRef;
+  auto gate = std::make_shared<IrGate>(std::move(names));
+  callbacks.registerShouldRunOptionalPassCallback(
+      [gate](StringRef pass, const Any &ir) { return gate->should_run(pass, ir); });
+  callbacks.registerBeforeSkippedPassCallback([gate](StringRef, const Any &) { gate->skipped(); });
+  callbacks.registerBeforeNonSkippedPassCallback(
+      [gate](StringRef pass, const Any &ir) { gate->started(pass, ir); });
+  callbacks.registerAfterPassCallback(
+      [gate](StringRef pass, const Any &, const PreservedAnalyses &preserved) {
+        gate->ended(pass, !preserved.areAllPreserved());
+      });
+  callbacks.registerAfterPassInvalidatedCallback(
+      [gate](StringRef pass, const PreservedAnalyses &) { gate->ended(pass, true); });
+  return gate;
+}
+
+IrGate::~IrGate() {
+  if (attachment_)
+    attachment_->end_ir();
+  // Under -disable-llvm-passes no module may ever be shown, but the job still owes a report.
+  if (!saw_pass_ && process_has_job())
+    const Pipeline without_steps("", unoptimized_);
+}
+
+// Returns whether this gate counts the passes.
+bool IrGate::attach(const llvm::Any &ir) {
+  if (!std::exchange(saw_pass_, true)) {
+    const llvm::Function *function = unit_of(ir).function;
+    const llvm::Module *module = function ? function->getParent() : ir_as<llvm::Module>(ir);
+    auto attachment = module ? Attachment::of(*module, unoptimized_) : nullptr;
+    if (attachment && attachment->begin_ir([this] { announce_fatal_pass(); }))
+      attachment_ = std::move(attachment);
+  }
+  return attachment_ != nullptr;
+}
+
+bool IrGate::follows_passes() const {
+  return attachment_ &&
+         (attachment_->pipeline().wants_detail() || attachment_->pipeline().wants_required());
+}
+
+const PassKind &IrGate::kind_of(llvm::StringRef class_name) {
+  if (const auto known = kinds_.find(class_name); known != kinds_.end())
+    return known->second;
+  constexpr bool prints_pipeline_names = LLVM_VERSION_MAJOR >= 22;
+  const bool needed = prints_pipeline_names || attachment_->pipeline().wants_aliases();
+  const llvm::StringRef pipeline_name = needed ? pipeline_names_(class_name) : "";
+  const llvm::StringRef name =
+      prints_pipeline_names && !pipeline_name.empty() ? pipeline_name : class_name;
+  const llvm::StringRef spellings[] = {class_name, pipeline_name};
+  return kinds_.try_emplace(class_name, name, spellings).first->second;
+}
+
+bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
+  if (!attach(ir))
+    return true;
+  decision_ = attachment_->pipeline().decide(kind_of(class_name), unit_of(ir),
+                                             [&] { return describe_ir(ir); });
+  return decision_->run;
+}
+
+// If the plan allowed the step, then optnone or the user's own limit has stopped it.
+void IrGate::skipped() {
+  if (const auto decision = std::exchange(decision_, std::nullopt))
+    attachment_->pipeline().report_change(decision->allowed_step, false);
+}
+
+void IrGate::started(llvm::StringRef class_name, const llvm::Any &ir) {
+  const auto decision = std::exchange(decision_, std::nullopt);
+  if (!attach(ir) || !follows_passes())
+    return;
+  Pipeline &pipeline = attachment_->pipeline();
+  const PassKind &kind = kind_of(class_name);
+  const Unit unit = unit_of(ir);
+  if (!decision)
+    pipeline.announce(kind, unit);
+  running_.push_back({&kind, unit.kind, unit.symbol.str(), decision ? decision->allowed_step : 0,
+                      kind.role() == Role::Plumbing ? 0 : pipeline.passes_told()});
+}
+
+void IrGate::ended(llvm::StringRef class_name, bool changed) {
+  if (running_.empty())
+    return;
+  if (!misreports_change(class_name))
+    attachment_->pipeline().report_change(running_.back().step, changed);
+  running_.pop_back();
+}
+
+// The pass may be plumbing, or may have run other passes within itself since it was announced.
+void IrGate::announce_fatal_pass() {
+  Pipeline &pipeline = attachment_->pipeline();
+  if (running_.empty())
+    return;
+  const RunningPass &pass = running_.back();
+  if (!pass.told || pass.told != pipeline.passes_told())
+    pipeline.announce_fatal(*pass.kind, {pass.unit, pass.symbol});
+}
+
+} // namespace bisect

@@ -1,0 +1,48 @@
+// A pass's spellings, and what a plan may do to it.
+#ifndef BISECT_LLVM_PASS_KIND_H
+#define BISECT_LLVM_PASS_KIND_H
+
+#include <string>
+#include <vector>
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace bisect {
+
+enum class Role {
+  Skippable,
+  // A step. Told to skip, the pass takes its -O0 form.
+  Downgradable,
+  // A step whose -O0 form is the whole pass, so it runs whatever the plan says.
+  SameAtO0,
+  // Not a step.
+  Required,
+  // Not a step, and does no work of its own on the code: pass managers and the like.
+  Plumbing,
+};
+
+class PassKind {
+public:
+  // `name` is the spelling in LLVM's BISECT lines. Empty and repeated spellings are dropped.
+  PassKind(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> other_spellings);
+  PassKind(const PassKind &) = delete;
+  PassKind &operator=(const PassKind &) = delete;
+
+  const char *name() const { return spellings_.front().c_str(); }
+  // Ended by null.
+  const char *const *aliases() const { return aliases_.data(); }
+  Role role() const { return role_; }
+  // Whether -opt-bisect-limit gives the pass a number when LLVM asks about it.
+  bool counted_by_stock() const { return counted_by_stock_; }
+
+private:
+  std::vector<std::string> spellings_;
+  std::vector<const char *> aliases_;
+  Role role_ = Role::Skippable;
+  bool counted_by_stock_;
+};
+
+} // namespace bisect
+
+#endif

@@ -1,0 +1,86 @@
+// One pipeline of libbisect, in LLVM's terms. It belongs to one thread at a time. An error of
+// libbisect ends the process, so no call here fails.
+#ifndef BISECT_LLVM_PIPELINE_H
+#define BISECT_LLVM_PIPELINE_H
+
+#include <csignal>
+#include <cstdint>
+#include <string>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "bisect.h"
+#include "pass_kind.h"
+
+namespace llvm {
+class BasicBlock;
+class Function;
+} // namespace llvm
+
+namespace bisect {
+
+// What a pass runs on. It borrows from the IR, so it is good only until the pass starts.
+struct Unit {
+  bisect_unit kind = BISECT_UNIT_OTHER;
+  llvm::StringRef symbol;
+  const llvm::Function *function = nullptr;
+  // The first block of a loop or region.
+  const llvm::BasicBlock *entry = nullptr;
+};
+
+Unit unit_in(bisect_unit kind, const llvm::Function &function,
+             const llvm::BasicBlock *entry = nullptr);
+
+struct Decision {
+  // What to answer LLVM.
+  bool run = true;
+  // The step's number if it is a step and the plan lets it run, else 0.
+  uint64_t allowed_step = 0;
+};
+
+class Pipeline {
+public:
+  // Opens it. In an `unoptimized` pipeline, which is that of -O0, every pass is required.
+  Pipeline(const std::string &source, bool unoptimized);
+  // Reports it as complete.
+  ~Pipeline();
+  Pipeline(const Pipeline &) = delete;
+  Pipeline &operator=(const Pipeline &) = delete;
+
+  bool wants_detail() const { return wants_ & BISECT_WANT_DETAIL; }
+  bool wants_required() const { return wants_ & BISECT_WANT_REQUIRED; }
+  bool wants_aliases() const { return wants_ & BISECT_WANT_ALIASES; }
+
+  // For a pass that LLVM asks about. `describe` gives the unit as LLVM's BISECT lines spell it.
+  Decision decide(const PassKind &pass, const Unit &unit,
+                  llvm::function_ref<std::string()> describe);
+  // For a pass that LLVM runs without asking.
+  void announce(const PassKind &pass, const Unit &unit);
+  // For the pass that the process is dying in. It ignores errors, which must not hide the death.
+  void announce_fatal(const PassKind &pass, const Unit &unit);
+
+  // Grows whenever libbisect is told of a pass, so an equal value means that none came since.
+  uint64_t passes_told() const { return passes_told_; }
+  // Only the latest step's change can be reported, and only if detail is wanted.
+  bool takes_change(uint64_t step) const;
+  void report_change(uint64_t step, bool changed);
+
+private:
+  int tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint64_t stock_number);
+
+  bisect_pipeline *handle_ = nullptr;
+  bool unoptimized_;
+  unsigned wants_;
+  uint64_t stock_number_ = 0;
+  uint64_t passes_told_ = 0;
+  // libbisect is in a call or has failed, so a signal handler must stay out of it.
+  volatile std::sig_atomic_t unusable_ = false;
+  // Reused, so that a step allocates nothing.
+  std::string symbol_;
+  std::string file_;
+};
+
+} // namespace bisect
+
+#endif

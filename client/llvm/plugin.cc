@@ -1,0 +1,74 @@
+// The entry of the pass plugin. docs/llvm.md says what it makes a step.
+//
+// IrGate and CodegenGate translate the questions of LLVM's two pass managers for one Pipeline.
+// An Attachment holds that for as long as the compiler works on the module.
+#include <mutex>
+
+// libtool defines this, and LLVM uses it as a name.
+#undef PIC
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+#include "ir_gate.h"
+#include "process.h"
+
+#if LLVM_VERSION_MAJOR < 19
+namespace llvm {
+extern cl::opt<bool> PrintPipelinePasses;
+}
+#endif
+
+namespace bisect {
+namespace {
+
+#if LLVM_VERSION_MAJOR >= 19
+IrGate::PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &callbacks) {
+  return [&](llvm::StringRef class_name) { return callbacks.getPassNameForClassName(class_name); };
+}
+#else
+// A PassBuilder records the names only if an option will print them, so one is made to think so.
+struct RecordedNames {
+  RecordedNames() {
+    const bool printing = std::exchange(llvm::PrintPipelinePasses.getValue(), true);
+    const llvm::PassBuilder builder(nullptr, llvm::PipelineTuningOptions(), {}, &callbacks);
+    llvm::PrintPipelinePasses.getValue() = printing;
+  }
+  llvm::PassInstrumentationCallbacks callbacks;
+};
+
+IrGate::PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &) {
+  return [](llvm::StringRef class_name) {
+    static RecordedNames names;
+    // Looking up an unknown name adds it.
+    static std::mutex mutex;
+    const std::lock_guard<std::mutex> lock(mutex);
+    return names.callbacks.getPassNameForClassName(class_name);
+  };
+}
+#endif
+
+void register_callbacks(llvm::PassBuilder &builder) {
+  llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
+  if (!callbacks || !(bisect_context_in_session(process_context()) || process_verbose()))
+    return;
+  IrGate *gate = IrGate::install(*callbacks, pipeline_names(*callbacks)).get();
+  builder.registerPipelineStartEPCallback(
+      [gate](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
+        if (level == llvm::OptimizationLevel::O0)
+          gate->set_unoptimized();
+      });
+}
+
+} // namespace
+} // namespace bisect
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "bisectd", PACKAGE_VERSION, bisect::register_callbacks};
+}
