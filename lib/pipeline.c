@@ -51,9 +51,12 @@ static bool out_of_memory(bisect_pipeline *self) {
 static bool call(bisect_pipeline *self, const char *method, const ProtobufCMessage *request,
                  ProtobufCMessage **response) {
   rpc_code code = channel_call(self->channel, method, request, response);
-  return code == RPC_OK ||
-         fail(self, code == RPC_UNAVAILABLE ? BISECT_ERROR_UNREACHABLE : BISECT_ERROR_REFUSED,
-              channel_error(self->channel));
+  if (code == RPC_OK)
+    return true;
+  bisect_error error = code == RPC_UNAVAILABLE ? BISECT_ERROR_UNREACHABLE : BISECT_ERROR_REFUSED;
+  if (channel_misconfigured(self->channel))
+    error = BISECT_ERROR_CONFIGURATION;
+  return fail(self, error, channel_error(self->channel));
 }
 
 /* Copies a structure that begins with its size into our zeroed version of it. A caller built with

@@ -68,6 +68,10 @@ void channel_set_retry_ms(channel *self, unsigned retry_ms) {
   self->reply_ms = retry_ms > MIN_REPLY_MS ? retry_ms : MIN_REPLY_MS;
 }
 
+bool channel_misconfigured(const channel *self) {
+  return self->status.code == RPC_INVALID_ARGUMENT && !self->status.from_daemon;
+}
+
 const char *channel_error(const channel *self) {
   return self->error ? self->error : self->status.message;
 }
@@ -194,6 +198,7 @@ rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage 
   }
   if (!response)
     protobuf_c_message_free_unpacked(answer, NULL);
+  self->status.code = RPC_OK;
   self->status.message[0] = '\0';
   return RPC_OK;
 }

@@ -14,7 +14,8 @@ channel *channel_new(const char *address);
 void channel_free(channel *self);
 
 /* How long a call keeps trying while the daemon is away. 0 tries once. The default comes from
- * ENV_RETRY_SECONDS. */
+ * ENV_RETRY_SECONDS. Once either has set it, it also bounds the wait for a reply, though not below
+ * 5 seconds; otherwise that wait is a minute. */
 void channel_set_retry_ms(channel *self, unsigned retry_ms);
 
 /* Calls a method of bisect.v1.Bisect by its name, such as "StartTrial". On RPC_OK, *response is
@@ -22,6 +23,9 @@ void channel_set_retry_ms(channel *self, unsigned retry_ms);
  * RPC_UNAVAILABLE. */
 rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage *request,
                       ProtobufCMessage **response);
+
+/* Whether the address or ENV_RETRY_SECONDS is why the latest call failed. */
+bool channel_misconfigured(const channel *self);
 
 /* Says why the latest call failed. Valid until the next one. */
 const char *channel_error(const channel *self);

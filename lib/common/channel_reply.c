@@ -60,18 +60,18 @@ static void fill(bytes buffer, size_t *filled, bytes *data) {
   *data = (bytes){data->len - count, data->data + count};
 }
 
-static bool begin_message(reply *self, channel_status *status) {
-  if (self->prefix[0] != 0)
-    return status_fail(status, RPC_INTERNAL, "its reply is compressed, which was not asked for");
+/* Leaves the message NULL if the prefix is refused. */
+static void allocate_message(reply *self, channel_status *status) {
   uint32_t length;
   memcpy(&length, self->prefix + 1, sizeof length);
-  length = be32toh(length);
-  if (length > PROTOCOL_MAX_MESSAGE_BYTES)
-    return status_fail(status, RPC_RESOURCE_EXHAUSTED,
-                       "its reply has %u bytes, and the limit is %u", length,
-                       PROTOCOL_MAX_MESSAGE_BYTES);
-  self->message = (bytes){length, malloc(length + 1)};
-  return self->message.data || status_out_of_memory(status);
+  self->message.len = length = be32toh(length);
+  if (self->prefix[0] != 0)
+    status_fail(status, RPC_INTERNAL, "its reply is compressed, which was not asked for");
+  else if (length > PROTOCOL_MAX_MESSAGE_BYTES)
+    status_fail(status, RPC_RESOURCE_EXHAUSTED, "its reply has %u bytes, and the limit is %u",
+                length, PROTOCOL_MAX_MESSAGE_BYTES);
+  else if (!(self->message.data = malloc(length + 1)))
+    status_out_of_memory(status);
 }
 
 bool reply_add_data(reply *self, bytes data, channel_status *status) {
@@ -81,7 +81,9 @@ bool reply_add_data(reply *self, bytes data, channel_status *status) {
   fill((bytes){sizeof self->prefix, self->prefix}, &self->prefix_received, &data);
   if (self->prefix_received < sizeof self->prefix)
     return true;
-  if (!self->message.data && !begin_message(self, status))
+  if (!self->message.data)
+    allocate_message(self, status);
+  if (!self->message.data)
     return false;
   fill(self->message, &self->message_received, &data);
   return data.len == 0 || status_fail(status, RPC_INTERNAL, "its reply has more than one message");
@@ -96,9 +98,10 @@ static bool succeeded(const reply *self, channel_status *status) {
   if (self->code == RPC_OK)
     return true;
   rpc_code code = self->code <= RPC_UNAUTHENTICATED ? (rpc_code)self->code : RPC_UNKNOWN;
-  if (!*self->text)
-    return status_fail(status, code, "it answered with gRPC status %u", self->code);
-  status_fail(status, code, "%s", self->text);
+  if (*self->text)
+    status_fail(status, code, "%s", self->text);
+  else
+    status_fail(status, code, "the daemon answered with gRPC status %u", self->code);
   status->from_daemon = true;
   return false;
 }

@@ -5,3 +5,10 @@ libunit_la_LIBADD = $(CUNIT_LIBS)
 check_PROGRAMS += tests/unit/text
 TESTS += tests/unit/text
 tests_unit_text_LDADD = libunit.la libsupport.la
+
+check_PROGRAMS += tests/unit/channel_reply tests/unit/gate tests/unit/pipeline tests/unit/trial_file
+TESTS += tests/unit/channel_reply tests/unit/gate tests/unit/pipeline tests/unit/trial_file
+tests_unit_channel_reply_LDADD = libunit.la libchannel.la
+tests_unit_gate_LDADD = libunit.la libcommon.la
+tests_unit_pipeline_LDADD = libunit.la libbisect_core.la
+tests_unit_trial_file_LDADD = libunit.la libbisect_core.la $(GLIB_LIBS)
