@@ -25,6 +25,8 @@ struct detail {
   GPtrArray *names;
   /* From a name to its index. */
   GHashTable *indexes;
+  /* detail_share for every count from 0, or empty. */
+  GArray *shares;
 };
 
 detail *detail_new(void) {
@@ -32,6 +34,7 @@ detail *detail_new(void) {
   self->rows = g_array_new(FALSE, FALSE, sizeof(row));
   self->names = g_ptr_array_new_with_free_func(g_free);
   self->indexes = g_hash_table_new(g_str_hash, g_str_equal);
+  self->shares = g_array_new(FALSE, FALSE, sizeof(double));
   return self;
 }
 
@@ -39,6 +42,7 @@ void detail_free(detail *self) {
   if (!self)
     return;
   g_array_unref(self->rows);
+  g_array_unref(self->shares);
   g_hash_table_unref(self->indexes);
   g_ptr_array_unref(self->names);
   g_free(self);
@@ -66,13 +70,21 @@ bool detail_batch_valid(const PB(StepBatch) *batch) {
          column_valid(batch->flags, batch->n_flags, steps, ALL_FLAGS + 1);
 }
 
-static uint32_t intern(detail *self, bytes name) {
+static bool find_name(const detail *self, bytes name, uint32_t *index) {
   g_autofree char *text = bytes_to_text(name);
-  void *index;
-  if (g_hash_table_lookup_extended(self->indexes, text, NULL, &index))
-    return GPOINTER_TO_UINT(index);
+  void *value = NULL;
+  bool found = g_hash_table_lookup_extended(self->indexes, text, NULL, &value);
+  *index = GPOINTER_TO_UINT(value);
+  return found;
+}
+
+static uint32_t intern(detail *self, bytes name) {
+  uint32_t index;
+  if (find_name(self, name, &index))
+    return index;
+  char *text = bytes_to_text(name);
   g_hash_table_insert(self->indexes, text, GUINT_TO_POINTER(self->names->len));
-  g_ptr_array_add(self->names, g_steal_pointer(&text));
+  g_ptr_array_add(self->names, text);
   return self->names->len - 1;
 }
 
@@ -87,7 +99,8 @@ bool detail_add(detail *self, const PB(StepBatch) *batch) {
   g_autofree uint32_t *names = g_new(uint32_t, batch->n_names + 1);
   for (size_t i = 0; i < batch->n_names; i++)
     names[i] = intern(self, batch->names[i]);
-  uint64_t sum = before ? row_at(self, before)->digest : 0;
+  uint64_t sum = detail_digest(self, before);
+  g_array_set_size(self->shares, 0);
   g_array_set_size(self->rows, (unsigned)(before + batch->n_pass));
   for (size_t i = 0; i < batch->n_pass; i++) {
     sum = digest_step(sum, batch->names[batch->pass[i]], batch->unit[i],
@@ -128,4 +141,69 @@ PB(Step) *detail_get(const detail *self, uint64_t number) {
   step->file = name_copy(self, from->file);
   step->line = from->line;
   return step;
+}
+
+uint64_t detail_find(const detail *self, const PB(StepId) *id) {
+  uint32_t pass;
+  uint32_t symbol;
+  if (!find_name(self, id->pass, &pass) || !find_name(self, id->symbol, &symbol))
+    return 0;
+  for (uint64_t number = 1; number <= detail_steps(self); number++) {
+    const row *step = row_at(self, number);
+    if (step->pass == pass && step->symbol == symbol && step->unit == id->unit &&
+        step->occurrence == id->occurrence)
+      return number;
+  }
+  return 0;
+}
+
+uint64_t detail_digest(const detail *self, uint64_t count) {
+  return count ? row_at(self, count)->digest : 0;
+}
+
+/* The chance that a step could be skipped and changed the code. A few passes change it and say
+ * that they did not. */
+static double suspicion(const row *step) {
+  static const double by_change[] = {[PB_(CHANGE__CHANGE_UNKNOWN)] = 0.3,
+                                     [PB_(CHANGE__CHANGE_NO)] = 0.004,
+                                     [PB_(CHANGE__CHANGE_YES)] = 1};
+  return step->flags & PB_(STEP_BATCH__FLAG__FLAG_KEPT) ? 0 : by_change[step->change];
+}
+
+static bool suspect(const row *step) {
+  return step->change != PB_(CHANGE__CHANGE_NO) && suspicion(step) > 0;
+}
+
+bool detail_suspect(const detail *self, uint64_t number) { return suspect(row_at(self, number)); }
+
+/* Half of the probability is spread over steps and half over passes: bugs are in a pass's code,
+ * so one that seldom changes anything is more suspect each time that it does. */
+static void fill_shares(const detail *self) {
+  g_autofree double *of_pass = g_new0(double, self->names->len + 1);
+  double of_steps = 0;
+  for (uint64_t number = 1; number <= detail_steps(self); number++) {
+    const row *step = row_at(self, number);
+    of_steps += suspicion(step);
+    of_pass[step->pass] += suspect(step) ? suspicion(step) : 0;
+  }
+  double passes = 0;
+  for (size_t i = 0; i < self->names->len; i++)
+    passes += MIN(of_pass[i], 1);
+  g_array_set_size(self->shares, self->rows->len + 1);
+  double *shares = &g_array_index(self->shares, double, 0);
+  shares[0] = 0;
+  for (uint64_t number = 1; number <= detail_steps(self); number++) {
+    const row *step = row_at(self, number);
+    double scale = 1 / MAX(of_steps, 1);
+    if (suspect(step))
+      scale += 1 / (MAX(of_pass[step->pass], 1) * passes);
+    shares[number] = shares[number - 1] + suspicion(step) * scale;
+  }
+}
+
+double detail_share(const detail *self, uint64_t count) {
+  if (!self->shares->len)
+    fill_shares(self);
+  double total = g_array_index(self->shares, double, detail_steps(self));
+  return total > 0 ? g_array_index(self->shares, double, count) / total : 0;
 }

@@ -21,4 +21,17 @@ uint64_t detail_steps(const detail *self);
 /* Returns the step with this number, from 1, for message_free. */
 PB(Step) *detail_get(const detail *self, uint64_t number);
 
+/* Returns the number of the step with this identity, or 0. */
+uint64_t detail_find(const detail *self, const PB(StepId) *id);
+
+/* Returns Pipeline.steps_digest for the first `count` steps. */
+uint64_t detail_digest(const detail *self, uint64_t count);
+
+/* Whether the step can be skipped and is not known to have left the code alone. */
+bool detail_suspect(const detail *self, uint64_t number);
+
+/* Returns the prior probability that a culprit in this pipeline is among its first `count` steps.
+ * The first call fills a cache, so calls must not overlap. */
+double detail_share(const detail *self, uint64_t count);
+
 #endif

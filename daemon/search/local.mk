@@ -1,7 +1,17 @@
 noinst_LTLIBRARIES += libsearch.la
 libsearch_la_SOURCES = \
+	daemon/search/bayes.c daemon/search/bayes.h \
 	daemon/search/census.c daemon/search/census.h \
+	daemon/search/context.c daemon/search/context.h \
+	daemon/search/culprit.c daemon/search/culprit.h \
 	daemon/search/detail.c daemon/search/detail.h \
+	daemon/search/floors.c daemon/search/floors.h \
+	daemon/search/line.c daemon/search/line.h \
+	daemon/search/locate.c daemon/search/locate.h \
+	daemon/search/minimize.c daemon/search/minimize.h \
+	daemon/search/mixes.c daemon/search/mixes.h \
+	daemon/search/narrow.c daemon/search/narrow.h \
 	daemon/search/plan.c daemon/search/plan.h \
-	daemon/search/search.h
+	daemon/search/replay.c daemon/search/replay.h \
+	daemon/search/search.c daemon/search/search.h
 libsearch_la_LIBADD = libsupport.la -lm

@@ -150,6 +150,10 @@ PB(Plan) *plan_at_limit(const census *known, uint64_t limit) {
   return plan;
 }
 
+bytes plan_name(const PB(Pipeline) *pipeline) {
+  return pipeline->source.len ? pipeline->source : pipeline->key;
+}
+
 static void describe_cut(GString *text, const PB(Plan__Cut) *cut, const census *known) {
   size_t index;
   if (!cut || !known || !census_find(known, cut->pipeline, &index)) {
@@ -157,7 +161,7 @@ static void describe_cut(GString *text, const PB(Plan__Cut) *cut, const census *
     return;
   }
   const PB(Pipeline) *pipeline = census_at(known, index);
-  g_autofree char *name = text_printable(pipeline->source.len ? pipeline->source : pipeline->key);
+  g_autofree char *name = text_printable(plan_name(pipeline));
   uint64_t limit = pipeline->first_number - 1 + cut->limit;
   if (!limit)
     g_string_append(text, "everything off");
@@ -183,8 +187,7 @@ char *plan_describe(const PB(Plan) *plan, const census *known) {
     in_full += (size_t)__builtin_popcount(plan->in_full.data[i]);
   for (size_t i = 0; i < plan->n_overrides; i++) {
     const PB(Plan__Override) *override = plan->overrides[i];
-    in_full += override->floor == UNLIMITED;
-    floored += override->floor && override->floor != UNLIMITED;
+    floored += override->floor > 0;
     skipped += override->n_skip;
     run += override->n_run;
     if (override->capped) {

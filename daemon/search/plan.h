@@ -16,6 +16,9 @@ PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job);
 /* Returns the plan that runs global steps 1 to `limit`, for message_free. */
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
 
+/* Returns what a person knows the pipeline by, borrowed from it. */
+bytes plan_name(const PB(Pipeline) *pipeline);
+
 /* Returns the plan in a few words, such as "limit 5120 (src/a.c at 12)", for g_free. */
 char *plan_describe(const PB(Plan) *plan, const census *known);
 

@@ -28,9 +28,9 @@ typedef struct search_input {
 } search_input;
 
 /* Returns a response for message_free. Its trial has `kind`, `plan`, `description`, `only_job`,
- * `needs_test` and `may_reuse`; the caller fills in the rest. It has neither trial nor conclusion
- * only if there are open trials to wait for. The conclusion's `left_out` holds what the search
- * itself set aside. */
+ * `needs_test`, `may_reuse` and `candidates`; the caller fills in the rest. It has neither trial
+ * nor conclusion only if there are open trials to wait for. The conclusion's `left_out` holds what
+ * the search itself set aside. */
 PB(StartTrialResponse) *search_next(const search_input *input);
 
 #endif

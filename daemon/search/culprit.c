@@ -1,0 +1,138 @@
+#include "search/culprit.h"
+
+#include "search/plan.h"
+#include "support/message.h"
+
+/* A side of the boundary is given up after this many confirmations that could not be judged. */
+enum { MAX_UNJUDGED = 4 };
+
+/* Without a listing, the trial at the step itself is asked to report, which names all up to it. */
+static const detail *steps_upto(const line *along, boundary *found) {
+  replay *search = along->search;
+  size_t pipeline = point_pipeline(found->steps.low);
+  const detail *steps = line_steps(along, pipeline);
+  if (steps)
+    return steps;
+  plan_key key = context_key(found->setting, search->known, found->steps.high);
+  for (size_t i = 0; i < search->n_finished; i++) {
+    const observation *seen = &search->finished[i];
+    if (seen->trial->kind == CONFIRM && context_keys_equal(seen->key, key) && seen->trial->plan &&
+        bytes_equal(seen->trial->plan->detail_pipeline, census_at(search->known, pipeline)->key))
+      return seen->steps;
+  }
+  replay_want_steps(search, CONFIRM, found->setting, found->steps.high, pipeline);
+  found->outcome = OUTCOME_PENDING;
+  return NULL;
+}
+
+/* Numbers shift after a skipped step, so they are looked up in a listing without such skips. */
+static void renumber(replay *search, context setting, size_t pipeline, PB(Step) *step) {
+  g_autoptr(GPtrArray) arena = g_ptr_array_new_with_free_func(g_free);
+  context earlier = {0};
+  step->number = step->stock_number = 0;
+  for (size_t i = 0; i <= setting.count && !context_alters(earlier, search->known, pipeline); i++) {
+    g_auto(line) along;
+    line_init(&along, search, earlier, point_top(search->known));
+    const detail *steps = line_steps(&along, pipeline);
+    if (steps) {
+      step->number = detail_find(steps, step->id);
+      AUTO_MESSAGE PB(Step) *same = step->number ? detail_get(steps, step->number) : NULL;
+      step->stock_number = same ? same->stock_number : 0;
+      return;
+    }
+    if (i < setting.count && setting.items[i].kind == ADJUST_SKIP)
+      earlier = context_with(arena, earlier, &setting.items[i], 1);
+  }
+}
+
+PB(Culprit) *culprit_name(replay *search, boundary *found) {
+  g_auto(line) along;
+  line_init(&along, search, found->setting, point_top(search->known));
+  size_t index = point_pipeline(found->steps.low);
+  const PB(Pipeline) *pipeline = census_at(search->known, index);
+  uint64_t number = point_limit(found->steps.low) + 1;
+  const detail *steps = steps_upto(&along, found);
+  if (found->outcome == OUTCOME_PENDING)
+    return NULL;
+  if (!steps || number > detail_steps(steps)) {
+    *found =
+        narrow_stuck(*found, replay_printf(search,
+                                           "The failure starts in %s, but its compiler did "
+                                           "not report the step. The trials' logs may say why.",
+                                           replay_name(search, plan_name(pipeline))));
+    return NULL;
+  }
+  PB(Culprit) *culprit = message_new(&bisect__v1__culprit__descriptor);
+  g_ptr_array_add(search->messages, culprit);
+  culprit->pipeline = message_copy(pipeline);
+  culprit->step = detail_get(steps, number);
+  if (context_alters(found->setting, search->known, index))
+    renumber(search, found->setting, index, culprit->step);
+  if (culprit->step->number && culprit->step->number <= pipeline->steps)
+    culprit->number = pipeline->first_number + culprit->step->number - 1;
+  return culprit;
+}
+
+PB(Culprit__Cure) culprit_cure(PB(Verdict) verdict) {
+  return verdict == GOOD  ? PB_(CULPRIT__CURE__CURE_YES)
+         : verdict == BAD ? PB_(CULPRIT__CURE__CURE_NO)
+                          : PB_(CULPRIT__CURE__CURE_UNKNOWN);
+}
+
+/* Once a test has missed the bug, the search is above the culprit and most later probes are bad. */
+static bool looks_misled(replay *search, context setting) {
+  g_auto(line) along;
+  line_init(&along, search, setting, point_top(search->known));
+  int balance = 0;
+  for (size_t i = 0; i < along.n_marks; i++)
+    balance += (along.marks[i].seen.bad > 0) - (along.marks[i].seen.good > 0);
+  return balance > 0;
+}
+
+/* Wants a real test at the point, and `fresh` of them chosen since the boundary was known. A
+ * verdict that differs ends the search before it comes here again. */
+static void test_side(replay *search, boundary *found, point at, unsigned fresh) {
+  tally runs = replay_tally(search, found->setting, at);
+  unsigned missing = MAX(fresh - MIN(fresh, runs.fresh), runs.good + runs.bad == 0);
+  if (missing && runs.unjudged >= MAX_UNJUDGED) {
+    *found = narrow_stuck(*found, "The trials that were to confirm the step could not be judged. "
+                                  "Their logs say why.");
+    return;
+  }
+  for (unsigned i = 0; i < missing; i++)
+    replay_want(search, CONFIRM, found->setting, at);
+  if (missing && found->outcome == OUTCOME_FOUND)
+    found->outcome = OUTCOME_PENDING;
+}
+
+static PB(Verdict) judge_without(replay *search, context base, size_t pipeline,
+                                 const PB(StepId) *step) {
+  return replay_judge(search, CONFIRM,
+                      context_with_step(search->arena, base, ADJUST_SKIP, pipeline, step),
+                      point_top(search->known));
+}
+
+PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culprit) {
+  const PB(Options) *options = search->options;
+  size_t pipeline = point_pipeline(found->steps.low);
+  replay_progress(search, 1, 2);
+  PB(Verdict) cured = judge_without(search, found->setting, pipeline, culprit->step->id);
+  PB(Verdict) alone = context_count(found->setting, ADJUST_SKIP)
+                          ? judge_without(search, (context){0}, pipeline, culprit->step->id)
+                          : cured;
+  if (!options->flaky) {
+    /* A cure is evidence of its own: chance failures do not go away with one step. */
+    bool doubted = cured == BAD || cured == SKIP;
+    test_side(search, found, found->steps.high, doubted ? 2 : 0);
+    test_side(search, found, found->steps.low,
+              doubted ? 3 : 1 + looks_misled(search, found->setting));
+  }
+  if (cured == PENDING || alone == PENDING)
+    found->outcome = OUTCOME_PENDING;
+  culprit->cures_alone = culprit_cure(alone);
+  culprit->fails_differently = replay_failures_differ(
+      replay_tally(search, found->setting, found->steps.high).failure, search->failure, false);
+  culprit->plain_limit =
+      !context_skips(found->setting, pipeline) && !options->n_keep && !options->n_only;
+  return cured;
+}

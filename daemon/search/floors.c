@@ -1,0 +1,142 @@
+#include "search/floors.h"
+
+#include <inttypes.h>
+
+#include "search/bayes.h"
+#include "search/mixes.h"
+#include "search/plan.h"
+#include "support/message.h"
+
+enum { MAX_FLOORS = 32 };
+
+static boundary search_line(replay *search, context setting, const quest *sought) {
+  g_auto(line) along;
+  line_init(&along, search, setting, sought->top);
+  boundary bracket = narrow_bracket(&along);
+  const PB(Pipeline) *unrepeatable = line_unrepeatable(&along);
+  if (unrepeatable)
+    return narrow_stuck(
+        bracket,
+        replay_printf(search,
+                      "The compiler (%s) is not repeatable: it ran different steps on %s in two "
+                      "compiles that should have been the same, so a step's number means nothing. "
+                      "Check that the file, its headers and its flags stay the same from build to "
+                      "build, and try without address randomization (setarch -R).",
+                      replay_name(search, unrepeatable->compiler),
+                      replay_name(search, plan_name(unrepeatable))));
+  return search->options->flaky ? bayes_narrow(&along, sought)
+                                : narrow_further(&along, sought, bracket);
+}
+
+/* Runs in full each pipeline at which trials begin to be judged. Ends at an edge only when there
+ * are too many. */
+static boundary raise_floors(replay *search, context setting, const quest *sought) {
+  for (;;) {
+    boundary found = search_line(search, setting, sought);
+    if (found.outcome != OUTCOME_EDGE || context_count(setting, ADJUST_FLOOR) >= MAX_FLOORS)
+      return found;
+    setting =
+        context_with_floor(search->arena, setting, point_pipeline(found.steps.low), FLOOR_FULL);
+  }
+}
+
+/* Returns the failure at the bottom of an all-bad line if it is not the one that is sought. */
+static const PB(Failure) *foreign_failure(replay *search, boundary *found, const quest *sought) {
+  if (found->outcome != OUTCOME_ALL_BAD)
+    return NULL;
+  point bottom = found->steps.low;
+  const PB(Failure) *failure = replay_tally(search, found->setting, bottom).failure;
+  if (!replay_failures_differ(failure, search->failure, true))
+    return NULL;
+  if (!sought->for_chain)
+    return failure;
+  /* A chain may fail in its own way, so long as the failure goes with it. */
+  PB(Verdict) without =
+      replay_judge(search, CONFIRM, context_without_runs(search->arena, found->setting), bottom);
+  if (without == PENDING)
+    found->outcome = OUTCOME_PENDING;
+  return without == BAD || without == SKIP ? failure : NULL;
+}
+
+/* With all else off the failure remains, so it may lie in a pipeline that runs in full. Seeks the
+ * step at which each begins to work, which meets a good point if the culprit lies above it. */
+static boundary lower_floors(replay *search, context raised, const quest *sought) {
+  quest inside = *sought;
+  inside.exact_edge = true;
+  context lowered = raised;
+  for (size_t i = 0; i < raised.count; i++) {
+    size_t pipeline = raised.items[i].pipeline;
+    if (raised.items[i].floor != FLOOR_FULL)
+      continue;
+    boundary found =
+        search_line(search, context_with_floor(search->arena, lowered, pipeline, 0), &inside);
+    if (found.outcome != OUTCOME_EDGE && found.outcome != OUTCOME_ALL_BAD)
+      return found;
+    if (found.outcome == OUTCOME_EDGE && point_pipeline(found.steps.high) == pipeline)
+      lowered = context_with_floor(search->arena, lowered, pipeline, point_limit(found.steps.high));
+  }
+  return raise_floors(search, lowered, sought);
+}
+
+static boundary give_floors(replay *search, boundary found, const quest *sought) {
+  boundary plain = found;
+  size_t n_foreign = search->n_foreign;
+  const PB(Failure) *failure;
+  while ((failure = foreign_failure(search, &found, sought))) {
+    if (search->n_foreign == MAX_FOREIGN_FAILURES) {
+      /* The failure varies with every build, and so tells nothing. */
+      search->n_foreign = n_foreign;
+      found = plain;
+      break;
+    }
+    search->foreign[search->n_foreign++] = failure;
+    found = raise_floors(search, found.setting, sought);
+  }
+  return found.outcome == OUTCOME_ALL_BAD ? lower_floors(search, found.setting, sought) : found;
+}
+
+boundary floors_search(replay *search, context base, const quest *sought) {
+  boundary plain = raise_floors(search, base, sought);
+  if (plain.outcome != OUTCOME_ALL_BAD && plain.outcome != OUTCOME_EDGE)
+    return plain;
+  boundary found = give_floors(search, plain, sought);
+  bool no_good = found.outcome == OUTCOME_ALL_BAD || found.outcome == OUTCOME_EDGE;
+  if (no_good && plain.outcome == OUTCOME_ALL_BAD && !sought->for_chain) {
+    context mix;
+    PB(Verdict) verdict = mixes_find_good(search, plain.setting, found.setting, &mix);
+    if (verdict == PENDING)
+      found.outcome = OUTCOME_PENDING;
+    else if (verdict == GOOD)
+      found = raise_floors(search, mix, sought);
+  }
+  if (found.outcome != OUTCOME_EDGE)
+    return found;
+  found.first = 1;
+  return narrow_stuck(found, "Too many files do not build or work unoptimized. If they need some "
+                             "pass, such as the inliner, name it with --keep.");
+}
+
+static PB(LeftOut) *left_out_entry(PB(Conclusion) *conclusion, bytes what) {
+  for (size_t i = 0; i < conclusion->n_left_out; i++)
+    if (bytes_equal(conclusion->left_out[i]->what, what))
+      return conclusion->left_out[i];
+  PB(LeftOut) *entry = message_new(&bisect__v1__left_out__descriptor);
+  entry->what = bytes_copy(what);
+  MESSAGE_APPEND(conclusion, left_out, entry);
+  return entry;
+}
+
+void floors_report(replay *search, context setting) {
+  for (size_t i = 0; i < setting.count; i++) {
+    const adjustment *item = &setting.items[i];
+    if (item->kind != ADJUST_FLOOR)
+      continue;
+    const PB(Pipeline) *pipeline = census_at(search->known, item->pipeline);
+    PB(LeftOut) *entry = left_out_entry(replay_conclusion(search), plan_name(pipeline));
+    g_free(entry->why.data);
+    entry->why = bytes_printf("the build or test did not work with it unoptimized, so %s %" PRIu64
+                              " steps always ran",
+                              item->floor == FLOOR_FULL ? "all its" : "its first",
+                              item->floor == FLOOR_FULL ? pipeline->steps : item->floor);
+  }
+}

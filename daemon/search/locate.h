@@ -1,0 +1,12 @@
+/* Finding the pass in which a compiler crashes or hangs. The failing job runs alone and asks before
+ * every pass, so the last question names it. The rest is confirmation. */
+#ifndef BISECT_LOCATE_H
+#define BISECT_LOCATE_H
+
+#include "search/replay.h"
+
+/* Wants a trial or concludes. Returns false, having done neither, if no job of the census crashed
+ * or hung. */
+bool locate_failure(replay *search);
+
+#endif

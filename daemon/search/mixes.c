@@ -1,0 +1,132 @@
+#include "search/mixes.h"
+
+/* Mixes that run a part of every pipeline are for a culprit in the very file that needs optimizing.
+ * Each costs a whole build, so only a small project gets them. */
+static const double DEPTHS[] = {0.5, 0.25, 0.75, 0.375};
+enum { MAX_PIPELINES_FOR_DEPTHS = 64 };
+
+typedef struct mixer {
+  replay *search;
+  context base;
+  /* The pipelines that `base` leaves free, and the mix at hand as floors for some of them. */
+  GArray *pipelines;
+  GArray *floors;
+  bool pending;
+  bool found;
+} mixer;
+
+static PB(Verdict) judge(const mixer *self, context base, size_t floors) {
+  g_autoptr(GPtrArray) arena = g_ptr_array_new_with_free_func(g_free);
+  context mix = context_with(arena, base, (const adjustment *)self->floors->data, floors);
+  return replay_judge(self->search, PROBE, mix, context_start(mix, self->search->known, 0));
+}
+
+static size_t pipeline_at(const mixer *self, size_t index) {
+  return g_array_index(self->pipelines, size_t, index);
+}
+
+static void add_floor(mixer *self, size_t pipeline, uint64_t floor) {
+  adjustment item = {pipeline, ADJUST_FLOOR, .floor = floor};
+  if (floor)
+    g_array_append_val(self->floors, item);
+}
+
+/* Judges the mix at hand, and clears it away unless it is the first good one. */
+static void try_mix(mixer *self) {
+  PB(Verdict) verdict = judge(self, self->base, self->floors->len);
+  self->pending |= verdict == PENDING;
+  self->found = verdict == GOOD;
+  if (!self->found)
+    g_array_set_size(self->floors, 0);
+}
+
+static bool goes_on(const mixer *self) { return !self->found && !self->search->response->trial; }
+
+/* Where the bug strikes first, the manner of failing changes at the bad file itself. */
+static void try_without_suspects(mixer *self, context suspects) {
+  for (size_t i = 0; i < suspects.count && goes_on(self); i++) {
+    size_t suspect = suspects.items[i].pipeline;
+    if (suspects.items[i].kind != ADJUST_FLOOR || context_floor(self->base, suspect))
+      continue;
+    for (size_t j = 0; j < self->pipelines->len; j++)
+      add_floor(self, pipeline_at(self, j), pipeline_at(self, j) == suspect ? 0 : FLOOR_FULL);
+    try_mix(self);
+  }
+}
+
+/* Returns the least k for which k choose k/2 is at least `count`. */
+static unsigned mixes_needed(size_t count) {
+  unsigned mixes = 0;
+  for (uint64_t subsets = 1; subsets < count;) {
+    mixes++;
+    subsets = subsets * mixes / ((mixes + 1) / 2);
+  }
+  return mixes;
+}
+
+/* Returns the next larger number with as many bits set. */
+static uint64_t next_subset(uint64_t subset) {
+  uint64_t carried = subset + (subset & -subset);
+  return carried | (subset ^ carried) >> (2 + __builtin_ctzll(subset));
+}
+
+/* Each pipeline is on in its own half of the mixes. No such half holds another (Sperner), so any
+ * one pipeline is on in some mix in which any other is off. */
+static void try_halves(mixer *self) {
+  unsigned mixes = mixes_needed(self->pipelines->len);
+  for (unsigned mix = 0; mix < mixes && goes_on(self); mix++) {
+    uint64_t subset = (UINT64_C(1) << mixes / 2) - 1;
+    for (size_t i = 0; i < self->pipelines->len; i++, subset = next_subset(subset))
+      add_floor(self, pipeline_at(self, i), subset >> mix & 1 ? FLOOR_FULL : 0);
+    try_mix(self);
+  }
+}
+
+static void try_depths(mixer *self) {
+  for (size_t i = 0; i < G_N_ELEMENTS(DEPTHS) && goes_on(self); i++) {
+    for (size_t j = 0; j < self->pipelines->len; j++) {
+      size_t pipeline = pipeline_at(self, j);
+      double steps = (double)census_at(self->search->known, pipeline)->steps;
+      add_floor(self, pipeline, (uint64_t)(DEPTHS[i] * steps));
+    }
+    try_mix(self);
+  }
+}
+
+/* The last floor of the shortest prefix that passes is needed. Then the same for those before it.
+ */
+static PB(Verdict) keep_needed(mixer *self, context *good) {
+  *good = self->base;
+  for (size_t enough = self->floors->len; enough > 0; enough--) {
+    PB(Verdict) verdict = judge(self, *good, 0);
+    if (verdict == GOOD || verdict == PENDING)
+      return verdict;
+    for (size_t too_few = 0; enough - too_few > 1;) {
+      size_t middle = too_few + (enough - too_few) / 2;
+      verdict = judge(self, *good, middle);
+      if (verdict == PENDING)
+        return PENDING;
+      *(verdict == GOOD ? &enough : &too_few) = middle;
+    }
+    *good = context_with(self->search->arena, *good,
+                         &g_array_index(self->floors, adjustment, enough - 1), 1);
+  }
+  return GOOD;
+}
+
+PB(Verdict) mixes_find_good(replay *search, context base, context suspects, context *good) {
+  g_autoptr(GArray) pipelines = g_array_new(FALSE, FALSE, sizeof(size_t));
+  g_autoptr(GArray) floors = g_array_new(FALSE, FALSE, sizeof(adjustment));
+  for (size_t i = 0; i < census_size(search->known); i++)
+    if (census_at(search->known, i)->skippable && !context_floor(base, i))
+      g_array_append_val(pipelines, i);
+  replay_progress(search, census_steps(search->known), mixes_needed(pipelines->len) + 1);
+  mixer self = {.search = search, .base = base, .pipelines = pipelines, .floors = floors};
+  try_without_suspects(&self, suspects);
+  try_halves(&self);
+  if (!self.pending && pipelines->len <= MAX_PIPELINES_FOR_DEPTHS)
+    try_depths(&self);
+  if (self.pending)
+    return PENDING;
+  return self.found ? keep_needed(&self, good) : BAD;
+}

@@ -1,0 +1,12 @@
+/* Looking for a good plan off the line, when code that needs optimizing fails in a way that cannot
+ * be told from the bug. A mix is a set of floors under a cut that turns all else off. */
+#ifndef BISECT_MIXES_H
+#define BISECT_MIXES_H
+
+#include "search/replay.h"
+
+/* Returns GOOD and sets `good` to `base` with as few more floors as pass, or returns BAD or
+ * PENDING. `suspects` has floors on the pipelines at which the manner of failing changes. */
+PB(Verdict) mixes_find_good(replay *search, context base, context suspects, context *good);
+
+#endif

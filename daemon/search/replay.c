@@ -1,0 +1,246 @@
+#include "search/replay.h"
+
+#include <math.h>
+
+#include "search/plan.h"
+#include "support/message.h"
+#include "support/text.h"
+
+/* A flaky test's runs settle a plan's verdict at these odds, or else after this many. */
+enum { SETTLING_ODDS = 100, MAX_RUNS = 100 };
+
+static PB(Verdict) verdict_of(const replay *self, const PB(Trial) *trial) {
+  switch (trial->kind) {
+  case DETAIL:
+    /* Unless a person judged the whole build, it ran one job. */
+    return trial->tested && !self->options->build_is_test && trial->verdict != SKIP ? trial->verdict
+                                                                                    : PENDING;
+  case LOCATE:
+  case PB_(TRIAL__KIND__KIND_INSPECT):
+  case PB_(TRIAL__KIND__KIND_RESTORE):
+    return PENDING;
+  default:
+    return trial->verdict == GOOD || trial->verdict == BAD ? trial->verdict : SKIP;
+  }
+}
+
+static const PB(Failure) *failure_of(const replay *self, const PB(Trial) *trial) {
+  if (trial->failure)
+    return trial->failure;
+  for (size_t i = 0; trial->reused_from && i < self->n_finished; i++)
+    if (self->finished[i].trial->number == trial->reused_from)
+      return self->finished[i].failure;
+  return self->options->build_is_test && trial->build ? trial->build->failure : NULL;
+}
+
+static observation observe(const replay *self, const PB(Trial) *trial, const detail *steps) {
+  return (observation){.trial = trial,
+                       .steps = steps,
+                       .key = context_key_of_plan(trial->plan, self->known),
+                       .verdict = verdict_of(self, trial),
+                       .failure = failure_of(self, trial)};
+}
+
+void replay_init(replay *self, const search_input *input) {
+  *self = (replay){.known = input->known,
+                   .options = input->options,
+                   .drivers = MAX(input->drivers, 1),
+                   .finished = g_new(observation, input->n_finished + 1),
+                   .open = g_new(observation, input->n_open + 1),
+                   .response = message_new(&bisect__v1__start_trial_response__descriptor),
+                   .arena = g_ptr_array_new_with_free_func(g_free),
+                   .messages = g_ptr_array_new_with_free_func(message_free),
+                   .learned = {.shown = 0.5, .spurious = 0.002}};
+  self->response->progress = message_new(&bisect__v1__progress__descriptor);
+  for (; self->n_finished < input->n_finished; self->n_finished++) {
+    const search_trial *next = &input->finished[self->n_finished];
+    self->finished[self->n_finished] = observe(self, next->trial, next->steps);
+  }
+  /* A census that a new driver repeats, or a trial outside the search, will tell it nothing. */
+  for (size_t i = 0; i < input->n_open; i++) {
+    PB(Trial__Kind) kind = input->open[i]->kind;
+    if (kind != PB_(TRIAL__KIND__KIND_CENSUS) && kind != PB_(TRIAL__KIND__KIND_INSPECT) &&
+        kind != PB_(TRIAL__KIND__KIND_RESTORE))
+      self->open[self->n_open++] = observe(self, input->open[i], NULL);
+  }
+  self->drivers = MAX(self->drivers, (unsigned)self->n_open + 1);
+}
+
+PB(StartTrialResponse) *replay_finish(replay *self) {
+  bool pending = self->response->trial;
+  for (size_t i = 0; i < self->n_open; i++)
+    pending |= self->open[i].claimed;
+  if (pending)
+    g_clear_pointer(&self->response->conclusion, message_free);
+  else
+    replay_progress(self, 0, 0);
+  g_free(self->finished);
+  g_free(self->open);
+  g_ptr_array_unref(self->arena);
+  g_ptr_array_unref(self->messages);
+  return self->response;
+}
+
+static const char *keep_text(replay *self, char *text) {
+  g_ptr_array_add(self->arena, text);
+  return text;
+}
+
+const char *replay_printf(replay *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return keep_text(self, text);
+}
+
+const char *replay_name(replay *self, bytes name) { return keep_text(self, text_printable(name)); }
+
+const char *replay_subject(const replay *self) {
+  return self->options->build_is_test ? "build" : "test";
+}
+
+bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool output_counts) {
+  return a && b &&
+         (a->status != b->status || a->timed_out != b->timed_out ||
+          (output_counts && !bytes_equal(a->output_digest, b->output_digest)));
+}
+
+static bool is_foreign(const replay *self, const PB(Failure) *failure) {
+  for (size_t i = 0; failure && i < self->n_foreign; i++)
+    if (!replay_failures_differ(failure, self->foreign[i], true))
+      return true;
+  return false;
+}
+
+void replay_count(const replay *self, tally *sum, const observation *seen) {
+  PB(Verdict) verdict = seen->verdict;
+  if (verdict == PENDING)
+    return;
+  bool tested = !seen->trial->reused_from;
+  bool confirms = seen->trial->kind == CONFIRM;
+  if (verdict == SKIP || (verdict == BAD && is_foreign(self, seen->failure)) ||
+      (confirms && !tested)) {
+    sum->unjudged++;
+    sum->verdict = sum->verdict == PENDING ? SKIP : sum->verdict;
+    return;
+  }
+  if (tested) {
+    sum->good += verdict == GOOD;
+    sum->bad += verdict == BAD;
+    sum->fresh += confirms;
+  }
+  sum->verdict = sum->bad ? BAD : sum->good ? GOOD : verdict;
+  if (verdict == BAD && !sum->failure)
+    sum->failure = seen->failure;
+}
+
+tally replay_tally(const replay *self, context setting, point at) {
+  plan_key key = context_key(setting, self->known, at);
+  tally sum = {0};
+  for (size_t i = 0; i < self->n_finished; i++)
+    if (context_keys_equal(self->finished[i].key, key))
+      replay_count(self, &sum, &self->finished[i]);
+  return sum;
+}
+
+static bool claim_open(replay *self, PB(Trial__Kind) kind, const PB(Plan) *plan) {
+  plan_key key = context_key_of_plan(plan, self->known);
+  for (size_t i = 0; i < self->n_open; i++) {
+    observation *other = &self->open[i];
+    const PB(Trial) *trial = other->trial;
+    bytes reported = trial->plan ? trial->plan->detail_pipeline : bytes_of(NULL);
+    if (!other->claimed && context_keys_equal(other->key, key) &&
+        (kind == PROBE || kind == trial->kind) && bytes_equal(reported, plan->detail_pipeline)) {
+      other->claimed = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
+  if (self->response->trial || claim_open(self, kind, plan)) {
+    message_free(plan);
+    return;
+  }
+  PB(Trial) *trial = message_new(&bisect__v1__trial__descriptor);
+  self->response->trial = trial;
+  trial->kind = kind;
+  trial->plan = plan;
+  trial->candidates = self->response->progress->candidates;
+  trial->needs_test = (kind == PROBE || kind == CONFIRM) && !self->options->build_is_test;
+  trial->may_reuse = kind == PROBE && trial->needs_test && !self->options->flaky;
+  g_autofree char *words = plan_describe(plan, self->known);
+  size_t index;
+  if (kind == DETAIL && census_find(self->known, plan->detail_pipeline, &index)) {
+    const PB(Pipeline) *pipeline = census_at(self->known, index);
+    trial->only_job = bytes_copy(census_job_key(pipeline));
+    trial->description =
+        bytes_printf("%s, listing the steps of %s", words, replay_name(self, plan_name(pipeline)));
+  } else if (kind == LOCATE) {
+    trial->only_job = bytes_copy(plan->ask_job);
+    trial->description = bytes_printf("%s, following %s", words, replay_name(self, plan->ask_job));
+  } else {
+    trial->description = bytes_of(g_steal_pointer(&words));
+  }
+}
+
+void replay_want(replay *self, PB(Trial__Kind) kind, context setting, point at) {
+  if (!self->response->trial)
+    replay_want_plan(self, kind, context_plan(setting, self->known, at));
+}
+
+void replay_want_steps(replay *self, PB(Trial__Kind) kind, context setting, point at,
+                       size_t pipeline) {
+  PB(Plan) *plan = context_plan(setting, self->known, at);
+  plan->detail_pipeline = bytes_copy(census_at(self->known, pipeline)->key);
+  replay_want_plan(self, kind, plan);
+}
+
+/* Wald's sequential test. The rate is capped so that one pass never settles a plan. */
+PB(Verdict) replay_weigh(tally runs, rates assumed) {
+  double shown = MIN(assumed.shown, 0.9);
+  double log_odds = runs.bad * log(shown / assumed.spurious) +
+                    runs.good * log((1 - shown) / (1 - assumed.spurious));
+  if (fabs(log_odds) < log(SETTLING_ODDS) && runs.good + runs.bad < MAX_RUNS)
+    return PENDING;
+  return log_odds > 0 ? BAD : GOOD;
+}
+
+PB(Verdict) replay_judge(replay *self, PB(Trial__Kind) kind, context setting, point at) {
+  tally runs = replay_tally(self, setting, at);
+  unsigned tested = runs.good + runs.bad;
+  PB(Verdict) verdict = tested || kind == PROBE ? runs.verdict : PENDING;
+  if (self->options->flaky)
+    verdict = replay_weigh(runs, self->learned);
+  if (verdict == PENDING && runs.unjudged > 2 * tested)
+    verdict = SKIP;
+  if (verdict == PENDING)
+    replay_want(self, kind, setting, at);
+  return verdict;
+}
+
+void replay_progress(replay *self, uint64_t candidates, double trials_left) {
+  if (self->response->trial)
+    return;
+  self->response->progress->candidates = candidates;
+  self->response->progress->trials_left = (uint32_t)ceil(trials_left);
+}
+
+PB(Conclusion) *replay_conclusion(replay *self) {
+  if (!self->response->conclusion)
+    self->response->conclusion = message_new(&bisect__v1__conclusion__descriptor);
+  return self->response->conclusion;
+}
+
+void replay_say(replay *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  bytes *message = &replay_conclusion(self)->message;
+  bytes before = *message;
+  *message = bytes_printf("%.*s%s%s", BYTES_ARG(before), before.len ? " " : "", sentence);
+  g_free(before.data);
+}
