@@ -1,0 +1,14 @@
+/* Whether an open census agrees with its session. */
+#ifndef BISECT_AGREEMENT_H
+#define BISECT_AGREEMENT_H
+
+#include "trial.h"
+
+/* Compares it with the session's census, if there is one. `verdict` is VERDICT_NONE while unknown.
+ * Fails with RPC_FAILED_PRECONDITION, naming the first difference. */
+bool agreement_check_census(const trial *later, PB(Verdict) verdict, GError **error);
+
+/* Fails with RPC_INVALID_ARGUMENT if `keep` or `only` has a name that no compiler reported. */
+bool agreement_check_passes(const trial *open, GError **error);
+
+#endif

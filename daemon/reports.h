@@ -1,0 +1,39 @@
+/* What compilers have reported under a trial, kept alike in memory and on disk. */
+#ifndef BISECT_REPORTS_H
+#define BISECT_REPORTS_H
+
+#include "open_pipeline.h"
+
+/* These three write nothing. */
+void reports_init(trial *self);
+bool reports_load(trial *self, GError **error);
+void reports_clear(trial *self);
+
+/* Starts a pipeline over, forgetting what it reported before. */
+void reports_open(trial *self, const PB(Pipeline) *pipeline);
+/* Takes up a pipeline that was opened before a restart, keeping the steps that it has sent. */
+open_pipeline *reports_resume(trial *self, const PB(Pipeline) *pipeline);
+/* Notes that the daemon counts this pipeline's steps, which a restart would lose. */
+void reports_mark_counted(trial *self, const PB(Pipeline) *pipeline);
+/* Takes a valid batch of the detail pipeline. Returns false if it leaves a gap. */
+bool reports_add_steps(trial *self, const PB(StepBatch) *batch);
+void reports_close(trial *self, const PB(Pipeline) *pipeline);
+bool reports_add_names(trial *self, name_list list, const bytes *names, size_t count,
+                       GError **error);
+
+/* Looks a key up in one of the trial's tables. */
+void *reports_lookup(GHashTable *table, bytes key);
+bool reports_is_probe(const trial *self, const PB(Pipeline) *pipeline);
+bool reports_being_counted(const trial *self);
+
+/* As the trial finishes, in this order: sets `focus`, `stops` and the strays; */
+void reports_summarize(trial *self);
+/* hands the closed pipelines, less probes, to census_new; */
+GPtrArray *reports_take_pipelines(trial *self);
+/* and drops what a finished trial does not need. */
+void reports_trim(trial *self);
+
+/* Drops everything. */
+void reports_drop(trial *self);
+
+#endif

@@ -1,0 +1,24 @@
+/* One handler for each method of bisect.v1.Bisect. The protocol's comments are their contract. */
+#ifndef BISECT_RPC_H
+#define BISECT_RPC_H
+
+#include "request.h"
+
+/* Borrows the validated request. Returns the reply for message_free, or NULL with the call's error
+ * set. */
+typedef void *rpc_handler(request *call, void *input);
+
+/* rpc_sessions.c */
+rpc_handler rpc_create_session, rpc_get_session, rpc_list_sessions, rpc_delete_session,
+    rpc_list_pipelines, rpc_list_steps, rpc_list_trials;
+/* rpc_start.c */
+rpc_handler rpc_start_trial;
+/* rpc_trials.c */
+rpc_handler rpc_renew_trial, rpc_get_jobs, rpc_report_build, rpc_record_verdict, rpc_abandon_trial,
+    rpc_undo_verdict;
+/* rpc_compilers.c */
+rpc_handler rpc_open_pipeline, rpc_should_run, rpc_report_steps, rpc_close_pipeline;
+
+static inline void *rpc_empty(void) { return message_new(&bisect__v1__empty__descriptor); }
+
+#endif

@@ -1,0 +1,30 @@
+/* Carries gRPC calls to and from the event loop. It knows nothing of their meaning, and is the only
+ * module that includes gRPC's C API. Every function and callback runs on the loop's thread. */
+#ifndef BISECT_SERVER_H
+#define BISECT_SERVER_H
+
+#include <event2/event.h>
+#include <glib.h>
+
+#include "common/protocol.h"
+
+typedef struct server server;
+typedef struct server_call server_call;
+
+/* `path` is like "/bisect.v1.Bisect/GetSession". It and `request` last until the handler returns.
+ * Each call must be ended once, then or later, by server_reply or server_refuse. */
+typedef void server_handler(void *context, server_call *call, const char *path, bytes request);
+
+server *server_new(struct event_base *loop, server_handler *handler, void *context);
+
+/* Serves a connected, non-blocking socket, and takes it. */
+void server_adopt(server *self, int socket_fd);
+
+void server_reply(server_call *call, GBytes *reply);
+void server_refuse(server_call *call, rpc_code code, const char *message);
+
+/* Refuses new calls, runs the loop until those that the handler has were answered, and closes every
+ * connection. Call it from outside the loop. */
+void server_free(server *self);
+
+#endif

@@ -1,0 +1,180 @@
+#include "session.h"
+
+#include "answer.h"
+#include "reports.h"
+
+session *session_new(registry *owner, PB(Session) *summary, char *token) {
+  session *self = g_new(session, 1);
+  *self = (session){.owner = owner, .summary = summary, .token = token};
+  return self;
+}
+
+static void make_room(session *self) {
+  self->trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+  self->finished = g_ptr_array_new();
+  self->alive_until_us = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static void forget_census(session *self) {
+  self->census_trial = NULL;
+  g_clear_pointer(&self->known, census_free);
+}
+
+static void unload(session *self) {
+  answer_forget(self);
+  forget_census(self);
+  g_clear_pointer(&self->finished, g_ptr_array_unref);
+  g_clear_pointer(&self->trials, g_ptr_array_unref);
+  g_clear_pointer(&self->alive_until_us, g_hash_table_unref);
+}
+
+void session_free(session *self) {
+  unload(self);
+  message_free(self->summary);
+  g_free(self->token);
+  g_free(self);
+}
+
+void session_begin(session *self) {
+  make_room(self);
+  session_save(self);
+}
+
+static bool read_trial(void *self, store_row *row) { return trial_read(self, row); }
+
+static int compare_finish_order(const void *a, const void *b) {
+  uint64_t first = (*(trial *const *)a)->finish_order;
+  uint64_t second = (*(trial *const *)b)->finish_order;
+  return (first > second) - (first < second);
+}
+
+static bool load(session *self, GError **error) {
+  make_room(self);
+  if (!store_read(self->owner->disk, SQL_GET_TRIALS, self->summary->id, read_trial, self, error))
+    return false;
+  g_autoptr(GPtrArray) finished = g_ptr_array_new();
+  for (guint i = 0; i < self->trials->len; i++) {
+    trial *next = self->trials->pdata[i];
+    if (!reports_load(next, error))
+      return false;
+    if (trial_is_finished(next))
+      g_ptr_array_add(finished, next);
+    else if (trial_is_open(next))
+      trial_renew(next);
+  }
+  g_ptr_array_sort(finished, compare_finish_order);
+  for (guint i = 0; i < finished->len; i++)
+    session_add_finished(self, finished->pdata[i]);
+  return true;
+}
+
+bool session_load(session *self, GError **error) {
+  self->used_us = g_get_monotonic_time();
+  if (self->trials || load(self, error))
+    return true;
+  unload(self);
+  return false;
+}
+
+void session_unload_if_idle(session *self) {
+  if (!self->trials || !store_settled(self->owner->disk, self->ticket))
+    return;
+  for (guint i = 0; i < self->trials->len; i++) {
+    const trial *next = self->trials->pdata[i];
+    if (trial_is_open(next) && (next->lease_ms || reports_being_counted(next)))
+      return;
+  }
+  unload(self);
+}
+
+static void count_trials(const session *self, PB(Session) *summary) {
+  summary->trials = summary->tests = summary->open_trials = 0;
+  summary->compiles = 0;
+  for (guint i = 0; i < self->trials->len; i++) {
+    const trial *next = self->trials->pdata[i];
+    summary->trials += trial_is_finished(next) && next->record->number;
+    summary->open_trials += trial_is_open(next);
+    summary->tests += next->record->tested != 0;
+    summary->compiles += next->record->build ? next->record->build->compiles : 0;
+  }
+}
+
+void session_save(session *self) {
+  PB(Session) *summary = self->summary;
+  count_trials(self, summary);
+  summary->has_census = self->known != NULL;
+  summary->pipelines = self->known ? census_size(self->known) : 0;
+  summary->steps = self->known ? census_steps(self->known) : 0;
+  g_clear_pointer(&summary->progress, message_free);
+  g_clear_pointer(&summary->conclusion, message_free);
+  if (self->known) {
+    const PB(StartTrialResponse) *latest = answer_latest(self);
+    summary->conclusion = message_copy(latest->conclusion);
+    if (!latest->conclusion)
+      summary->progress =
+          message_copy(latest->progress) ?: message_new(&bisect__v1__progress__descriptor);
+  }
+  SESSION_WRITE(self, SQL_PUT_SESSION, STORE_TEXT(summary->id), STORE_TEXT(summary->name),
+                STORE_TEXT(self->token), STORE_MESSAGE(summary));
+}
+
+void session_add_finished(session *self, trial *done) {
+  g_ptr_array_add(self->finished, done);
+  if (!self->known && trial_is_judged_census(done)) {
+    self->census_trial = done;
+    self->known = census_new(reports_take_pipelines(done));
+  }
+}
+
+void session_undo(session *self, const trial *first) {
+  bool everything = first == self->census_trial;
+  for (guint i = 0; i < self->trials->len; i++)
+    if (trial_is_open(self->trials->pdata[i]))
+      trial_abandon(self->trials->pdata[i]);
+  for (guint i = self->finished->len; i-- > 0;) {
+    trial *next = self->finished->pdata[i];
+    /* Steps that the user fetched depend on the census alone. */
+    if (next->finish_order >= first->finish_order && (everything || next->record->number))
+      trial_retract(g_ptr_array_remove_index(self->finished, i));
+  }
+  if (everything)
+    forget_census(self);
+}
+
+trial *session_open_trial_of(const session *self, const char *driver) {
+  for (guint i = 0; i < self->trials->len; i++) {
+    trial *next = self->trials->pdata[i];
+    if (trial_is_open(next) && g_str_equal(next->record->driver, driver))
+      return next;
+  }
+  return NULL;
+}
+
+bool session_has_joined(const session *self, const char *driver) {
+  for (guint i = 0; i < self->finished->len; i++) {
+    const trial *next = self->finished->pdata[i];
+    if (trial_is_judged_census(next) && g_str_equal(next->record->driver, driver))
+      return true;
+  }
+  return false;
+}
+
+void session_hear_from(session *self, const char *driver, uint32_t lease_ms) {
+  gint64 until_us = g_get_monotonic_time() + lease_ms * G_TIME_SPAN_MILLISECOND;
+  g_hash_table_insert(self->alive_until_us, g_strdup(driver),
+                      g_memdup2(&until_us, sizeof until_us));
+}
+
+unsigned session_drivers(const session *self, const char *asking) {
+  gint64 now_us = g_get_monotonic_time();
+  unsigned count = 0;
+  /* A driver has at most one census with a verdict. */
+  for (guint i = 0; i < self->finished->len; i++) {
+    const trial *next = self->finished->pdata[i];
+    if (!trial_is_judged_census(next))
+      continue;
+    const gint64 *until_us = g_hash_table_lookup(self->alive_until_us, next->record->driver);
+    count += g_strcmp0(next->record->driver, asking) == 0 || (until_us && *until_us > now_us);
+  }
+  return MAX(count, 1);
+}

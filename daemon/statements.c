@@ -1,0 +1,39 @@
+#include "statements.h"
+
+const char statements_schema[] =
+    "CREATE TABLE sessions (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, token TEXT NOT NULL,"
+    "  session BLOB NOT NULL);"
+    "CREATE TABLE trials (start_order INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
+    "  session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE, token TEXT NOT NULL,"
+    "  lease_ms INTEGER NOT NULL, finish_order INTEGER NOT NULL, trial BLOB NOT NULL);"
+    "CREATE INDEX trials_by_session ON trials (session);"
+    "CREATE TABLE reports (trial TEXT REFERENCES trials (id) ON DELETE CASCADE, key BLOB,"
+    "  closed INTEGER NOT NULL, pipeline BLOB NOT NULL, PRIMARY KEY (trial, key)) WITHOUT ROWID;"
+    "CREATE TABLE batches (trial TEXT NOT NULL REFERENCES trials (id) ON DELETE CASCADE,"
+    "  first_number INTEGER NOT NULL, batch BLOB NOT NULL, PRIMARY KEY (trial, first_number));"
+    "CREATE TABLE names (trial TEXT REFERENCES trials (id) ON DELETE CASCADE, list INTEGER,"
+    "  name BLOB, PRIMARY KEY (trial, list, name)) WITHOUT ROWID;";
+
+/* Sessions and trials are updated in place, because REPLACE would delete what refers to them. */
+const char *const statements_sql[SQL_COUNT] = {
+    [SQL_PUT_SESSION] = ("INSERT INTO sessions VALUES (?1, ?2, ?3, ?4)"
+                         " ON CONFLICT (id) DO UPDATE SET session = ?4"),
+    [SQL_DROP_SESSION] = "DELETE FROM sessions WHERE id = ?",
+    [SQL_GET_SESSIONS] = "SELECT token, session FROM sessions",
+    [SQL_PUT_TRIAL] = ("INSERT INTO trials VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id)"
+                       " DO UPDATE SET lease_ms = ?4, finish_order = ?5, trial = ?6"),
+    [SQL_GET_TRIALS] = ("SELECT token, lease_ms, finish_order, trial FROM trials"
+                        " WHERE session = ? ORDER BY start_order"),
+    [SQL_GET_OWNER] = ("SELECT name FROM trials JOIN sessions ON sessions.id = trials.session"
+                       " WHERE trials.id = ?"),
+    [SQL_PUT_REPORT] = "REPLACE INTO reports VALUES (?, ?, ?, ?)",
+    [SQL_DROP_REPORT] = "DELETE FROM reports WHERE trial = ? AND key = ?",
+    [SQL_DROP_REPORTS] = "DELETE FROM reports WHERE trial = ?",
+    [SQL_GET_REPORTS] = "SELECT closed, pipeline FROM reports WHERE trial = ?",
+    [SQL_PUT_BATCH] = "INSERT INTO batches VALUES (?, ?, ?)",
+    [SQL_DROP_BATCHES] = "DELETE FROM batches WHERE trial = ? AND first_number >= ?",
+    [SQL_GET_BATCHES] = "SELECT batch FROM batches WHERE trial = ? ORDER BY first_number",
+    [SQL_PUT_NAME] = "REPLACE INTO names VALUES (?, ?, ?)",
+    [SQL_DROP_NAMES] = "DELETE FROM names WHERE trial = ? AND list = ?",
+    [SQL_GET_NAMES] = "SELECT list, name FROM names WHERE trial = ?",
+};

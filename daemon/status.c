@@ -1,0 +1,36 @@
+#include "status.h"
+
+#include <stdio.h>
+
+#include "support/text.h"
+
+/* A status travels percent-encoded in a header, and clients refuse headers over 8 KiB. */
+enum { MESSAGE_BYTES = 1600 };
+
+/* Cuts from the middle, because the remedy comes last. */
+static G_GNUC_PRINTF(1, 0) char *format_printable(const char *format, va_list arguments) {
+  g_autoptr(GString) raw = g_string_new(NULL);
+  g_string_vprintf(raw, format, arguments);
+  if (raw->len > MESSAGE_BYTES) {
+    g_string_erase(raw, MESSAGE_BYTES / 2, (gssize)(raw->len - MESSAGE_BYTES));
+    g_string_insert(raw, MESSAGE_BYTES / 2, "...");
+  }
+  return text_printable(bytes_of(raw->str));
+}
+
+void *status_fail(GError **error, rpc_code code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = format_printable(format, arguments);
+  va_end(arguments);
+  g_set_error_literal(error, g_quark_from_static_string("bisect-status"), (int)code, text);
+  return NULL;
+}
+
+void status_log(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = format_printable(format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "bisectd: %s\n", text);
+}
