@@ -6,3 +6,4 @@ check_PROGRAMS += tests/system/library-client tests/system/library-driver
 tests_system_library_client_LDADD = libbisect.la
 tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
+TESTS += tests/system/daemon.test tests/system/protocol.test

@@ -12,3 +12,8 @@ tests_unit_channel_reply_LDADD = libunit.la libchannel.la
 tests_unit_gate_LDADD = libunit.la libcommon.la
 tests_unit_pipeline_LDADD = libunit.la libbisect_core.la
 tests_unit_trial_file_LDADD = libunit.la libbisect_core.la $(GLIB_LIBS)
+
+check_PROGRAMS += tests/unit/store tests/unit/validate
+TESTS += tests/unit/store tests/unit/validate
+tests_unit_store_LDADD = libunit.la libdaemon.la
+tests_unit_validate_LDADD = libunit.la libdaemon.la

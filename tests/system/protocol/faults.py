@@ -1,0 +1,103 @@
+"""Crashes, full disks and the daemon's own ending."""
+
+import resource
+import signal
+
+from client import BAD, Code, Driver, batch, pb, refused, wait_for
+
+
+def test_an_open_trial_survives_kill_9(daemon):
+    driver = Driver(daemon).joined()
+    trial = driver.start(inspect=b"a.o")
+    driver.close(trial, b"c.o", steps=12)
+    driver.open(trial, b"a.o")
+    daemon.ReportSteps(trial=trial.id, pipeline=b"a.o", steps=batch(1, 4))
+    before = driver.session(), driver.log()
+    daemon.crash_and_restart()
+    assert (driver.session(), driver.log()) == before and driver.start() == trial
+    assert daemon.GetJobs(trial=trial.id, jobs=[b"c.o"]).jobs[0].reported == 1
+    daemon.ReportSteps(trial=trial.id, pipeline=b"a.o", steps=batch(5, 3))
+    driver.close(trial, b"a.o", steps=7)
+    finished = driver.report(trial)
+    daemon.crash_and_restart()
+    assert driver.report(trial) == finished
+    assert len(daemon.listing("ListSteps", session="s", pipeline=b"a.o")) == 7
+
+
+def test_only_a_client_that_counts_rides_out_a_restart(daemon):
+    driver = Driver(daemon).joined()
+    trial = driver.start(limit=10)
+    for key in b"a.o", b"b.o":
+        driver.open(trial, key)
+    driver.should_run(trial, b"a.o", 1)
+    daemon.crash_and_restart()
+    refused(Code.FAILED_PRECONDITION, driver.should_run, trial, b"a.o", 2)
+    refused(Code.FAILED_PRECONDITION, driver.close, trial, b"a.o")
+    counted = [pb.Step(id=pb.StepId(occurrence=n), number=n) for n in (3, 4)]
+    answers = [daemon.ShouldRun(trial=trial.id, pipeline=b"b.o", step=s).run for s in counted]
+    assert answers == [True, False]
+
+
+def interrupt_a_flood(daemon, how):
+    daemon.CreateSession(name="first")
+    create = daemon.method("CreateSession")
+    calls = {f"s{n}": create.future(pb.CreateSessionRequest(name=f"s{n}")) for n in range(400)}
+    calls["s20"].result()
+    daemon.process.send_signal(how)
+    acknowledged = {name for name, call in calls.items() if call.code() == Code.OK}
+    status = daemon.process.wait()
+    daemon.stop()
+    daemon.start()
+    return status, acknowledged, {s.name for s in daemon.listing("ListSessions")} - {"first"}
+
+
+def test_kill_9_under_load_loses_nothing_acknowledged(daemon):
+    _, acknowledged, kept = interrupt_a_flood(daemon, signal.SIGKILL)
+    assert acknowledged <= kept
+
+
+def test_sigterm_answers_the_calls_that_it_accepted(daemon):
+    status, acknowledged, kept = interrupt_a_flood(daemon, signal.SIGTERM)
+    assert status == 0 and acknowledged == kept
+
+
+def with_limit(daemon, kind, soft):
+    """Sets the daemon's limit, and returns the old one."""
+    old, hard = resource.prlimit(daemon.process.pid, kind)
+    resource.prlimit(daemon.process.pid, kind, (soft, hard))
+    return old
+
+
+def test_a_failed_write_fails_its_request_and_changes_nothing(daemon):
+    driver = Driver(daemon)
+    trial = driver.start()
+    driver.build(trial)
+    before = daemon.listing("ListSessions"), driver.log()
+    old = with_limit(daemon, resource.RLIMIT_FSIZE, 1)
+    assert "free space" in refused(Code.INTERNAL, driver.judge, trial, BAD)
+    refused(Code.INTERNAL, daemon.CreateSession, name="new")
+    refused(Code.INTERNAL, daemon.DeleteSession, session="s")
+    assert (daemon.listing("ListSessions"), driver.log()) == before
+    with_limit(daemon, resource.RLIMIT_FSIZE, old)
+    driver.judge(trial, BAD)
+    daemon.crash_and_restart()
+    assert driver.session().steps == 39
+
+
+def test_the_daemon_recovers_from_running_out_of_descriptors(daemon):
+    old = with_limit(daemon, resource.RLIMIT_NOFILE, 1)
+    waiting = daemon.method("CreateSession").future(pb.CreateSessionRequest(name="s"))
+    assert "cannot accept" in daemon.process.stderr.readline()
+    with_limit(daemon, resource.RLIMIT_NOFILE, old)
+    assert waiting.result().name == "s"
+
+
+def test_idle_exit_waits_for_open_trials(daemon):
+    driver = Driver(daemon)
+    driver.start(lease_ms=2500)
+    daemon.stop()
+    daemon.start("--idle-exit", "1")
+    wait_for(lambda: daemon.process.poll() is not None)
+    assert daemon.stop() == 0
+    daemon.start()
+    assert driver.log()[0].state == pb.Trial.STATE_ABANDONED

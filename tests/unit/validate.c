@@ -1,0 +1,81 @@
+#include "validate.h"
+
+#include "quota.h"
+#include "support/message.h"
+#include "unit/unit.h"
+
+/* `fault` is part of the expected message, or NULL if the request is sound. */
+static void expect_wire(const ProtobufCMessageDescriptor *type, bytes wire, const char *fault) {
+  g_autoptr(GError) error = NULL;
+  AUTO_MESSAGE void *request = validate_unpack(type, wire, &error);
+  CU_ASSERT_EQUAL(request != NULL, fault == NULL);
+  if (fault)
+    CU_ASSERT(error && error->code == RPC_INVALID_ARGUMENT && strstr(error->message, fault));
+}
+
+static void expect(const ProtobufCMessage *request, const char *fault) {
+  g_autoptr(GBytes) packed = message_pack(request);
+  bytes wire = {g_bytes_get_size(packed), (uint8_t *)g_bytes_get_data(packed, NULL)};
+  expect_wire(request->descriptor, wire, fault);
+}
+
+static void strings_are_utf8_without_nul(void) {
+  const ProtobufCMessageDescriptor *type = &bisect__v1__session_request__descriptor;
+  expect_wire(type, bytes_of("\n\2\xc3\xa9"), NULL);
+  expect_wire(type, bytes_of("\n\1\xe9"), "session must be UTF-8");
+  expect_wire(type, (bytes){5, (uint8_t *)"\n\3a\0b"}, "session must not hold NUL");
+  expect_wire(type, bytes_of("\x10\x81\1\x1d....\n\1\xe9"), "session must be UTF-8");
+  expect_wire(type, bytes_of("\n\7a"), "not a well-formed");
+}
+
+static void nested_fields_are_checked(void) {
+  PB(ShouldRunRequest) request = PB_(SHOULD_RUN_REQUEST__INIT);
+  PB(Step) step = PB_(STEP__INIT);
+  PB(StepId) id = PB_(STEP_ID__INIT);
+  expect(&request.base, "step is missing");
+  request.step = &step;
+  expect(&request.base, "id is missing");
+  step.id = &id;
+  id.symbol = bytes_of("caf\xe9");
+  expect(&request.base, NULL);
+  request.aliases = (bytes[]){bytes_of("a"), {1, (uint8_t *)""}};
+  request.n_aliases = 2;
+  expect(&request.base, "aliases must not hold NUL");
+  id.unit = 99;
+  expect(&request.base, "unit has a value");
+}
+
+static void symbols_may_be_longer_than_names(void) {
+  g_autofree char *text = g_strnfill(QUOTA_TEXT_BYTES + 1, 'x');
+  PB(StepId) id = PB_(STEP_ID__INIT);
+  id.pass = (bytes){QUOTA_NAME_BYTES, (uint8_t *)text};
+  id.symbol = (bytes){QUOTA_TEXT_BYTES, (uint8_t *)text};
+  expect(&id.base, NULL);
+  id.symbol.len++;
+  expect(&id.base, "symbol has 1048577 bytes");
+  id.pass.len++;
+  expect(&id.base, "pass has 16385 bytes");
+}
+
+static void digests_are_opaque_and_of_one_length(void) {
+  PB(Build) build = PB_(BUILD__INIT);
+  build.fingerprint = (bytes){16, (uint8_t[16]){0}};
+  expect(&build.base, NULL);
+  build.fingerprint.len--;
+  expect(&build.base, "fingerprint must have 16 bytes");
+}
+
+static void only_the_chosen_member_of_a_oneof_is_read(void) {
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  request.want_case = PB_(START_TRIAL_REQUEST__WANT_LIMIT);
+  request.limit = UINT64_MAX;
+  expect(&request.base, NULL);
+  request.want_case = PB_(START_TRIAL_REQUEST__WANT_INSPECT);
+  request.inspect = (bytes){1, (uint8_t *)""};
+  expect(&request.base, "inspect must not hold NUL");
+}
+
+UNIT_MAIN(UNIT_CASE(strings_are_utf8_without_nul), UNIT_CASE(nested_fields_are_checked),
+          UNIT_CASE(symbols_may_be_longer_than_names),
+          UNIT_CASE(digests_are_opaque_and_of_one_length),
+          UNIT_CASE(only_the_chosen_member_of_a_oneof_is_read))
