@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/daemon -I$(srcdir)/client \
 	-I$(srcdir)/tests -Iproto $(PROTOBUF_C_CFLAGS) $(GLIB_CFLAGS) $(GRPC_CFLAGS) \
 	$(NGHTTP2_CFLAGS) $(EVENT_CFLAGS) $(OPENSSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
-	$(XXHASH_CFLAGS) $(CUNIT_CFLAGS)
+	$(XXHASH_CFLAGS) $(INIH_CFLAGS) $(SYSTEMD_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_LDFLAGS = -Wl,--as-needed
 
@@ -31,4 +31,6 @@ include client/shared/local.mk
 include client/ctl/local.mk
 include client/wrapper/local.mk
 include client/llvm/local.mk
+include etc/local.mk
+include systemd/local.mk
 include tests/local.mk

@@ -19,12 +19,14 @@ BISECT_NEED_PROGRAM([PROTOC_C], [protoc-c], [protobuf-c-compiler])
 BISECT_NEED_MODULE([PROTOBUF_C], [libprotobuf-c >= 1.4], [libprotobuf-c-dev])
 BISECT_NEED_MODULE([GRPC], [grpc gpr], [libgrpc-dev])
 BISECT_NEED_MODULE([NGHTTP2], [libnghttp2], [libnghttp2-dev])
-BISECT_NEED_MODULE([EVENT], [libevent >= 2.1 libevent_pthreads], [libevent-dev])
+BISECT_NEED_MODULE([EVENT], [libevent >= 2.1 libevent_pthreads libevent_openssl], [libevent-dev])
 BISECT_NEED_MODULE([OPENSSL], [openssl >= 3.0], [libssl-dev])
 BISECT_NEED_MODULE([SQLITE], [sqlite3], [libsqlite3-dev])
 BISECT_NEED_MODULE([JANSSON], [jansson], [libjansson-dev])
 BISECT_NEED_MODULE([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
 BISECT_NEED_MODULE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
+BISECT_NEED_MODULE([INIH], [inih], [libinih-dev])
+BISECT_NEED_MODULE([SYSTEMD], [libsystemd], [libsystemd-dev])
 BISECT_NEED_HEADER([uthash.h], [uthash-dev])
 BISECT_NEED_HEADER([libiberty/demangle.h], [libiberty-dev])
 BISECT_STOP_IF_MISSING
@@ -36,6 +38,8 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 WARNINGS="-Wall -Wextra -Wshadow -Wformat=2"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
+
+BISECT_SYSTEMD_DIRS
 
 bisect_summary=
 BISECT_LLVM

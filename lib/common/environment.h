@@ -10,7 +10,15 @@
  * plus this suffix. That is how the driver knows that a failed build is no verdict. */
 #define TRIAL_FAULTS_SUFFIX ".faults"
 
-/* A trial's id and the daemon's address. When both are set they go before the trial file. */
+/* Before it touches an output, a guarded action appends a line to the trial file's path plus this
+ * suffix: its job's key, a space, and the output's absolute path or nothing, both in hexadecimal. */
+#define TRIAL_ACTIONS_SUFFIX ".actions"
+
+/* The path of the client configuration, in place of the usual ones. */
+#define ENV_CONFIG "BISECT_CONFIG"
+
+/* A trial's id and the daemon's address, which may also come from the client configuration. When
+ * both are known they go before the trial file. */
 #define ENV_TRIAL "BISECT_TRIAL"
 #define ENV_SERVER "BISECT_SERVER"
 
