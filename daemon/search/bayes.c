@@ -9,6 +9,13 @@ static const double ALL_BAD_PRIOR = 0.02;
 /* A pass says less than a failure does, so the best probe is a little below the median. */
 static const double BEST_QUANTILE = 0.42;
 
+/* Where a test goes that is to learn how often the bug shows. */
+static const double SURELY_ABOVE = 0.95;
+/* Keeps likelihoods above zero. */
+static const double NEGLIGIBLE_SCORE = -500;
+/* What a bit about the rates is worth, in bits about the culprit. */
+static const double RATE_WORTH = 0.6;
+
 static const struct {
   double rate;
   double prior;
@@ -16,8 +23,16 @@ static const struct {
 
 enum { SHOWN_RATES = 20, MODELS = SHOWN_RATES * G_N_ELEMENTS(SPURIOUS), MAX_TRIALS = 600 };
 
+/* Means over the models, given the cell that holds the culprit. */
+typedef struct outlook {
+  rates rate;
+  /* The entropy of a test's result at each of the two rates. */
+  rates noise;
+} outlook;
+
 typedef struct posterior {
   const line *along;
+  outlook *given;
   /* The probability that the culprit runs at each mark. */
   double *upto;
   rates mean;
@@ -26,6 +41,13 @@ typedef struct posterior {
 static rates model_rates(size_t model) {
   return (rates){((double)(model % SHOWN_RATES) + 0.5) / SHOWN_RATES,
                  SPURIOUS[model / SHOWN_RATES].rate};
+}
+
+static double entropy(double p) { return -p * log2(p) - (1 - p) * log2(1 - p); }
+
+static void add_rates(rates *sum, rates more, double weight) {
+  sum->shown += weight * more.shown;
+  sum->spurious += weight * more.spurious;
 }
 
 static double mark_share(const line *along, size_t index) {
@@ -51,6 +73,10 @@ static void score_model(const line *along, size_t model, double *scores) {
   }
 }
 
+static double cell_mass(const posterior *belief, size_t cell) {
+  return belief->upto[cell] - (cell ? belief->upto[cell - 1] : 0);
+}
+
 static posterior infer(const line *along) {
   size_t count = along->n_marks;
   g_autofree double *scores = g_new(double, MODELS *count);
@@ -59,33 +85,35 @@ static posterior infer(const line *along) {
     score_model(along, model, scores + model * count);
   for (size_t i = 0; i < MODELS * count; i++)
     best = MAX(best, scores[i]);
-  posterior belief = {along, g_new(double, count), {0, 0}};
+  rates noise[MODELS];
+  for (size_t model = 0; model < MODELS; model++)
+    noise[model] = (rates){entropy(model_rates(model).shown), entropy(model_rates(model).spurious)};
+  posterior belief = {along, g_new0(outlook, count), g_new(double, count), {0, 0}};
   double total = 0;
   for (size_t i = 0; i < count; i++) {
-    double prior =
-        i ? (mark_share(along, i) - mark_share(along, i - 1)) / mark_share(along, count - 1)
-          : ALL_BAD_PRIOR;
+    double likelihoods[MODELS];
+    double sum = 0;
+    for (size_t model = 0; model < MODELS; model++)
+      sum += likelihoods[model] = exp(MAX(scores[model * count + i] - best, NEGLIGIBLE_SCORE));
     for (size_t model = 0; model < MODELS; model++) {
-      double mass = prior * exp(scores[model * count + i] - best);
-      total += mass;
-      belief.mean.shown += mass * model_rates(model).shown;
-      belief.mean.spurious += mass * model_rates(model).spurious;
+      add_rates(&belief.given[i].rate, model_rates(model), likelihoods[model] / sum);
+      add_rates(&belief.given[i].noise, noise[model], likelihoods[model] / sum);
     }
+    total +=
+        sum * (i ? (mark_share(along, i) - mark_share(along, i - 1)) / mark_share(along, count - 1)
+                 : ALL_BAD_PRIOR);
     belief.upto[i] = total;
   }
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     belief.upto[i] /= total;
-  belief.mean = (rates){belief.mean.shown / total, belief.mean.spurious / total};
+    add_rates(&belief.mean, belief.given[i].rate, cell_mass(&belief, i));
+  }
   return belief;
 }
 
 /* A cell is the steps between a mark and the one before it. */
 static span cell_steps(const line *along, size_t cell) {
   return (span){along->marks[cell - 1].at, along->marks[cell].at};
-}
-
-static double cell_mass(const posterior *belief, size_t cell) {
-  return belief->upto[cell] - (cell ? belief->upto[cell - 1] : 0);
 }
 
 static size_t cell_of_quantile(const posterior *belief, double quantile) {
@@ -107,16 +135,32 @@ static double mass_upto(const posterior *belief, point at) {
          cell_mass(belief, cell) * (line_share(along, at) - low) / (mark_share(along, cell) - low);
 }
 
-static double entropy(double p) { return -p * log2(p) - (1 - p) * log2(1 - p); }
-
 /* The bits that a test tells, where the culprit runs with this probability. */
 static double information(rates rate, double mass) {
   return entropy(mass * rate.shown + (1 - mass) * rate.spurious) - mass * entropy(rate.shown) -
          (1 - mass) * entropy(rate.spurious);
 }
 
+/* The same at a point, over all models. A test there also tells about the rates, and a lower cell
+ * may owe its probability to a low rate, which a few failures would rule out. */
+static double worth(const posterior *belief, point at) {
+  double running = mass_upto(belief, at);
+  double fails = 0;
+  double given_cell = 0;
+  double given_all = 0;
+  for (size_t i = 0; i < belief->along->n_marks; i++) {
+    const outlook *given = &belief->given[i];
+    double off = CLAMP(belief->upto[i] - running, 0, cell_mass(belief, i));
+    double on = cell_mass(belief, i) - off;
+    fails += on * given->rate.shown + off * given->rate.spurious;
+    given_cell += on * entropy(given->rate.shown) + off * entropy(given->rate.spurious);
+    given_all += on * given->noise.shown + off * given->noise.spurious;
+  }
+  return entropy(fails) - given_cell + RATE_WORTH * (given_cell - given_all);
+}
+
 /* Probes stay between pipelines until one holds most of the probability. */
-static void want_quantile(const posterior *belief, double quantile) {
+static point near_quantile(const posterior *belief, double quantile) {
   const line *along = belief->along;
   size_t cell = cell_of_quantile(belief, quantile);
   span around = {line_bottom(along), line_bottom(along)};
@@ -138,15 +182,22 @@ static void want_quantile(const posterior *belief, double quantile) {
   point at = lower ? around.low : around.high;
   if (replay_tally(along->search, along->setting, at).verdict == SKIP)
     at = cell && along->marks[cell].seen.verdict != SKIP ? along->marks[cell].at : line_top(along);
-  replay_want(along->search, PROBE, along->setting, at);
+  return at;
 }
 
 /* Further drivers take quantiles that spread out evenly however many there are. */
 static void want_probes(const posterior *belief) {
-  const replay *search = belief->along->search;
+  const line *along = belief->along;
+  replay *search = along->search;
+  point best = near_quantile(belief, BEST_QUANTILE);
+  const mark *above = &along->marks[cell_of_quantile(belief, SURELY_ABOVE)];
+  if (above->seen.verdict != SKIP && worth(belief, above->at) > worth(belief, best))
+    best = above->at;
+  replay_want(search, PROBE, along->setting, best);
   double golden = (sqrt(5) - 1) / 2;
-  for (unsigned i = 0; i < search->drivers && !search->response->trial; i++)
-    want_quantile(belief, fmod(BEST_QUANTILE + i * golden, 1));
+  for (unsigned i = 1; i < search->drivers && !search->response->trial; i++)
+    replay_want(search, PROBE, along->setting,
+                near_quantile(belief, fmod(BEST_QUANTILE + i * golden, 1)));
 }
 
 /* Returns the bracket from the highest mark that is surely good to the lowest that is likely bad.
@@ -258,5 +309,6 @@ boundary bayes_narrow(const line *along, const quest *sought) {
   posterior belief = infer(along);
   boundary result = decide(&belief, sought);
   g_free(belief.upto);
+  g_free(belief.given);
   return result;
 }

@@ -1,10 +1,18 @@
 #include "search/culprit.h"
 
+#include <math.h>
+
 #include "search/plan.h"
 #include "support/message.h"
 
 /* A side of the boundary is given up after this many confirmations that could not be judged. */
 enum { MAX_UNJUDGED = 4 };
+
+/* Without `flaky` the test is taken at its word, but the point below the boundary is tested again
+ * while the verdicts would also fit a test that misses the bug now and then. */
+enum { MOST_PASSES = 3 };
+static const double TOLERATED_ODDS = 0.1;
+static const double USUAL_MISSES = 0.3;
 
 /* Without a listing, the trial at the step itself is asked to report, which names all up to it. */
 static const detail *steps_upto(const line *along, boundary *found) {
@@ -79,14 +87,27 @@ PB(Culprit__Cure) culprit_cure(PB(Verdict) verdict) {
                           : PB_(CULPRIT__CURE__CURE_UNKNOWN);
 }
 
-/* Once a test has missed the bug, the search is above the culprit and most later probes are bad. */
-static bool looks_misled(replay *search, context setting) {
+/* A test that misses the bug once sends the search to a wrong boundary above it. Returns the odds
+ * of that against the boundary being right, were the test to miss as often as USUAL_MISSES. */
+static double odds_of_a_miss(replay *search, const boundary *found) {
   g_auto(line) along;
-  line_init(&along, search, setting, point_top(search->known));
-  int balance = 0;
-  for (size_t i = 0; i < along.n_marks; i++)
-    balance += (along.marks[i].seen.bad > 0) - (along.marks[i].seen.good > 0);
-  return balance > 0;
+  line_init(&along, search, found->setting, point_top(search->known));
+  double likelihood = 1;
+  double below = 0;
+  for (size_t i = along.n_marks - 1; i > 0; i--) {
+    const mark *next = &along.marks[i];
+    likelihood *= pow(USUAL_MISSES, next->seen.good) * pow(1 - USUAL_MISSES, next->seen.bad);
+    if (next->at <= found->steps.low)
+      below += likelihood * (line_share(&along, next->at) - line_share(&along, next[-1].at));
+  }
+  return below / (line_share(&along, found->steps.high) - line_share(&along, found->steps.low));
+}
+
+/* Returns how many fresh passes the point below the boundary needs, as far as is known now. */
+static unsigned passes_needed(replay *search, const boundary *found) {
+  unsigned fresh = replay_tally(search, found->setting, found->steps.low).fresh;
+  bool enough = fresh >= MOST_PASSES || (fresh && odds_of_a_miss(search, found) < TOLERATED_ODDS);
+  return enough ? fresh : fresh + 1;
 }
 
 /* Wants a real test at the point, and `fresh` of them chosen since the boundary was known. A
@@ -125,7 +146,7 @@ PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culpri
     bool doubted = cured == BAD || cured == SKIP;
     test_side(search, found, found->steps.high, doubted ? 2 : 0);
     test_side(search, found, found->steps.low,
-              doubted ? 3 : 1 + looks_misled(search, found->setting));
+              doubted ? MOST_PASSES : passes_needed(search, found));
   }
   if (cured == PENDING || alone == PENDING)
     found->outcome = OUTCOME_PENDING;

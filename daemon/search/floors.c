@@ -14,7 +14,9 @@ static boundary search_line(replay *search, context setting, const quest *sought
   line_init(&along, search, setting, sought->top);
   boundary bracket = narrow_bracket(&along);
   const PB(Pipeline) *unrepeatable = line_unrepeatable(&along);
-  if (unrepeatable)
+  if (unrepeatable) {
+    bracket.first = MIN(bracket.first, unrepeatable->first_number);
+    bracket.last = MAX(bracket.last, unrepeatable->first_number + unrepeatable->steps - 1);
     return narrow_stuck(
         bracket,
         replay_printf(search,
@@ -24,6 +26,7 @@ static boundary search_line(replay *search, context setting, const quest *sought
                       "build, and try without address randomization (setarch -R).",
                       replay_name(search, unrepeatable->compiler),
                       replay_name(search, plan_name(unrepeatable))));
+  }
   return search->options->flaky ? bayes_narrow(&along, sought)
                                 : narrow_further(&along, sought, bracket);
 }
@@ -41,21 +44,11 @@ static boundary raise_floors(replay *search, context setting, const quest *sough
 }
 
 /* Returns the failure at the bottom of an all-bad line if it is not the one that is sought. */
-static const PB(Failure) *foreign_failure(replay *search, boundary *found, const quest *sought) {
+static const PB(Failure) *foreign_failure(const replay *search, const boundary *found) {
   if (found->outcome != OUTCOME_ALL_BAD)
     return NULL;
-  point bottom = found->steps.low;
-  const PB(Failure) *failure = replay_tally(search, found->setting, bottom).failure;
-  if (!replay_failures_differ(failure, search->failure, true))
-    return NULL;
-  if (!sought->for_chain)
-    return failure;
-  /* A chain may fail in its own way, so long as the failure goes with it. */
-  PB(Verdict) without =
-      replay_judge(search, CONFIRM, context_without_runs(search->arena, found->setting), bottom);
-  if (without == PENDING)
-    found->outcome = OUTCOME_PENDING;
-  return without == BAD || without == SKIP ? failure : NULL;
+  const PB(Failure) *failure = replay_tally(search, found->setting, found->steps.low).failure;
+  return replay_failures_differ(failure, search->failure, true) ? failure : NULL;
 }
 
 /* With all else off the failure remains, so it may lie in a pipeline that runs in full. Seeks the
@@ -82,7 +75,7 @@ static boundary give_floors(replay *search, boundary found, const quest *sought)
   boundary plain = found;
   size_t n_foreign = search->n_foreign;
   const PB(Failure) *failure;
-  while ((failure = foreign_failure(search, &found, sought))) {
+  while ((failure = foreign_failure(search, &found))) {
     if (search->n_foreign == MAX_FOREIGN_FAILURES) {
       /* The failure varies with every build, and so tells nothing. */
       search->n_foreign = n_foreign;
@@ -95,20 +88,40 @@ static boundary give_floors(replay *search, boundary found, const quest *sought)
   return found.outcome == OUTCOME_ALL_BAD ? lower_floors(search, found.setting, sought) : found;
 }
 
-boundary floors_search(replay *search, context base, const quest *sought) {
-  boundary plain = raise_floors(search, base, sought);
-  if (plain.outcome != OUTCOME_ALL_BAD && plain.outcome != OUTCOME_EDGE)
-    return plain;
-  boundary found = give_floors(search, plain, sought);
-  bool no_good = found.outcome == OUTCOME_ALL_BAD || found.outcome == OUTCOME_EDGE;
-  if (no_good && plain.outcome == OUTCOME_ALL_BAD && !sought->for_chain) {
-    context mix;
-    PB(Verdict) verdict = mixes_find_good(search, plain.setting, found.setting, &mix);
-    if (verdict == PENDING)
-      found.outcome = OUTCOME_PENDING;
-    else if (verdict == GOOD)
-      found = raise_floors(search, mix, sought);
+static bool lacks_good(const boundary *found) {
+  return found->outcome == OUTCOME_ALL_BAD || found->outcome == OUTCOME_EDGE;
+}
+
+/* Tries all else before the search gives up for want of a good plan. */
+static boundary seek_ground(replay *search, context base, boundary plain, const quest *sought) {
+  /* The way out of unjudged plans was upward, so the lowest may never have been tried. */
+  point bottom = context_start(base, search->known, 0);
+  if (replay_tally(search, base, bottom).verdict == PENDING) {
+    replay_want(search, PROBE, base, bottom);
+    return (boundary){.outcome = OUTCOME_PENDING};
   }
+  boundary found = give_floors(search, plain, sought);
+  if (!lacks_good(&found) || plain.outcome != OUTCOME_ALL_BAD)
+    return found;
+  context mix;
+  PB(Verdict) verdict = mixes_find_good(search, plain.setting, found.setting, &mix);
+  if (verdict == GOOD)
+    return raise_floors(search, mix, sought);
+  /* All of this rests on one verdict, which may have been chance. */
+  tally off = replay_tally(search, base, bottom);
+  if (verdict == BAD && off.bad + off.unjudged < 2) {
+    replay_want(search, CONFIRM, base, bottom);
+    verdict = PENDING;
+  }
+  if (verdict == PENDING)
+    found.outcome = OUTCOME_PENDING;
+  return found;
+}
+
+boundary floors_search(replay *search, context base, const quest *sought) {
+  boundary found = raise_floors(search, base, sought);
+  if (lacks_good(&found) && !sought->for_chain)
+    found = seek_ground(search, base, found, sought);
   if (found.outcome != OUTCOME_EDGE)
     return found;
   found.first = 1;

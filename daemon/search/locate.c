@@ -21,6 +21,8 @@ typedef struct finding {
   PB(Culprit) *culprit;
   PB(Conclusion__Status) status;
   const char *why;
+  /* The job died with a pipeline open. */
+  bool stopped;
 } finding;
 
 /* Returns the job's trial under the override after `repeats` earlier ones, or wants it. */
@@ -125,7 +127,7 @@ static finding blame_skippable(const lead *self, const PB(Step) *step) {
   return found;
 }
 
-/* Returns the job's step with this number, from a trial that reports them, or NULL if pending. */
+/* Names the step from a trial that ends just before it, and so lives to report. */
 static finding blame_numbered(const lead *self, uint64_t number) {
   replay *search = self->search;
   PB(Plan__Override) override = PB_(PLAN__OVERRIDE__INIT);
@@ -224,8 +226,10 @@ static finding follow_job(lead self) {
   /* A job with several threads leaves several pipelines open, and only one is at fault. */
   for (size_t i = 0; i < first->n_stops && found.why; i++) {
     self.stop = first->stops[i];
-    if (names_a_pass(self.stop))
+    if (names_a_pass(self.stop)) {
       found = follow_stop(&self);
+      found.stopped = true;
+    }
   }
   return found;
 }
@@ -235,11 +239,15 @@ bool locate_failure(replay *search) {
   finding first = {0};
   for (size_t i = 0; build && i < build->n_failed_jobs; i++) {
     const PB(JobFailure) *failure = build->failed_jobs[i];
-    if (failure->kind != CRASH && failure->kind != HANG)
+    bool error = failure->kind != CRASH && failure->kind != HANG;
+    if (error && i > 0 && !search->options->all)
       continue;
     finding found = follow_job((lead){search, failure->job, failure->kind, NULL});
     if (!found.culprit && !found.why)
       return true;
+    /* A fatal error inside a pass is a crash by another name. Any other error is bisected. */
+    if (error && !found.culprit && !found.stopped)
+      continue;
     /* A job that reproduced says more than one that did not. */
     if (!first.culprit && (!first.why || found.culprit || (found.status && !first.status)))
       first = found;

@@ -5,8 +5,8 @@
 
 #include "search/replay.h"
 
-/* Wants a trial or concludes. Returns false, having done neither, if no job of the census crashed
- * or hung. */
+/* Wants a trial or concludes. Returns false, having done neither, if no job of the census crashed,
+ * hung or gave up inside a pass. */
 bool locate_failure(replay *search);
 
 #endif

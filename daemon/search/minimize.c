@@ -1,12 +1,15 @@
 #include "search/minimize.h"
 
+#include <math.h>
+
 #include "search/culprit.h"
 #include "search/floors.h"
+#include "search/mixes.h"
 #include "support/message.h"
 
 enum { MAX_LINKS = 64 };
 
-typedef struct link {
+typedef struct chain_link {
   point below;
   const PB(Culprit) *step;
 } chain_link;
@@ -94,6 +97,9 @@ static int compare_links(const void *a, const void *b) {
 bool minimize_culprit(replay *search, const boundary *found, PB(Culprit) *culprit) {
   AUTO_MESSAGE PB(Culprit) *last = message_copy(culprit);
   chain self = {search, found->setting, {{found->steps.low, last}}, 1};
+  replay_progress(search, found->last, log2((double)found->last) + 2);
+  if (mixes_ground(search, found->setting, found->steps.low, &self.base) == PENDING)
+    return false;
   boundary end = grow(&self);
   const char *why = end.why;
   replay_progress(search, end.outcome == OUTCOME_PENDING ? found->last : self.count, 1);

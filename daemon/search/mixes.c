@@ -93,8 +93,7 @@ static void try_depths(mixer *self) {
   }
 }
 
-/* The last floor of the shortest prefix that passes is needed. Then the same for those before it.
- */
+/* The last floor of the shortest prefix that passes is needed, and so on for those before it. */
 static PB(Verdict) keep_needed(mixer *self, context *good) {
   *good = self->base;
   for (size_t enough = self->floors->len; enough > 0; enough--) {
@@ -129,4 +128,34 @@ PB(Verdict) mixes_find_good(replay *search, context base, context suspects, cont
   if (self.pending)
     return PENDING;
   return self.found ? keep_needed(&self, good) : BAD;
+}
+
+/* Bisects a needed floor down to the step at which its pipeline starts to work. */
+static PB(Verdict) lower(const mixer *self, context *good, adjustment item) {
+  replay *search = self->search;
+  uint64_t enough = MIN(item.floor, census_at(search->known, item.pipeline)->steps);
+  for (uint64_t too_few = 0; enough - too_few > 1;) {
+    uint64_t middle = too_few + (enough - too_few) / 2;
+    context lowered = context_with_floor(search->arena, *good, item.pipeline, middle);
+    PB(Verdict) verdict = judge(self, lowered, 0);
+    if (verdict == PENDING)
+      return PENDING;
+    *(verdict == GOOD ? &enough : &too_few) = middle;
+    *good = verdict == GOOD ? lowered : *good;
+  }
+  return GOOD;
+}
+
+PB(Verdict) mixes_ground(replay *search, context base, point passing, context *good) {
+  g_autoptr(GArray) floors = g_array_new(FALSE, FALSE, sizeof(adjustment));
+  mixer self = {.search = search, .base = base, .floors = floors};
+  for (size_t i = 0; i <= point_pipeline(passing); i++)
+    if (census_at(search->known, i)->skippable && !context_floor(base, i))
+      add_floor(&self, i, i < point_pipeline(passing) ? FLOOR_FULL : point_limit(passing));
+  PB(Verdict) verdict = keep_needed(&self, good);
+  context needed = *good;
+  for (size_t i = 0; i < needed.count && verdict == GOOD; i++)
+    if (needed.items[i].kind == ADJUST_FLOOR && !context_floor(base, needed.items[i].pipeline))
+      verdict = lower(&self, good, needed.items[i]);
+  return verdict;
 }

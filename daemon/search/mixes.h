@@ -9,4 +9,8 @@
  * PENDING. `suspects` has floors on the pipelines at which the manner of failing changes. */
 PB(Verdict) mixes_find_good(replay *search, context base, context suspects, context *good);
 
+/* `base` passes at a point. Returns GOOD and sets `good` to it with the lowest floors under which
+ * it passes with all else off, or returns PENDING. */
+PB(Verdict) mixes_ground(replay *search, context base, point passing, context *good);
+
 #endif

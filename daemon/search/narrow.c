@@ -239,10 +239,12 @@ static boundary seek_good(const line *along, const quest *sought, boundary brack
   return bracket;
 }
 
-static bool retry(const line *along, const mark *skipped) {
-  if (skipped->seen.unjudged == 1)
+/* An unjudged trial may be chance, all the more so if it has few like it. */
+static bool retry(const line *along, const mark *skipped, size_t count) {
+  bool again = skipped->seen.unjudged < (count <= 2 ? 3 : 2);
+  if (again)
     replay_want(along->search, CONFIRM, along->setting, skipped->at);
-  return skipped->seen.unjudged == 1;
+  return again;
 }
 
 boundary narrow_further(const line *along, const quest *sought, boundary bracket) {
@@ -258,7 +260,7 @@ boundary narrow_further(const line *along, const quest *sought, boundary bracket
   unjudged skips = find_unjudged(along, bracket.steps);
   if (!skips.count)
     return ended(bracket, OUTCOME_FOUND);
-  if (retry(along, skips.first) || retry(along, skips.last))
+  if (retry(along, skips.first, skips.count) || retry(along, skips.last, skips.count))
     return bracket;
   return narrow_stuck(
       bracket, "Trials that could not be judged hide the step at which the failure starts: their "

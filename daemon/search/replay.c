@@ -9,6 +9,18 @@
 /* A flaky test's runs settle a plan's verdict at these odds, or else after this many. */
 enum { SETTLING_ODDS = 100, MAX_RUNS = 100 };
 
+/* Whether two failed builds share a job that failed in the same way, or both have none. */
+static bool builds_fail_alike(const PB(Build) *a, const PB(Build) *b) {
+  if (!a || !b || a->n_failed_jobs + b->n_failed_jobs == 0)
+    return true;
+  for (size_t i = 0; i < a->n_failed_jobs; i++)
+    for (size_t j = 0; j < b->n_failed_jobs; j++)
+      if (a->failed_jobs[i]->kind == b->failed_jobs[j]->kind &&
+          bytes_equal(a->failed_jobs[i]->job, b->failed_jobs[j]->job))
+        return true;
+  return false;
+}
+
 static PB(Verdict) verdict_of(const replay *self, const PB(Trial) *trial) {
   switch (trial->kind) {
   case DETAIL:
@@ -20,6 +32,9 @@ static PB(Verdict) verdict_of(const replay *self, const PB(Trial) *trial) {
   case PB_(TRIAL__KIND__KIND_RESTORE):
     return PENDING;
   default:
+    if (trial->verdict == BAD && self->options->build_is_test && self->n_finished &&
+        !builds_fail_alike(self->finished[0].trial->build, trial->build))
+      return SKIP;
     return trial->verdict == GOOD || trial->verdict == BAD ? trial->verdict : SKIP;
   }
 }

@@ -22,6 +22,7 @@ enum {
   /* So many passes miss a bug that shows one time in five about once in a hundred. */
   FLAKY_CENSUS_RUNS = 20,
   MAX_CULPRITS = 32,
+  MAX_DETOURS = 3,
 };
 
 static void conclude(replay *search, PB(Conclusion__Status) status) {
@@ -166,33 +167,79 @@ static void add_culprit(replay *search, const boundary *found, const PB(Culprit)
   MESSAGE_APPEND(conclusion, culprits, message_copy(culprit));
 }
 
+/* A boundary, with its culprit once that is confirmed. */
+typedef struct answer {
+  boundary found;
+  PB(Culprit) *culprit;
+  /* The verdict with it skipped as well. */
+  PB(Verdict) cured;
+} answer;
+
+static answer find_one(replay *search, context setting) {
+  answer next = {.found =
+                     floors_search(search, setting, &(quest){.top = point_top(search->known)})};
+  if (next.found.outcome == OUTCOME_FOUND)
+    next.culprit = culprit_name(search, &next.found);
+  if (next.culprit)
+    next.cured = culprit_confirm(search, &next.found, next.culprit);
+  if (next.found.outcome != OUTCOME_FOUND)
+    next.culprit = NULL;
+  return next;
+}
+
+static context skipping(replay *search, const answer *known) {
+  return context_with_step(search->arena, known->found.setting, ADJUST_SKIP,
+                           point_pipeline(known->found.steps.low), known->culprit->step->id);
+}
+
+static bool is_another_failure(const answer *next) {
+  return next->culprit && next->culprit->fails_differently && next->cured == BAD;
+}
+
+/* A step that fails in another way and cures nothing may only upset half-optimized code. It gives
+ * way to a later one that fails as the census did. */
+static answer look_past(replay *search, answer first) {
+  answer next = first;
+  for (unsigned i = 0; i < MAX_DETOURS && is_another_failure(&next); i++)
+    next = find_one(search, skipping(search, &next));
+  if (next.found.outcome == OUTCOME_PENDING || next.culprit == first.culprit)
+    return next;
+  if (!next.culprit || next.culprit->fails_differently)
+    return first;
+  replay_say(search,
+             "An earlier step, %s in %s, was skipped to find this one: it makes the %s "
+             "fail in another way.",
+             replay_name(search, first.culprit->step->id->pass),
+             replay_name(search, plan_name(first.culprit->pipeline)), replay_subject(search));
+  return next;
+}
+
 /* With `all`, each culprit is skipped in the search for the next. */
 static void find_culprits(replay *search) {
   context setting = {0};
   for (unsigned count = 0; count < MAX_CULPRITS; count++) {
-    boundary found = floors_search(search, setting, &(quest){.top = point_top(search->known)});
-    PB(Culprit) *culprit = found.outcome == OUTCOME_FOUND ? culprit_name(search, &found) : NULL;
-    PB(Verdict) cured = culprit ? culprit_confirm(search, &found, culprit) : PENDING;
-    if (found.outcome == OUTCOME_PENDING)
+    answer next = find_one(search, setting);
+    if (!search->options->all)
+      next = look_past(search, next);
+    if (next.found.outcome == OUTCOME_PENDING)
       return;
-    if (!culprit || found.outcome != OUTCOME_FOUND) {
+    if (!next.culprit) {
       if (count)
         replay_say(search, "No further culprit was found. %s",
-                   found.why ? found.why : "No plan passed.");
+                   next.found.why ? next.found.why : "No plan passed.");
       else
-        conclude_without_culprit(search, &found);
+        conclude_without_culprit(search, &next.found);
       return;
     }
-    floors_report(search, found.setting);
-    if (search->options->minimize && !minimize_culprit(search, &found, culprit))
+    floors_report(search, next.found.setting);
+    if (search->options->minimize && !minimize_culprit(search, &next.found, next.culprit))
       return;
-    add_culprit(search, &found, culprit);
+    add_culprit(search, &next.found, next.culprit);
     if (search->options->all)
-      replay_conclusion(search)->cured_together = culprit_cure(cured);
-    if (!search->options->all || cured != BAD)
+      replay_conclusion(search)->cured_together = culprit_cure(next.cured);
+    if (!search->options->all || next.cured != BAD)
       return;
-    setting = context_with_step(search->arena, found.setting, ADJUST_SKIP,
-                                point_pipeline(found.steps.low), culprit->step->id);
+    setting = skipping(search, &next);
   }
   replay_say(search, "The search stops at %d culprits.", MAX_CULPRITS);
 }

@@ -1,0 +1,80 @@
+/* What a search costs when nothing goes wrong. */
+#include <stdio.h>
+
+#include "simulation/world.h"
+#include "unit/unit.h"
+
+enum { LUA_FILES = 34, LUA_STEPS = 114545 };
+
+static unsigned halvings(uint64_t count, uint64_t wanted) {
+  unsigned tests = 0;
+  for (uint64_t low = 0, high = count; high - low > 1; tests++) {
+    uint64_t middle = low + (high - low) / 2;
+    *(middle >= wanted ? &high : &low) = middle;
+  }
+  return tests;
+}
+
+/* Returns the tests of a script that tries both ends, bisects the files and then one file's steps,
+ * and confirms nothing. */
+static double find(world *self, site at) {
+  world_add_bug(self, at);
+  world_run(self);
+  if (EXPECT(self, world_found(self, at)))
+    EXPECT(self, self->conclusion->culprits[0]->cures_alone == CURES);
+  return 2 + halvings(self->project.files->len, at.file + 1) +
+         halvings(target_file(&self->project, at.file)->length, at.step);
+}
+
+static double lua_any_file(world *self) {
+  target_add_files(&self->project, LUA_FILES, LUA_STEPS);
+  return find(self, target_site_by_file(&self->project));
+}
+
+static double lua_any_step(world *self) {
+  target_add_files(&self->project, LUA_FILES, LUA_STEPS);
+  return find(self, target_site_by_step(&self->project));
+}
+
+static void beat_script(summary ours) {
+  /* It builds every file twice, and one file for each test after the files' bisection. */
+  double script_compiles = 2 * LUA_FILES + ours.mean_figure - 2 - halvings(LUA_FILES, 1);
+  printf("# the script: %.1f tests, %.1f compiles\n", ours.mean_figure, script_compiles);
+  CU_ASSERT(ours.mean.tests < ours.mean_figure);
+  CU_ASSERT(ours.mean.compiles < script_compiles);
+}
+
+static void cheaper_than_the_script(void) {
+  beat_script(SIMULATE(lua_any_file, 100));
+  beat_script(SIMULATE(lua_any_step, 100));
+}
+
+static double first_of_1000_files(world *self) {
+  target_add_files(&self->project, 1000, 200000);
+  return find(self, target_site_in(&self->project, 0, 1, UINT32_MAX));
+}
+
+static void no_file_is_compiled_more_than_twice_but_the_culprits(void) {
+  CU_ASSERT(SIMULATE(first_of_1000_files, 5).most.compiles <= 2040);
+}
+
+static double seven_drivers(world *self) {
+  static const size_t files[] = {1, 5, LUA_FILES, LUA_FILES, 300};
+  target *project = &self->project;
+  target_add_files(project, files[target_draw(project, 0, G_N_ELEMENTS(files) - 1)], 100000);
+  self->drivers = 7;
+  project->reticent = target_chance(project, 0.25);
+  site at =
+      target_chance(project, 0.5) ? target_site_by_file(project) : target_site_by_step(project);
+  if (target_chance(project, 0.25))
+    project->liar = at;
+  find(self, at);
+  EXPECT(self, self->spent.rounds <= 7);
+  return 0;
+}
+
+static void seven_drivers_take_seven_rounds(void) { SIMULATE(seven_drivers, 60); }
+
+UNIT_MAIN(UNIT_CASE(cheaper_than_the_script),
+          UNIT_CASE(no_file_is_compiled_more_than_twice_but_the_culprits),
+          UNIT_CASE(seven_drivers_take_seven_rounds))

@@ -1,0 +1,105 @@
+/* Tests that do not always tell the truth. */
+#include <stdio.h>
+
+#include "simulation/world.h"
+#include "unit/unit.h"
+
+static site add_large_project_with_bug(world *self) {
+  target_add_files(&self->project, 34, 100000);
+  return world_add_bug(self, target_site_by_step(&self->project));
+}
+
+/* Returns 1 for a wrong answer or none. */
+static double search_flaky(world *self, site at, double missed) {
+  self->options.flaky = true;
+  self->missed = missed;
+  world_run(self);
+  EXPECT(self, !world_ended(self, FOUND) || self->conclusion->confidence >= 0.99);
+  return !world_found(self, at);
+}
+
+static double shows_70_percent(world *self) {
+  return search_flaky(self, add_large_project_with_bug(self), 0.3);
+}
+
+static double shows_50_percent(world *self) {
+  return search_flaky(self, add_large_project_with_bug(self), 0.5);
+}
+
+static summary mostly_right(summary result) {
+  printf("# right: %.2f%%\n", 100 * (1 - result.mean_figure));
+  CU_ASSERT(result.mean_figure <= 0.01);
+  return result;
+}
+
+static void a_flaky_bug_is_found_with_the_stated_confidence(void) {
+  CU_ASSERT(mostly_right(SIMULATE(shows_70_percent, 200)).mean.tests <= 65);
+  CU_ASSERT(mostly_right(SIMULATE(shows_50_percent, 200)).mean.tests <= 90);
+}
+
+static site add_small_project_with_bug(world *self) {
+  world_add_small_project(self);
+  return world_add_bug(self, target_site_by_file(&self->project));
+}
+
+static double fails_without_the_bug(world *self) {
+  self->spurious = 0.05;
+  return search_flaky(self, add_small_project_with_bug(self), 0.3);
+}
+
+static double misleading_prior(world *self) {
+  self->project.liar = add_small_project_with_bug(self);
+  return search_flaky(self, self->project.liar, 0.5);
+}
+
+static double skips_and_meddling(world *self) {
+  self->hiccups = self->lost = self->limits = 0.1;
+  self->undone = 0.02;
+  return search_flaky(self, add_small_project_with_bug(self), 0.3);
+}
+
+static void the_confidence_holds_when_more_goes_wrong(void) {
+  mostly_right(SIMULATE(fails_without_the_bug, 200));
+  mostly_right(SIMULATE(misleading_prior, 200));
+  mostly_right(SIMULATE(skips_and_meddling, 200));
+}
+
+static double learns_the_rate(world *self) {
+  search_flaky(self, add_small_project_with_bug(self), 0.7);
+  return self->conclusion->failure_rate;
+}
+
+static void the_rate_is_learned(void) {
+  CU_ASSERT_DOUBLE_EQUAL(SIMULATE(learns_the_rate, 40).mean_figure, 0.3, 0.06);
+}
+
+/* Returns 1 for a wrong answer. */
+static double search_unwarned(world *self) {
+  site at = add_small_project_with_bug(self);
+  world_run(self);
+  EXPECT(self, world_ended(self, FOUND) || world_says(self, "--flaky"));
+  return world_ended(self, FOUND) && !world_found(self, at);
+}
+
+static double misses_without_the_flag(world *self) {
+  self->missed = 0.3;
+  return search_unwarned(self);
+}
+
+static double fails_by_chance_without_the_flag(world *self) {
+  self->spurious = 0.1;
+  return search_unwarned(self);
+}
+
+/* No number of confirmations rules chance out, so this bounds how often it wins. */
+static void a_contradiction_asks_for_the_flag(void) {
+  double misled = SIMULATE(misses_without_the_flag, 1000).mean_figure;
+  double framed = SIMULATE(fails_by_chance_without_the_flag, 1000).mean_figure;
+  printf("# wrong: %.2f%% and %.2f%%\n", 100 * misled, 100 * framed);
+  CU_ASSERT(misled <= 0.025);
+  CU_ASSERT(framed <= 0.01);
+}
+
+UNIT_MAIN(UNIT_CASE(a_flaky_bug_is_found_with_the_stated_confidence),
+          UNIT_CASE(the_confidence_holds_when_more_goes_wrong), UNIT_CASE(the_rate_is_learned),
+          UNIT_CASE(a_contradiction_asks_for_the_flag))

@@ -1,0 +1,231 @@
+/* One bug, and things that might lead the search away from it. */
+#include <stdio.h>
+
+#include "simulation/world.h"
+#include "support/message.h"
+#include "unit/unit.h"
+
+static site small_project_with_bug(world *self) {
+  world_add_small_project(self);
+  return world_add_bug(self, target_site_by_file(&self->project));
+}
+
+static double must_find(world *self, site at) {
+  world_run(self);
+  EXPECT(self, world_found(self, at));
+  return 0;
+}
+
+/* Returns whether it was found. */
+static double find_or_bracket(world *self, site at) {
+  world_run(self);
+  EXPECT(self, world_found(self, at) || world_brackets(self, at));
+  return world_found(self, at);
+}
+
+static double tiny_pipelines(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  for (uint32_t i = target_draw(project, 1, 40); i > 0; i--)
+    target_add_file(project, PB_(STAGE__STAGE_COMPILE), target_draw(project, 0, 2));
+  size_t index;
+  do
+    index = target_draw(project, 0, project->files->len - 1);
+  while (!target_file(project, index)->length);
+  uint32_t step = target_chance(project, 0.5) ? 1 : target_file(project, index)->length;
+  return must_find(self, world_add_bug(self, (site){index, step}));
+}
+
+static void the_first_and_last_steps_of_tiny_pipelines_are_found(void) {
+  SIMULATE(tiny_pipelines, 300);
+}
+
+static double false_report(world *self) {
+  self->project.liar = small_project_with_bug(self);
+  self->project.reticent = target_chance(&self->project, 0.3);
+  return must_find(self, self->project.liar);
+}
+
+static void a_step_that_hides_its_change_is_found(void) { SIMULATE(false_report, 300); }
+
+static double meddling(world *self) {
+  site at = small_project_with_bug(self);
+  self->lost = 0.2;
+  self->undone = 0.05;
+  self->limits = 0.2;
+  return must_find(self, at);
+}
+
+static void lost_leases_undo_and_chosen_limits_do_no_harm(void) { SIMULATE(meddling, 300); }
+
+static double chance_skips(world *self) {
+  self->hiccups = 0.2;
+  return find_or_bracket(self, small_project_with_bug(self));
+}
+
+static double broken_builds(world *self) {
+  self->broken = 0.2;
+  return find_or_bracket(self, small_project_with_bug(self));
+}
+
+static void scattered_skips_are_routed_around(void) {
+  double found = SIMULATE(chance_skips, 300).mean_figure;
+  /* Each side of the boundary can be judged four times in five. */
+  double possible = SIMULATE(broken_builds, 300).mean_figure / (0.8 * 0.8);
+  printf("# found: %.3f, and %.3f of what can be\n", found, possible);
+  CU_ASSERT(found >= 0.97);
+  CU_ASSERT(possible >= 0.9);
+}
+
+static void order(const target *project, site *low, site *high) {
+  if (target_number(project, *low) > target_number(project, *high)) {
+    site higher = *low;
+    *low = *high;
+    *high = higher;
+  }
+}
+
+static double skipped_stretch(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  site from = target_site_by_step(project);
+  site until = target_site_by_step(project);
+  order(project, &from, &until);
+  target_add_fault(project, (fault){.effect = EFFECT_SKIP, .needs = {from}, .unless = until});
+  site at = world_add_bug(self, target_site_by_step(project));
+  uint64_t number = target_number(project, at);
+  uint64_t first = target_number(project, from);
+  uint64_t last = target_number(project, until);
+  if (first == last || number < first || number > last)
+    return must_find(self, at);
+  if (!find_or_bracket(self, at))
+    EXPECT(self, self->conclusion->range_first >= first && self->conclusion->range_last <= last);
+  return 0;
+}
+
+static void skips_that_hide_the_boundary_give_its_range(void) { SIMULATE(skipped_stretch, 400); }
+
+static double comes_and_goes(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  site at[] = {target_site_by_step(project), target_site_by_step(project),
+               target_site_by_step(project)};
+  order(project, &at[0], &at[1]);
+  order(project, &at[1], &at[2]);
+  order(project, &at[0], &at[1]);
+  target_add_fault(project, (fault){.needs = {at[0]}, .unless = at[1]});
+  world_add_bug(self, at[2]);
+  world_run(self);
+  EXPECT(self, world_found(self, at[0]) || world_found(self, at[2]));
+  return 0;
+}
+
+static double passing_other_failure(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  site from = target_site_by_step(project);
+  site until = target_site_by_step(project);
+  order(project, &from, &until);
+  target_add_fault(project, (fault){.needs = {from}, .unless = until, .status = 138});
+  return must_find(self, world_add_bug(self, target_site_by_step(project)));
+}
+
+static void a_failure_that_comes_and_goes_gives_a_true_boundary(void) {
+  SIMULATE(comes_and_goes, 300);
+}
+
+static void another_failure_on_the_way_is_not_blamed(void) { SIMULATE(passing_other_failure, 400); }
+
+static double generator(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  site tool = target_site_by_file(project);
+  for (size_t i = 0; i < project->files->len; i++)
+    if (i != tool.file && target_chance(project, 0.5))
+      target_file(project, i)->generator = tool;
+  return must_find(self, world_add_bug(self, tool));
+}
+
+static void a_miscompiled_generator_is_blamed(void) { SIMULATE(generator, 300); }
+
+static double link_stage(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  site before = target_site_by_file(project);
+  for (uint32_t i = target_draw(project, 1, 6); i > 0; i--) {
+    target_add_file(project, PB_(STAGE__STAGE_LINK),
+                    target_chance(project, 0.3) ? 1 : target_draw(project, 2, 500));
+    file *added = target_file(project, project->files->len - 1);
+    added->generator = before;
+    added->vanishes = target_chance(project, 0.3);
+  }
+  self->options.all = target_chance(project, 0.3);
+  self->options.minimize = target_chance(project, 0.3);
+  return must_find(self, world_add_bug(self, target_site_by_file(project)));
+}
+
+static void link_time_pipelines_may_change_and_vanish(void) { SIMULATE(link_stage, 400); }
+
+static double unrepeatable(world *self) {
+  site at = small_project_with_bug(self);
+  target_file(&self->project, at.file)->unrepeatable = true;
+  world_run(self);
+  g_autofree char *name = bytes_to_text(target_file(&self->project, at.file)->pipeline->key);
+  EXPECT(self, world_brackets(self, at));
+  EXPECT(self, world_says(self, "not repeatable") && world_says(self, name));
+  return 0;
+}
+
+static void an_unrepeatable_compiler_is_named(void) { SIMULATE(unrepeatable, 100); }
+
+static double chosen_passes(world *self) {
+  site at = small_project_with_bug(self);
+  bytes pass = bytes_of(target_pass(at.step + target_draw(&self->project, 0, 1)));
+  bool its_own = bytes_equal(pass, bytes_of(target_pass(at.step)));
+  bool keep = target_chance(&self->project, 0.5);
+  *(keep ? &self->options.keep : &self->options.only) = &pass;
+  *(keep ? &self->options.n_keep : &self->options.n_only) = 1;
+  world_run(self);
+  if (keep != its_own)
+    EXPECT(self, world_found(self, at));
+  else
+    EXPECT(self, world_ended(self, NOT_OPTIMIZER) && world_says(self, "--keep"));
+  return 0;
+}
+
+static void keep_and_only_choose_the_suspects(void) { SIMULATE(chosen_passes, 300); }
+
+static double no_bug(world *self) {
+  world_add_small_project(self);
+  self->options.flaky = target_chance(&self->project, 0.3);
+  world_run(self);
+  EXPECT(self, world_ended(self, NOT_REPRODUCED));
+  return 0;
+}
+
+static double always_fails(world *self) {
+  world_add_small_project(self);
+  world_add_bug(self, (site){0});
+  self->options.flaky = target_chance(&self->project, 0.3);
+  world_run(self);
+  EXPECT(self, world_ended(self, NOT_OPTIMIZER));
+  return 0;
+}
+
+static void no_culprit_is_named_where_there_is_none(void) {
+  SIMULATE(no_bug, 20);
+  SIMULATE(always_fails, 100);
+}
+
+UNIT_MAIN(UNIT_CASE(the_first_and_last_steps_of_tiny_pipelines_are_found),
+          UNIT_CASE(a_step_that_hides_its_change_is_found),
+          UNIT_CASE(lost_leases_undo_and_chosen_limits_do_no_harm),
+          UNIT_CASE(scattered_skips_are_routed_around),
+          UNIT_CASE(skips_that_hide_the_boundary_give_its_range),
+          UNIT_CASE(a_failure_that_comes_and_goes_gives_a_true_boundary),
+          UNIT_CASE(another_failure_on_the_way_is_not_blamed),
+          UNIT_CASE(a_miscompiled_generator_is_blamed),
+          UNIT_CASE(link_time_pipelines_may_change_and_vanish),
+          UNIT_CASE(an_unrepeatable_compiler_is_named),
+          UNIT_CASE(keep_and_only_choose_the_suspects),
+          UNIT_CASE(no_culprit_is_named_where_there_is_none))

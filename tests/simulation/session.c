@@ -1,0 +1,291 @@
+/* world_run: leases trials to drivers, and finishes them as the daemon and bisectctl do. */
+#include <stdio.h>
+#include <time.h>
+
+#include "common/digest.h"
+#include "search/plan.h"
+#include "search/search.h"
+#include "simulation/world.h"
+#include "support/message.h"
+
+#define GOOD PB_(VERDICT__VERDICT_GOOD)
+#define BAD PB_(VERDICT__VERDICT_BAD)
+#define SKIP PB_(VERDICT__VERDICT_SKIP)
+
+enum { MAX_TRIALS = 1500, MAX_DRIVERS = 16 };
+
+typedef struct lease {
+  PB(Trial) *trial;
+  unsigned due;
+} lease;
+
+typedef struct session {
+  world *setup;
+  target *project;
+  census *known;
+  /* Of search_trial. */
+  GArray *finished;
+  lease leases[MAX_DRIVERS];
+  unsigned started;
+  unsigned tick;
+} session;
+
+static const PB(Trial) *finished_at(const session *self, size_t index) {
+  return g_array_index(self->finished, search_trial, index).trial;
+}
+
+static void forget(void *data) { message_free((void *)((search_trial *)data)->trial); }
+
+static PB(Failure) *new_failure(uint32_t status, uint32_t output) {
+  PB(Failure) *failure = message_new(&bisect__v1__failure__descriptor);
+  failure->status = status + 1;
+  failure->output_digest = bytes_printf("%u", output);
+  return failure;
+}
+
+static void report_death(PB(Trial) *trial, const object *built) {
+  bytes job = census_job_key(built->report);
+  effect how = built->death->effect;
+  PB(JobFailure) *failure = message_new(&bisect__v1__job_failure__descriptor);
+  failure->job = bytes_copy(job);
+  failure->kind = how == EFFECT_CRASH  ? PB_(JOB_FAILURE__KIND__KIND_CRASH)
+                  : how == EFFECT_HANG ? PB_(JOB_FAILURE__KIND__KIND_HANG)
+                                       : PB_(JOB_FAILURE__KIND__KIND_ERROR);
+  MESSAGE_APPEND(trial->build, failed_jobs, failure);
+  if (!trial->build->failure)
+    trial->build->failure = new_failure(1, how);
+  if (built->last && bytes_equal(job, trial->plan->ask_job)) {
+    PB(Stop) *stop = message_new(&bisect__v1__stop__descriptor);
+    stop->pipeline = message_copy(built->report);
+    stop->step = message_copy(built->last);
+    MESSAGE_APPEND(trial, stops, stop);
+  }
+}
+
+/* Returns the steps that the trial listed, which the target owns. */
+static const detail *build(session *self, PB(Trial) *trial) {
+  const PB(Plan) *plan = trial->plan;
+  target_build(self->project, plan, &self->setup->options, self->known, trial->only_job);
+  trial->build = message_new(&bisect__v1__build__descriptor);
+  bytes focus =
+      plan->detail_pipeline.len || !plan->cut ? plan->detail_pipeline : plan->cut->pipeline;
+  const detail *steps = NULL;
+  digest fingerprint = {{0}};
+  for (size_t i = 0; i < self->project->files->len; i++) {
+    const PB(Pipeline) *pipeline = target_file(self->project, i)->pipeline;
+    const object *built = target_file(self->project, i)->current;
+    if (!built || (trial->only_job.len && !bytes_equal(trial->only_job, census_job_key(pipeline))))
+      continue;
+    digest_add_number(&fingerprint, built->code);
+    if (target_regenerated(self->project, i) && !pipeline->job.len)
+      MESSAGE_APPEND(trial->build, downstream_jobs, bytes_copy(pipeline->key));
+    if (built->death) {
+      report_death(trial, built);
+    } else if (bytes_equal(pipeline->key, focus)) {
+      trial->focus = message_copy(built->report);
+      steps = built->steps;
+    }
+  }
+  if (!trial->only_job.len)
+    trial->build->fingerprint = bytes_copy(digest_to_bytes(&fingerprint));
+  return steps;
+}
+
+static bool reuse_verdict(const session *self, PB(Trial) *trial) {
+  for (size_t i = self->finished->len; trial->may_reuse && i-- > 0;) {
+    const PB(Trial) *earlier = finished_at(self, i);
+    if (earlier->tested && earlier->verdict != SKIP &&
+        bytes_equal(earlier->build->fingerprint, trial->build->fingerprint)) {
+      trial->verdict = earlier->verdict;
+      trial->failure = message_copy(earlier->failure);
+      trial->reused_from = earlier->number;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool cannot_be_judged(const session *self, const PB(Trial) *trial) {
+  const world *setup = self->setup;
+  if (!self->finished->len)
+    return false;
+  bytes fingerprint = trial->build->fingerprint;
+  return target_chance(self->project, setup->hiccups) ||
+         (fingerprint.data[0] < 256 * setup->broken &&
+          !bytes_equal(fingerprint, finished_at(self, 0)->build->fingerprint));
+}
+
+static void test(session *self, PB(Trial) *trial, const fault *shown) {
+  const world *setup = self->setup;
+  self->setup->spent.tests++;
+  trial->tested = true;
+  if ((shown && shown->effect == EFFECT_SKIP) || cannot_be_judged(self, trial)) {
+    trial->verdict = SKIP;
+    return;
+  }
+  if (shown && (shown->effect != EFFECT_BUG || !target_chance(self->project, setup->missed)))
+    trial->failure = new_failure(shown->status, shown->output);
+  else if (target_chance(self->project, setup->spurious))
+    trial->failure = new_failure(0, 0);
+  trial->verdict = trial->failure ? BAD : GOOD;
+}
+
+static void judge(session *self, PB(Trial) *trial) {
+  const fault *shown = trial->only_job.len ? NULL : target_test(self->project);
+  if (shown && shown->effect == EFFECT_LINK_ERROR && !trial->build->failure)
+    trial->build->failure = new_failure(shown->status, shown->output);
+  if (trial->kind == PB_(TRIAL__KIND__KIND_DETAIL) && !trial->build->failure)
+    return;
+  if (self->setup->options.build_is_test)
+    trial->verdict = trial->build->failure ? BAD : GOOD;
+  else if (trial->build->failure)
+    trial->verdict = SKIP;
+  else if (!reuse_verdict(self, trial))
+    test(self, trial, shown);
+}
+
+static void finish(session *self, PB(Trial) *trial) {
+  search_trial done = {trial, build(self, trial)};
+  judge(self, trial);
+  g_array_append_val(self->finished, done);
+  if (self->setup->traced)
+    printf("# %3u, tick %u, %s: %.*s: %s%s\n", trial->number, self->tick,
+           bisect__v1__trial__kind__descriptor.values[trial->kind].name,
+           BYTES_ARG(trial->description),
+           bisect__v1__verdict__descriptor.values[trial->verdict].name,
+           trial->reused_from ? ", reused" : "");
+}
+
+static PB(Trial) *new_trial(PB(Trial__Kind) kind, PB(Plan) *plan, const census *known) {
+  PB(Trial) *trial = message_new(&bisect__v1__trial__descriptor);
+  trial->kind = kind;
+  trial->plan = plan;
+  trial->description = bytes_of(plan_describe(plan, known));
+  return trial;
+}
+
+static void take_census(session *self) {
+  PB(Trial) *trial =
+      new_trial(PB_(TRIAL__KIND__KIND_CENSUS), message_new(&bisect__v1__plan__descriptor), NULL);
+  trial->number = ++self->started;
+  finish(self, trial);
+  GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
+  for (size_t i = 0; i < self->project->files->len; i++) {
+    const object *built = target_file(self->project, i)->current;
+    if (!built->death)
+      g_ptr_array_add(pipelines, message_copy(built->report));
+  }
+  self->known = census_new(pipelines);
+}
+
+static PB(Trial) *ask(session *self) {
+  world *setup = self->setup;
+  const PB(Trial) *open[MAX_DRIVERS];
+  search_input input = {.options = &setup->options,
+                        .known = self->known,
+                        .finished = (const search_trial *)self->finished->data,
+                        .n_finished = self->finished->len,
+                        .open = open,
+                        .drivers = setup->drivers};
+  for (unsigned i = 0; i < setup->drivers; i++)
+    if (self->leases[i].trial)
+      open[input.n_open++] = self->leases[i].trial;
+  clock_t began = clock();
+  AUTO_MESSAGE PB(StartTrialResponse) *response = search_next(&input);
+  double took_ms = 1000.0 * (double)(clock() - began) / CLOCKS_PER_SEC;
+  setup->slowest_ms = MAX(setup->slowest_ms, took_ms);
+  EXPECT(setup, !(response->trial && response->conclusion));
+  EXPECT(setup, response->trial || response->conclusion || input.n_open);
+  setup->conclusion = g_steal_pointer(&response->conclusion);
+  return g_steal_pointer(&response->trial);
+}
+
+static bool goes_on(const session *self) {
+  return !self->setup->conclusion && !self->setup->failed;
+}
+
+static void lease_to_idle(session *self) {
+  world *setup = self->setup;
+  for (unsigned i = 0; i < setup->drivers && goes_on(self); i++) {
+    if (self->leases[i].trial)
+      continue;
+    uint32_t limit = target_draw(self->project, 0, (uint32_t)census_steps(self->known));
+    PB(Trial) *trial = target_chance(self->project, setup->limits)
+                           ? new_trial(PB_(TRIAL__KIND__KIND_LIMIT),
+                                       plan_at_limit(self->known, limit), self->known)
+                           : ask(self);
+    if (!trial)
+      return;
+    trial->number = ++self->started;
+    EXPECT(setup, self->started < MAX_TRIALS);
+    self->leases[i] = (lease){trial, self->tick + 1 + target_draw(self->project, 0, setup->jitter)};
+  }
+}
+
+static void abandon_all(session *self) {
+  for (unsigned i = 0; i < MAX_DRIVERS; i++)
+    g_clear_pointer(&self->leases[i].trial, message_free);
+}
+
+static void end_lease(session *self, lease *held) {
+  if (target_chance(self->project, self->setup->lost))
+    g_clear_pointer(&held->trial, message_free);
+  else
+    finish(self, g_steal_pointer(&held->trial));
+  if (self->finished->len > 1 && target_chance(self->project, self->setup->undone)) {
+    abandon_all(self);
+    unsigned undone = target_draw(self->project, 1, MIN(self->finished->len - 1, 3));
+    g_array_set_size(self->finished, self->finished->len - undone);
+  }
+}
+
+/* Each driver asks again as soon as it is done, before the others of its round are. */
+static void advance(session *self) {
+  unsigned drivers = self->setup->drivers;
+  unsigned first = target_draw(self->project, 0, drivers - 1);
+  bool narrowing = false;
+  self->tick++;
+  for (unsigned i = 0; i < drivers && goes_on(self); i++) {
+    lease *held = &self->leases[(first + i) % drivers];
+    if (!held->trial || held->due > self->tick)
+      continue;
+    narrowing |= held->trial->kind != PB_(TRIAL__KIND__KIND_CONFIRM);
+    end_lease(self, held);
+    lease_to_idle(self);
+  }
+  self->setup->spent.rounds += narrowing;
+}
+
+static void trace_faults(const target *project) {
+  for (size_t i = 0; i < project->n_faults; i++) {
+    const fault *next = &project->faults[i];
+    printf("# fault with effect %d, unless %zu at %u, needs", next->effect, next->unless.file,
+           next->unless.step);
+    for (size_t j = 0; j < MAX_NEEDS && next->needs[j].step; j++)
+      printf(" %zu at %u", next->needs[j].file, next->needs[j].step);
+    putchar('\n');
+  }
+}
+
+void world_run(world *self) {
+  if (self->traced)
+    trace_faults(&self->project);
+  session state = {.setup = self,
+                   .project = &self->project,
+                   .finished = g_array_new(FALSE, FALSE, sizeof(search_trial))};
+  g_array_set_clear_func(state.finished, forget);
+  take_census(&state);
+  lease_to_idle(&state);
+  while (goes_on(&state))
+    advance(&state);
+  if (!self->conclusion)
+    self->conclusion = message_new(&bisect__v1__conclusion__descriptor);
+  self->spent.compiles = self->project.compiles;
+  if (self->traced)
+    printf("# %s: %.*s\n",
+           bisect__v1__conclusion__status__descriptor.values[self->conclusion->status].name,
+           BYTES_ARG(self->conclusion->message));
+  abandon_all(&state);
+  g_array_unref(state.finished);
+  census_free(state.known);
+}

@@ -1,0 +1,88 @@
+/* A fake daemon and its drivers, which take the real search through a session on a fake target.
+ *
+ * SIMULATION_SEED=N runs only that seed and prints its trials. SIMULATION_SCALE=N runs N times as
+ * many seeds. */
+#ifndef BISECT_WORLD_H
+#define BISECT_WORLD_H
+
+#include "simulation/target.h"
+
+/* What a session cost. */
+typedef struct costs {
+  double tests;
+  double compiles;
+  /* Ticks in which a probe or a listing ran that was not yet the confirmation. */
+  double rounds;
+} costs;
+
+typedef struct world {
+  target project;
+  PB(Options) options;
+  unsigned drivers;
+  /* A trial takes from one tick to so many more. */
+  unsigned jitter;
+
+  /* How often the test misses the bug, and fails without it. */
+  double missed;
+  double spurious;
+  /* How often a trial cannot be judged: by chance, and for good because of what it built. */
+  double hiccups;
+  double broken;
+  /* How often a lease is lost, the user undoes a verdict, and the user chooses a limit. */
+  double lost;
+  double undone;
+  double limits;
+
+  /* Set by world_run. */
+  PB(Conclusion) *conclusion;
+  costs spent;
+  /* The CPU time of the slowest call to the search. */
+  double slowest_ms;
+  bool traced;
+  bool failed;
+} world;
+
+/* Adds from 1 to 12 small files, and sometimes more drivers, so that odd cases come up often. */
+void world_add_small_project(world *self);
+/* Adds a bug that needs just this step, and returns the step. */
+site world_add_bug(world *self, site at);
+
+/* Runs the session to its conclusion. */
+void world_run(world *self);
+
+/* Marks the world as failed unless the condition holds, and returns the condition. */
+#define EXPECT(self, condition) world_expect(self, condition, __FILE__ ": " #condition)
+bool world_expect(world *self, bool condition, const char *text);
+
+bool world_ended(const world *self, PB(Conclusion__Status) status);
+/* Whether the culprit is this step, by its identity and by its number. */
+bool world_names(const world *self, const PB(Culprit) *culprit, site at);
+/* Whether the conclusion has just this one culprit. */
+bool world_found(const world *self, site at);
+/* Whether the conclusion is inconclusive, with this step in its range. */
+bool world_brackets(const world *self, site at);
+bool world_says(const world *self, const char *words);
+bool world_left_out(const world *self, size_t index);
+
+/* Sets up a fresh world, runs it and checks it. Returns a figure, or 0 if it has none. */
+typedef double (*scenario)(world *self);
+
+typedef struct summary {
+  unsigned runs;
+  costs mean;
+  costs most;
+  double mean_figure;
+} summary;
+
+/* Plays the scenario under each seed, asserts that none failed, and prints the costs. */
+#define SIMULATE(play, seeds) world_simulate(#play, play, seeds)
+summary world_simulate(const char *name, scenario play, unsigned seeds);
+
+#define FOUND PB_(CONCLUSION__STATUS__STATUS_FOUND)
+#define INCONCLUSIVE PB_(CONCLUSION__STATUS__STATUS_INCONCLUSIVE)
+#define NOT_OPTIMIZER PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER)
+#define NOT_REPRODUCED PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED)
+#define CURES PB_(CULPRIT__CURE__CURE_YES)
+#define DOES_NOT_CURE PB_(CULPRIT__CURE__CURE_NO)
+
+#endif
