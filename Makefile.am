@@ -31,6 +31,7 @@ include client/shared/local.mk
 include client/ctl/local.mk
 include client/wrapper/local.mk
 include client/llvm/local.mk
+include client/gcc/local.mk
 include etc/local.mk
 include systemd/local.mk
 include tests/local.mk

@@ -43,6 +43,7 @@ BISECT_SYSTEMD_DIRS
 
 bisect_summary=
 BISECT_LLVM
+BISECT_GCC
 
 AC_CONFIG_FILES([Makefile lib/libbisect.pc])
 AC_OUTPUT

@@ -38,6 +38,12 @@ need_clang() {
   [ -e "$BUILD_DIR/.libs/llvm-$1.so" ] || absent "no adapter was built for LLVM $1"
 }
 
+# need_gcc: GCC 12 and its adapter.
+need_gcc() {
+  need gcc-12 g++-12
+  [ -e "$BUILD_DIR/.libs/gcc-12.so" ] || absent "no adapter was built for GCC 12"
+}
+
 # expect_equal ACTUAL EXPECTED [WHAT]
 expect_equal() {
   [ "$1" = "$2" ] || fail "${3:-value}: got '$1', expected '$2'"

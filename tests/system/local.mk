@@ -7,3 +7,4 @@ tests_system_library_client_LDADD = libbisect.la
 tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/daemon.test tests/system/protocol.test
+include tests/system/gcc.mk

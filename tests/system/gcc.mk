@@ -1,0 +1,15 @@
+TESTS += tests/system/gcc.test
+
+if HAVE_GCC_12
+# Without -rpath, libtool would not make shared objects of modules that are never installed.
+check_LTLIBRARIES += gcc-planned.la gcc-fault.la
+gcc_planned_la_SOURCES = tests/system/gcc-plan.c
+nodist_EXTRA_gcc_planned_la_SOURCES = gcc-12-link.cc
+gcc_planned_la_LDFLAGS = $(gcc_ldflags) -rpath $(abs_builddir)
+gcc_planned_la_LIBADD = libgcc_adapter.la
+
+gcc_fault_la_SOURCES = tests/system/gcc-fault.cc
+gcc_fault_la_CPPFLAGS = $(gcc_cppflags) -iquote $(srcdir)/client
+gcc_fault_la_CXXFLAGS = $(gcc_cxxflags)
+gcc_fault_la_LDFLAGS = $(gcc_ldflags) -rpath $(abs_builddir)
+endif
