@@ -17,14 +17,6 @@ static point end_of(const line *self, size_t pipeline) {
   return context_start(self->setting, self->search->known, pipeline + 1);
 }
 
-/* Whether the pipeline's input was generated, and came out differently from the census's. */
-static bool downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
-  for (size_t i = 0; trial->build && i < trial->build->n_downstream_jobs; i++)
-    if (bytes_equal(trial->build->downstream_jobs[i], census_job_key(pipeline)))
-      return true;
-  return false;
-}
-
 static digest skips_digest(const PB(Plan) *plan) {
   digest sum = {{0}};
   for (size_t i = 0; i < plan->n_overrides; i++) {
@@ -45,7 +37,7 @@ static bool lists_for_line(const line *self, const observation *seen) {
   if (pipeline == SIZE_MAX || point_pipeline(seen->key.at) <= pipeline)
     return false;
   AUTO_MESSAGE PB(Plan) *wanted = context_plan(self->setting, known, end_of(self, pipeline));
-  if (!seen->steps || downstream(seen->trial, census_at(known, pipeline)))
+  if (!seen->steps || replay_downstream(seen->trial, census_at(known, pipeline)))
     return context_keys_equal(seen->key, context_key_of_plan(wanted, known));
   return digest_equal(skips_digest(seen->trial->plan), skips_digest(wanted));
 }
@@ -239,7 +231,7 @@ span line_step_at(const line *self, span within, double share) {
 static const PB(Pipeline) *comparable(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
   const PB(Pipeline) *focus = trial->focus;
   return focus && focus->steps_digest && bytes_equal(focus->key, pipeline->key) &&
-                 !downstream(trial, pipeline)
+                 !replay_downstream(trial, pipeline)
              ? focus
              : NULL;
 }
@@ -258,6 +250,14 @@ static bool probes_agree(const line *self, size_t index, const detail *steps) {
   return true;
 }
 
+/* One of a job's pipelines may feed another, and those later in the order are off. */
+static bool may_differ(const line *self, size_t index) {
+  const census *known = self->search->known;
+  size_t count;
+  const size_t *siblings = census_job(known, census_job_key(census_at(known, index)), &count);
+  return siblings[count - 1] != index || context_alters(self->setting, known, index);
+}
+
 const PB(Pipeline) *line_unrepeatable(const line *self) {
   for (size_t i = 0; i < self->listings->len; i++) {
     const observation *listing = self->listings->pdata[i];
@@ -266,7 +266,7 @@ const PB(Pipeline) *line_unrepeatable(const line *self) {
     const PB(Pipeline) *focus = comparable(listing->trial, pipeline);
     if (!focus)
       continue;
-    if (pipeline->steps_digest && !context_alters(self->setting, self->search->known, index) &&
+    if (pipeline->steps_digest && !may_differ(self, index) &&
         (focus->steps != pipeline->steps || focus->steps_digest != pipeline->steps_digest))
       return pipeline;
     /* A client in another language may digest its steps in its own way. */

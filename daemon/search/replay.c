@@ -121,6 +121,13 @@ bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool out
           (output_counts && !bytes_equal(a->output_digest, b->output_digest)));
 }
 
+bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
+  for (size_t i = 0; trial->build && i < trial->build->n_downstream_jobs; i++)
+    if (bytes_equal(trial->build->downstream_jobs[i], census_job_key(pipeline)))
+      return true;
+  return false;
+}
+
 static bool is_foreign(const replay *self, const PB(Failure) *failure) {
   for (size_t i = 0; failure && i < self->n_foreign; i++)
     if (!replay_failures_differ(failure, self->foreign[i], true))
@@ -174,6 +181,14 @@ static bool claim_open(replay *self, PB(Trial__Kind) kind, const PB(Plan) *plan)
   return false;
 }
 
+/* A job that runs alone reads whatever input the driver's last trial left in the tree. */
+static bool input_is_fixed(const replay *self, const PB(Pipeline) *pipeline) {
+  for (size_t i = 0; i < self->n_finished; i++)
+    if (replay_downstream(self->finished[i].trial, pipeline))
+      return false;
+  return pipeline->stage == PB_(STAGE__STAGE_COMPILE);
+}
+
 void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
   if (self->response->trial || claim_open(self, kind, plan)) {
     message_free(plan);
@@ -190,7 +205,8 @@ void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
   size_t index;
   if (kind == DETAIL && census_find(self->known, plan->detail_pipeline, &index)) {
     const PB(Pipeline) *pipeline = census_at(self->known, index);
-    trial->only_job = bytes_copy(census_job_key(pipeline));
+    if (input_is_fixed(self, pipeline))
+      trial->only_job = bytes_copy(census_job_key(pipeline));
     trial->description =
         bytes_printf("%s, listing the steps of %s", words, replay_name(self, plan_name(pipeline)));
   } else if (kind == LOCATE) {

@@ -88,6 +88,9 @@ const char *replay_subject(const replay *self);
 /* Whether both failures are known and differ in status, or else in their output if that counts. */
 bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool output_counts);
 
+/* Whether the pipeline's input was generated, and came out differently from the census's. */
+bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline);
+
 void replay_count(const replay *self, tally *sum, const observation *seen);
 tally replay_tally(const replay *self, context setting, point at);
 

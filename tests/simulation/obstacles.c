@@ -166,6 +166,29 @@ static double link_stage(world *self) {
 
 static void link_time_pipelines_may_change_and_vanish(void) { SIMULATE(link_stage, 400); }
 
+/* The input comes from a later pipeline, which is off while this one is searched: a generator, or
+ * the whole-program analysis of the same link. So the steps are not numbered as in the census. */
+static double fed_by_a_later_pipeline(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  PB(Stage) stage = target_draw(project, PB_(STAGE__STAGE_COMPILE), PB_(STAGE__STAGE_LINK));
+  size_t index = project->files->len;
+  target_add_file(project, stage, target_draw(project, 1, 500));
+  target_add_file(project, stage, target_draw(project, 1, 500));
+  target_file(project, index)->generator = target_site_in(project, index + 1, 1, UINT32_MAX);
+  site at = world_add_bug(self, target_site_in(project, index, 1, UINT32_MAX));
+  world_run(self);
+  if (EXPECT(self, world_ended(self, FOUND))) {
+    site named = target_identify(project, self->conclusion->culprits[0]);
+    EXPECT(self, named.file == at.file && named.step == at.step);
+  }
+  return 0;
+}
+
+static void a_changed_input_is_not_an_unrepeatable_compiler(void) {
+  SIMULATE(fed_by_a_later_pipeline, 300);
+}
+
 static double unrepeatable(world *self) {
   site at = small_project_with_bug(self);
   target_file(&self->project, at.file)->unrepeatable = true;
@@ -226,6 +249,7 @@ UNIT_MAIN(UNIT_CASE(the_first_and_last_steps_of_tiny_pipelines_are_found),
           UNIT_CASE(another_failure_on_the_way_is_not_blamed),
           UNIT_CASE(a_miscompiled_generator_is_blamed),
           UNIT_CASE(link_time_pipelines_may_change_and_vanish),
+          UNIT_CASE(a_changed_input_is_not_an_unrepeatable_compiler),
           UNIT_CASE(an_unrepeatable_compiler_is_named),
           UNIT_CASE(keep_and_only_choose_the_suspects),
           UNIT_CASE(no_culprit_is_named_where_there_is_none))

@@ -284,18 +284,14 @@ static void build_file(target *self, size_t index, const PB(Plan) *plan, const P
   compile(self, index, part, leftovers, result);
 }
 
-/* A job that runs alone finds its generated input as the plan would have left it. */
 void target_build(target *self, const PB(Plan) *plan, const PB(Options) *options,
                   const census *known, bytes only_job) {
   for (int generated = 0; generated < 2; generated++)
     for (size_t i = 0; i < self->files->len; i++) {
       const file *source = target_file(self, i);
-      if ((source->generator.step > 0) != generated ||
-          (only_job.len && !bytes_equal(only_job, census_job_key(source->pipeline))))
-        continue;
-      if (generated && only_job.len)
-        build_file(self, source->generator.file, plan, options, known);
-      build_file(self, i, plan, options, known);
+      if ((source->generator.step > 0) == generated &&
+          (!only_job.len || bytes_equal(only_job, census_job_key(source->pipeline))))
+        build_file(self, i, plan, options, known);
     }
 }
 

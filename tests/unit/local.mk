@@ -17,3 +17,8 @@ check_PROGRAMS += tests/unit/store tests/unit/validate
 TESTS += tests/unit/store tests/unit/validate
 tests_unit_store_LDADD = libunit.la libdaemon.la
 tests_unit_validate_LDADD = libunit.la libdaemon.la
+
+check_PROGRAMS += tests/unit/census tests/unit/detail
+TESTS += tests/unit/census tests/unit/detail
+tests_unit_census_LDADD = libunit.la libsearch.la
+tests_unit_detail_LDADD = libunit.la libsearch.la

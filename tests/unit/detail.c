@@ -1,0 +1,91 @@
+#include "search/detail.h"
+
+#include "support/message.h"
+#include "unit/unit.h"
+
+#define YES PB_(CHANGE__CHANGE_YES)
+#define NO PB_(CHANGE__CHANGE_NO)
+
+enum { STEPS = 4 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(detail, detail_free)
+
+/* instcombine changes f twice and then does not, and the vectorizer changes it once. */
+static PB(StepBatch) sample_batch(uint64_t first_number) {
+  static bytes names[3];
+  static uint32_t pass[STEPS] = {1, 1, 1, 2};
+  static uint32_t occurrence[STEPS] = {1, 2, 3, 1};
+  static uint32_t change[STEPS] = {YES, YES, NO, YES};
+  static uint32_t zeros[STEPS];
+  static uint64_t stock_number[STEPS] = {2, 3, 4, 5};
+  names[0] = bytes_of("f");
+  names[1] = bytes_of("instcombine");
+  names[2] = bytes_of("vectorizer");
+  PB(StepBatch) batch = PB_(STEP_BATCH__INIT);
+  batch.first_number = first_number;
+  batch.n_names = G_N_ELEMENTS(names);
+  batch.names = names;
+  batch.n_pass = batch.n_symbol = batch.n_file = batch.n_line = batch.n_unit = batch.n_occurrence =
+      batch.n_change = batch.n_flags = batch.n_stock_number = STEPS;
+  batch.pass = pass;
+  batch.symbol = batch.file = batch.line = batch.unit = batch.flags = zeros;
+  batch.occurrence = occurrence;
+  batch.change = change;
+  batch.stock_number = stock_number;
+  return batch;
+}
+
+static bool add(detail *steps, uint64_t first_number) {
+  PB(StepBatch) batch = sample_batch(first_number);
+  return detail_add(steps, &batch);
+}
+
+static void malformed_batches_are_refused(void) {
+  PB(StepBatch) batch = sample_batch(1);
+  CU_ASSERT(detail_batch_valid(&batch));
+  batch.n_names--;
+  CU_ASSERT_FALSE(detail_batch_valid(&batch));
+  batch = sample_batch(1);
+  batch.n_change--;
+  CU_ASSERT_FALSE(detail_batch_valid(&batch));
+  batch = sample_batch(0);
+  CU_ASSERT_FALSE(detail_batch_valid(&batch));
+}
+
+static void a_repeated_batch_counts_once_and_a_gap_is_refused(void) {
+  g_autoptr(detail) steps = detail_new();
+  CU_ASSERT(add(steps, 1) && add(steps, 5));
+  uint64_t sum = detail_digest(steps, 8);
+  CU_ASSERT(add(steps, 5));
+  CU_ASSERT_FALSE(add(steps, 10));
+  CU_ASSERT(detail_steps(steps) == 8 && detail_digest(steps, 8) == sum);
+  CU_ASSERT(add(steps, 1) && detail_steps(steps) == STEPS);
+}
+
+static void a_step_is_found_by_its_identity(void) {
+  g_autoptr(detail) steps = detail_new();
+  add(steps, 1);
+  AUTO_MESSAGE PB(Step) *step = detail_get(steps, 3);
+  CU_ASSERT(bytes_equal(step->id->pass, bytes_of("instcombine")) && step->stock_number == 4);
+  CU_ASSERT_EQUAL(detail_find(steps, step->id), 3);
+  step->id->occurrence++;
+  CU_ASSERT_EQUAL(detail_find(steps, step->id), 0);
+}
+
+static double share_of(const detail *steps, uint64_t number) {
+  return detail_share(steps, number) - detail_share(steps, number - 1);
+}
+
+static void rare_changes_are_most_suspect_and_no_step_is_ruled_out(void) {
+  g_autoptr(detail) steps = detail_new();
+  add(steps, 1);
+  CU_ASSERT(share_of(steps, 4) > share_of(steps, 1));
+  CU_ASSERT(share_of(steps, 1) > 100 * share_of(steps, 3));
+  CU_ASSERT(share_of(steps, 3) > 0);
+  CU_ASSERT_DOUBLE_EQUAL(detail_share(steps, STEPS), 1, 1e-9);
+}
+
+UNIT_MAIN(UNIT_CASE(malformed_batches_are_refused),
+          UNIT_CASE(a_repeated_batch_counts_once_and_a_gap_is_refused),
+          UNIT_CASE(a_step_is_found_by_its_identity),
+          UNIT_CASE(rare_changes_are_most_suspect_and_no_step_is_ruled_out))
