@@ -120,6 +120,18 @@ void bisect_step_changed(bisect_pipeline *pipeline, bool changed);
 /* Reports the pipeline and frees it. Returns 0 or an error. */
 int bisect_pipeline_close(bisect_pipeline *pipeline);
 
+/* Guards one action of a tool, as a pipeline with a single step. `key` names it as a pipeline's
+ * does, though it may be asked about many times. `output` is the file that the action affects, or
+ * NULL: the build is made to redo that file when the answer changes. Call this before writing it.
+ * Returns 1 to act, 0 to do without, or an error. */
+int bisect_should_act(bisect_context *context, const char *key, const char *output);
+
+/* Takes the next `count` numbers of one of the session's counters, and sets *first, if `first` is
+ * not NULL. Numbers start at 1 and follow the order in which requests reach the daemon. Returns how
+ * many of them, from the first, are within the counter's limit, or an error. Outside a session all
+ * are, and *first is 0. `count` must be at least 1. */
+int bisect_counter_take(bisect_context *context, const char *counter, int count, uint64_t *first);
+
 /* Returns a static description of an error. */
 const char *bisect_strerror(int error);
 

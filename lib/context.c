@@ -1,10 +1,12 @@
 #include "context.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/client_config.h"
 #include "common/environment.h"
 #include "trial_file.h"
 
@@ -17,17 +19,52 @@ static const char *setting(const char *name) {
 
 static bool keep(char **copy, const char *text) { return !text || (*copy = strdup(text)); }
 
+static __attribute__((format(printf, 2, 3))) bool note_problem(bisect_context *self,
+                                                               const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&self->problem, format, arguments) < 0)
+    self->problem = NULL;
+  va_end(arguments);
+  return self->problem != NULL;
+}
+
+static bool read_trial_file(bisect_context *self) {
+  trial_file file;
+  if (!trial_file_read(&file, self->trial_file))
+    return note_problem(self,
+                        "cannot use the trial file %s: %s; unset " ENV_TRIAL_FILE
+                        " to work outside a session",
+                        self->trial_file, file.problem);
+  return keep(&self->trial, file.trial) && keep(&self->server, file.server);
+}
+
+/* On a worker only the trial's id comes with the job. */
+static bool find_server(bisect_context *self, const char *trial) {
+  client_config config;
+  bool enough_memory;
+  if (!client_config_read(&config))
+    enough_memory = note_problem(self, "%s", config.problem);
+  else if (config.server)
+    enough_memory = keep(&self->trial, trial) && keep(&self->server, config.server);
+  else if (self->trial_file)
+    enough_memory = read_trial_file(self);
+  else
+    enough_memory = note_problem(self, ENV_TRIAL " is set but no daemon is named; set " ENV_SERVER
+                                                 ", or server in the client configuration");
+  client_config_clear(&config);
+  return enough_memory;
+}
+
+/* Returns false when out of memory. */
 static bool find_trial(bisect_context *self) {
   const char *trial = setting(ENV_TRIAL);
   const char *server = setting(ENV_SERVER);
   if (trial && server)
     return keep(&self->trial, trial) && keep(&self->server, server);
-  if (!self->trial_file)
-    return true;
-  trial_file file;
-  if (!trial_file_read(&file, self->trial_file))
-    return keep(&self->problem, file.problem);
-  return keep(&self->trial, file.trial) && keep(&self->server, file.server);
+  if (trial)
+    return find_server(self, trial);
+  return !self->trial_file || read_trial_file(self);
 }
 
 bisect_context *bisect_context_new(void) {
@@ -43,6 +80,7 @@ bisect_context *bisect_context_new(void) {
 void bisect_context_free(bisect_context *context) {
   if (!context)
     return;
+  channel_free(context->spare);
   free(context->trial);
   free(context->server);
   free(context->trial_file);
@@ -96,6 +134,38 @@ int context_fail(const bisect_context *self, bisect_error error, const char *for
   if (self->log)
     self->log(self->log_data, line);
   return error;
+}
+
+int context_check(const bisect_context *self) {
+  return self->problem ? context_fail(self, BISECT_ERROR_CONFIGURATION, "%s", self->problem) : 0;
+}
+
+bisect_error context_error_of(const channel *failed, rpc_code code) {
+  if (channel_misconfigured(failed))
+    return BISECT_ERROR_CONFIGURATION;
+  return code == RPC_UNAVAILABLE ? BISECT_ERROR_UNREACHABLE : BISECT_ERROR_REFUSED;
+}
+
+int context_call(bisect_context *self, const char *subject, const char *method,
+                 const ProtobufCMessage *request, ProtobufCMessage **response) {
+  channel *line = atomic_exchange(&self->spare, NULL);
+  if (!line)
+    line = channel_new(self->server);
+  if (!line)
+    return context_fail(self, BISECT_ERROR_MEMORY, "%s", bisect_strerror(BISECT_ERROR_MEMORY));
+  rpc_code code = channel_call(line, method, request, response);
+  int error = code == RPC_OK ? 0
+                             : context_fail(self, context_error_of(line, code), "%.*s: %s",
+                                            SHOWN_KEY_BYTES, subject, channel_error(line));
+  channel_free(atomic_exchange(&self->spare, line));
+  return error;
+}
+
+char *context_pipeline_key(const bisect_context *self, const char *key) {
+  char *joined;
+  if (!self->job || !key)
+    return strdup(self->job ? self->job : key);
+  return asprintf(&joined, "%s: %s", self->job, key) < 0 ? NULL : joined;
 }
 
 const char *bisect_strerror(int error) {

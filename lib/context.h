@@ -1,27 +1,48 @@
-/* The inside of a bisect_context. Nothing in it changes once it is set up, which is why threads
- * share it without a lock. */
+/* The inside of a bisect_context. Nothing in it but the atomic `spare` changes once it is set up,
+ * which is why threads share it without a lock. */
 #ifndef BISECT_CONTEXT_H
 #define BISECT_CONTEXT_H
 
 #include "bisect.h"
+#include "common/channel.h"
 
 /* Each string is NULL where the environment gives none. */
 struct bisect_context {
   char *trial;
   char *server;
   char *trial_file;
-  /* Why the trial file was refused. */
+  /* Why the session that the environment names cannot be joined. */
   char *problem;
   char *job;
   char *source;
   char *compiler;
   bisect_log_fn *log;
   void *log_data;
+  /* Kept between single calls, so that a tool that makes thousands connects once. */
+  _Atomic(channel *) spare;
 };
 
 /* Tells the log callback and the driver, in one line with control characters escaped. Returns
  * `error`. */
 int context_fail(const bisect_context *self, bisect_error error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Returns 0, or tells of the context's `problem` and returns its error. */
+int context_check(const bisect_context *self);
+
+/* The error that a channel's failed call amounts to. */
+bisect_error context_error_of(const channel *failed, rpc_code code);
+
+/* Makes a call that belongs to no pipeline. Returns 0, or an error, told as being about `subject`.
+ */
+int context_call(bisect_context *self, const char *subject, const char *method,
+                 const ProtobufCMessage *request, ProtobufCMessage **response);
+
+/* Returns the key of the pipeline that a caller names `key`, for free, or NULL when out of memory.
+ * `key` may be NULL if there is a job. */
+char *context_pipeline_key(const bisect_context *self, const char *key);
+
+/* A long key must not crowd the reason out of a message. */
+enum { SHOWN_KEY_BYTES = 400 };
 
 #endif

@@ -5,8 +5,10 @@ pkgconfig_DATA = lib/libbisect.pc
 # a convenience library into a shared object, so naming those as well would define them twice.
 noinst_LTLIBRARIES += libbisect_core.la
 libbisect_core_la_SOURCES = \
+	lib/action.c \
 	lib/batch.c lib/batch.h \
 	lib/context.c lib/context.h \
+	lib/counter.c \
 	lib/pipeline.c \
 	lib/trial_file.c lib/trial_file.h
 libbisect_core_la_LIBADD = libchannel.la

@@ -1,6 +1,5 @@
 /* A pipeline fetches its plan, and a gate then decides about each step without a call. If the plan
  * says to ask, the gate still does the counting, which a restarted daemon would have forgotten. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "batch.h"
@@ -36,8 +35,6 @@ struct bisect_pipeline {
 static const PB(PipelinePlan) allow_everything = PB_(PIPELINE_PLAN__INIT);
 
 static bool fail(bisect_pipeline *self, bisect_error error, const char *reason) {
-  /* A long key must not crowd out the reason. */
-  enum { SHOWN_KEY_BYTES = 400 };
   const char *key = (const char *)self->description.key.data;
   self->error = context_fail(self->context, error, "%.*s%s%s", SHOWN_KEY_BYTES, key ? key : "",
                              key ? ": " : "", reason);
@@ -51,12 +48,8 @@ static bool out_of_memory(bisect_pipeline *self) {
 static bool call(bisect_pipeline *self, const char *method, const ProtobufCMessage *request,
                  ProtobufCMessage **response) {
   rpc_code code = channel_call(self->channel, method, request, response);
-  if (code == RPC_OK)
-    return true;
-  bisect_error error = code == RPC_UNAVAILABLE ? BISECT_ERROR_UNREACHABLE : BISECT_ERROR_REFUSED;
-  if (channel_misconfigured(self->channel))
-    error = BISECT_ERROR_CONFIGURATION;
-  return fail(self, error, channel_error(self->channel));
+  return code == RPC_OK ||
+         fail(self, context_error_of(self->channel, code), channel_error(self->channel));
 }
 
 /* Copies a structure that begins with its size into our zeroed version of it. A caller built with
@@ -70,16 +63,6 @@ static bool copy_text(bytes *field, const char *text) {
   return !text || field->data;
 }
 
-static bool set_key(bytes *field, const char *job, const char *key) {
-  if (!job || !key)
-    return copy_text(field, job ? job : key);
-  char *joined;
-  if (asprintf(&joined, "%s: %s", job, key) < 0)
-    return false;
-  *field = bytes_of(joined);
-  return true;
-}
-
 static bool describe(bisect_pipeline *self, const bisect_pipeline_info *info) {
   const bisect_context *context = self->context;
   PB(Pipeline) *description = &self->description;
@@ -87,7 +70,8 @@ static bool describe(bisect_pipeline *self, const bisect_pipeline_info *info) {
   if (!key && !context->job)
     return fail(self, BISECT_ERROR_ARGUMENT,
                 "a pipeline needs a key unless the compiler wrapper has set " ENV_JOB);
-  if (!set_key(&description->key, context->job, key))
+  description->key = bytes_of(context_pipeline_key(context, key));
+  if (!description->key.data)
     return out_of_memory(self);
   description->job = bytes_of(context->job);
   description->stage = (PB(Stage))info->stage;
@@ -146,10 +130,7 @@ int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *in
   if (!context || !pipeline)
     return BISECT_ERROR_ARGUMENT;
   if (context->problem)
-    return context_fail(context, BISECT_ERROR_CONFIGURATION,
-                        "cannot use the trial file %s: %s; unset " ENV_TRIAL_FILE
-                        " to work outside a session",
-                        context->trial_file, context->problem);
+    return context_check(context);
   bisect_pipeline *self = malloc(sizeof *self);
   if (!self)
     return context_fail(context, BISECT_ERROR_MEMORY, "%s", bisect_strerror(BISECT_ERROR_MEMORY));

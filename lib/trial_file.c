@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -80,17 +81,53 @@ bool trial_file_read(trial_file *self, const char *path) {
   return understood;
 }
 
-void trial_file_add_fault(const char *path, const char *line) {
-  char faults[PATH_MAX];
-  int length = snprintf(faults, sizeof faults, "%s" TRIAL_FAULTS_SUFFIX, path);
-  if ((size_t)length >= sizeof faults || access(path, F_OK) != 0)
-    return;
+static bool append(const char *path, const char *suffix, const char *line) {
+  if (access(path, F_OK) != 0)
+    return true;
+  char beside[PATH_MAX];
+  if ((size_t)snprintf(beside, sizeof beside, "%s%s", path, suffix) >= sizeof beside) {
+    errno = ENAMETOOLONG;
+    return false;
+  }
   int fd = TEMP_FAILURE_RETRY(
-      open(faults, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666));
+      open(beside, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666));
   if (fd < 0)
-    return;
+    return false;
   /* One write, so that the lines of parallel compilers do not mix. */
   const struct iovec parts[] = {{(char *)line, strlen(line)}, {"\n", 1}};
-  TEMP_FAILURE_RETRY(writev(fd, parts, 2));
+  ssize_t written = TEMP_FAILURE_RETRY(writev(fd, parts, 2));
+  int cause = written < 0 ? errno : ENOSPC;
   close(fd);
+  errno = cause;
+  return written == (ssize_t)parts[0].iov_len + 1;
+}
+
+void trial_file_add_fault(const char *path, const char *line) {
+  append(path, TRIAL_FAULTS_SUFFIX, line);
+}
+
+static char *put_hex(char *end, const char *text) {
+  for (; *text; text++)
+    end += sprintf(end, "%02x", (unsigned char)*text);
+  return end;
+}
+
+bool trial_file_add_action(const char *path, const char *job, const char *output) {
+  char folder[PATH_MAX + 1] = "";
+  output = output ? output : "";
+  if (*output && *output != '/') {
+    if (!getcwd(folder, PATH_MAX))
+      return false;
+    if (folder[1])
+      folder[strlen(folder)] = '/';
+  }
+  char *line = calloc(2, strlen(job) + strlen(folder) + strlen(output) + 1);
+  if (!line)
+    return false;
+  char *end = put_hex(line, job);
+  *end++ = ' ';
+  put_hex(put_hex(end, folder), output);
+  bool added = append(path, TRIAL_ACTIONS_SUFFIX, line);
+  free(line);
+  return added;
 }

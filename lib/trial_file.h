@@ -1,4 +1,4 @@
-/* The trial file that common/environment.h describes, and the faults file beside it. These calls
+/* The trial file that common/environment.h describes, and the files beside it. These calls
  * keep no state, so any thread may make them. */
 #ifndef BISECT_TRIAL_FILE_H
 #define BISECT_TRIAL_FILE_H
@@ -21,5 +21,9 @@ bool trial_file_read(trial_file *self, const char *path);
 
 /* Appends `line` and a newline to the faults file, if there is a trial file at `path`. */
 void trial_file_add_fault(const char *path, const char *line);
+
+/* Appends to the actions file, if there is a trial file at `path`. `output` may be relative or
+ * NULL. Returns false with errno set. */
+bool trial_file_add_action(const char *path, const char *job, const char *output);
 
 #endif

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -12,6 +14,36 @@
 const char *address_unix_path(const char *address) {
   static const char scheme[] = "unix:";
   return strncmp(address, scheme, sizeof scheme - 1) == 0 ? address + sizeof scheme - 1 : NULL;
+}
+
+bool address_split(const char *address, address_host_port *parts) {
+  const char *colon = strrchr(address, ':');
+  if (!colon || address_unix_path(address))
+    return false;
+  size_t length = (size_t)(colon - address);
+  bool bracketed = length > 2 && address[0] == '[' && colon[-1] == ']';
+  const char *host = address + bracketed;
+  length -= bracketed ? 2 : 0;
+  size_t digits = strspn(colon + 1, "0123456789");
+  if (!length || length >= sizeof parts->host || !digits || digits >= sizeof parts->port ||
+      colon[1 + digits] || strtoul(colon + 1, NULL, 10) > UINT16_MAX ||
+      strcspn(host, bracketed ? "[]/ \t" : "[]/ \t:") < length)
+    return false;
+  snprintf(parts->host, sizeof parts->host, "%.*s", (int)length, host);
+  snprintf(parts->port, sizeof parts->port, "%.*s", (int)digits, colon + 1);
+  return true;
+}
+
+void address_tune_tcp(int socket_fd) {
+  static const struct {
+    int level, name, value;
+  } options[] = {{IPPROTO_TCP, TCP_NODELAY, 1},
+                 {SOL_SOCKET, SO_KEEPALIVE, 1},
+                 {IPPROTO_TCP, TCP_KEEPIDLE, 60},
+                 {IPPROTO_TCP, TCP_KEEPINTVL, 10},
+                 {IPPROTO_TCP, TCP_KEEPCNT, 6}};
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+    setsockopt(socket_fd, options[i].level, options[i].name, &options[i].value, sizeof(int));
 }
 
 /* sun_path holds 107 bytes, so a longer path is reached through a descriptor of its folder. */

@@ -69,36 +69,50 @@ void channel_set_retry_ms(channel *self, unsigned retry_ms) {
 }
 
 bool channel_misconfigured(const channel *self) {
-  return self->status.code == RPC_INVALID_ARGUMENT && !self->status.from_daemon;
+  rpc_code code = self->status.code;
+  return !self->status.from_daemon &&
+         (code == RPC_INVALID_ARGUMENT || code == RPC_UNAUTHENTICATED ||
+          code == RPC_PERMISSION_DENIED);
 }
 
 const char *channel_error(const channel *self) {
   return self->error ? self->error : self->status.message;
 }
 
-/* A call, ready to be sent any number of times. */
 typedef struct call {
+  const char *method;
+  const ProtobufCMessage *request;
+  /* NULL unless the reply is a stream. */
+  channel_reader *reader;
+  void *context;
+
   char path[128];
   bytes body;
   const ProtobufCMessageDescriptor *reply_type;
+  ProtobufCMessage *response;
+  /* The daemon was there during the latest attempt at a stream. */
+  bool heard;
+  bool reader_is_done;
 } call;
 
-static bool prepare(call *out, const char *method, const ProtobufCMessage *request,
-                    channel_status *status) {
+static bool prepare(call *out, channel_status *status) {
+  const char *method = out->method;
+  const ProtobufCMessage *request = out->request;
   const ProtobufCServiceDescriptor *service = &bisect__v1__bisect__descriptor;
   const ProtobufCMethodDescriptor *known =
       protobuf_c_service_descriptor_get_method_by_name(service, method);
   if (!known || known->input != request->descriptor)
-    return status_fail(status, RPC_UNIMPLEMENTED, "no such method takes a %s",
-                       request->descriptor->name);
+    return status_set(status, RPC_UNIMPLEMENTED, "no such method takes a %s",
+                      request->descriptor->name);
   snprintf(out->path, sizeof out->path, "/%s/%s", service->name, method);
   out->reply_type = known->output;
 
   size_t size = protobuf_c_message_get_packed_size(request);
   if (size > PROTOCOL_MAX_MESSAGE_BYTES)
-    return status_fail(status, RPC_RESOURCE_EXHAUSTED,
-                       "the request has %zu bytes, and the limit is %u", size,
-                       PROTOCOL_MAX_MESSAGE_BYTES);
+    return status_set(status, RPC_RESOURCE_EXHAUSTED,
+                      "the request has %zu bytes, and the limit is %u", size,
+                      PROTOCOL_MAX_MESSAGE_BYTES);
+  free(out->body.data);
   out->body = (bytes){MESSAGE_PREFIX_BYTES + size, malloc(MESSAGE_PREFIX_BYTES + size)};
   if (!out->body.data)
     return status_out_of_memory(status);
@@ -118,30 +132,60 @@ static bool worth_retrying(const channel_status *status) {
   return status->code == RPC_UNAVAILABLE && !status->timed_out;
 }
 
-static ProtobufCMessage *send_once(channel *self, const call *request) {
-  int64_t deadline_ms = status_now_ms() + self->reply_ms;
-  if (!self->connection)
-    self->connection = http2_open(self->address, deadline_ms, &self->status);
-  ProtobufCMessage *response = NULL;
-  if (self->connection && http2_post(self->connection, request->path, request->body, &self->answer,
-                                     deadline_ms, &self->status))
-    response = reply_unpack(&self->answer, request->reply_type, &self->status);
-  reply_clear(&self->answer);
-  /* A daemon that is draining keeps its connections, while its successor has the address. */
-  if (!response && self->status.code == RPC_UNAVAILABLE)
-    disconnect(self);
-  return response;
+static bool read_message(void *context, bytes packed, channel_status *status) {
+  call *stream = context;
+  ProtobufCMessage *message =
+      protobuf_c_message_unpack(stream->reply_type, NULL, packed.len, packed.data);
+  if (!message)
+    return status_set(status, RPC_INTERNAL, "its reply is not a whole %s",
+                      stream->reply_type->name);
+  stream->heard = true;
+  stream->reader_is_done = !stream->reader(stream->context, message);
+  protobuf_c_message_free_unpacked(message, NULL);
+  return !stream->reader_is_done;
 }
 
-static ProtobufCMessage *attempt(channel *self, const call *request) {
+static bool post_for_stream(channel *self, call *stream) {
+  int64_t start_ms = status_now_ms();
+  self->answer = (reply){.reader = read_message, .context = stream};
+  bool ended = http2_post(self->connection, stream->path, stream->body, &self->answer, INT64_MAX,
+                          &self->status);
+  stream->heard |= self->answer.http_status && status_now_ms() - start_ms > MAX_PAUSE_MS;
+  return stream->reader_is_done || (ended && reply_succeeded(&self->answer, &self->status));
+}
+
+static bool post(channel *self, call *request, int64_t deadline_ms) {
+  if (request->reader)
+    return post_for_stream(self, request);
+  if (http2_post(self->connection, request->path, request->body, &self->answer, deadline_ms,
+                 &self->status))
+    request->response = reply_unpack(&self->answer, request->reply_type, &self->status);
+  return request->response != NULL;
+}
+
+static bool send_once(channel *self, call *request) {
+  int64_t deadline_ms = status_now_ms() + self->reply_ms;
+  if (!prepare(request, &self->status))
+    return false;
+  if (!self->connection)
+    self->connection = http2_open(self->address, deadline_ms, &self->status);
+  bool answered = self->connection && post(self, request, deadline_ms);
+  reply_clear(&self->answer);
+  /* A daemon that is draining keeps its connections, while its successor has the address. And one
+   * that has too many refuses every call on the newest. */
+  if (!answered &&
+      (self->status.code == RPC_UNAVAILABLE || self->status.code == RPC_RESOURCE_EXHAUSTED))
+    disconnect(self);
+  return answered;
+}
+
+static bool attempt(channel *self, call *request) {
   if (self->connection && !http2_usable(self->connection))
     disconnect(self);
   bool reused = self->connection != NULL;
-  ProtobufCMessage *response = send_once(self, request);
   /* That the daemon dropped an idle connection shows only now, and does not mean it is away. */
-  if (!response && reused && worth_retrying(&self->status))
-    response = send_once(self, request);
-  return response;
+  return send_once(self, request) ||
+         (reused && worth_retrying(&self->status) && send_once(self, request));
 }
 
 static void sleep_until(int64_t wake_ms) {
@@ -149,17 +193,25 @@ static void sleep_until(int64_t wake_ms) {
     poll(NULL, 0, (int)left_ms);
 }
 
-static ProtobufCMessage *persist(channel *self, const call *request) {
-  ProtobufCMessage *response = attempt(self, request);
-  int64_t give_up_ms = status_now_ms() + self->retry_ms;
-  int64_t pause_ms = FIRST_PAUSE_MS;
-  while (!response && worth_retrying(&self->status) && status_now_ms() < give_up_ms) {
-    int64_t wake_ms = status_now_ms() + pause_ms;
-    sleep_until(wake_ms < give_up_ms ? wake_ms : give_up_ms);
+/* Sets `*start_ms` to when the daemon was last known to be there. */
+static bool persist(channel *self, call *request, int64_t *start_ms) {
+  int64_t give_up_ms = 0;
+  int64_t pause_ms = 0;
+  while (!attempt(self, request)) {
+    int64_t now_ms = status_now_ms();
+    if (request->heard)
+      *start_ms = now_ms;
+    if (!give_up_ms || request->heard) {
+      give_up_ms = now_ms + self->retry_ms;
+      pause_ms = FIRST_PAUSE_MS;
+      request->heard = false;
+    }
+    if (!worth_retrying(&self->status) || now_ms >= give_up_ms)
+      return false;
+    sleep_until(now_ms + pause_ms < give_up_ms ? now_ms + pause_ms : give_up_ms);
     pause_ms = 2 * pause_ms < MAX_PAUSE_MS ? 2 * pause_ms : MAX_PAUSE_MS;
-    response = attempt(self, request);
   }
-  return response;
+  return true;
 }
 
 /* A refusal by the daemon is already written for a person. */
@@ -176,29 +228,36 @@ static char *explain(const channel *self, const char *method, int64_t elapsed_ms
   return length < 0 ? NULL : text;
 }
 
-rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage *request,
-                      ProtobufCMessage **response) {
+static rpc_code perform(channel *self, call *request) {
   free(self->error);
   self->error = NULL;
   int64_t start_ms = status_now_ms();
-  call prepared = {0};
-  ProtobufCMessage *answer = NULL;
-  if (self->retry_setting_is_bad)
-    status_fail(&self->status, RPC_INVALID_ARGUMENT,
-                ENV_RETRY_SECONDS " must be a whole number from 0 to %d", MAX_RETRY_SECONDS);
-  else if (prepare(&prepared, method, request, &self->status))
-    answer = persist(self, &prepared);
-  free(prepared.body.data);
+  bool answered =
+      self->retry_setting_is_bad
+          ? status_set(&self->status, RPC_INVALID_ARGUMENT,
+                       ENV_RETRY_SECONDS " must be a whole number from 0 to %d", MAX_RETRY_SECONDS)
+          : persist(self, request, &start_ms);
+  free(request->body.data);
+  if (answered)
+    status_set(&self->status, RPC_OK, "%s", "");
+  else
+    self->error = explain(self, request->method, status_now_ms() - start_ms);
+  return self->status.code;
+}
 
+rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage *request,
+                      ProtobufCMessage **response) {
+  call unary = {.method = method, .request = request};
+  rpc_code code = perform(self, &unary);
   if (response)
-    *response = answer;
-  if (!answer) {
-    self->error = explain(self, method, status_now_ms() - start_ms);
-    return self->status.code;
-  }
-  if (!response)
-    protobuf_c_message_free_unpacked(answer, NULL);
-  self->status.code = RPC_OK;
-  self->status.message[0] = '\0';
-  return RPC_OK;
+    *response = unary.response;
+  else
+    protobuf_c_message_free_unpacked(unary.response, NULL);
+  return code;
+}
+
+rpc_code channel_stream(channel *self, const char *method, const ProtobufCMessage *request,
+                        channel_reader *reader, void *context) {
+  return perform(
+      self, &(call){.method = method, .request = request, .reader = reader, .context = context});
 }

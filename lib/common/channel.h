@@ -1,7 +1,8 @@
 /* A blocking gRPC client on nghttp2, for libbisect and bisectctl.
  *
  * A channel belongs to one thread at a time. It connects on first use, and again after a lost
- * connection or in a forked child. It raises no SIGPIPE. */
+ * connection or in a forked child. It raises no SIGPIPE. For HOST:PORT it takes its credentials
+ * from the client configuration. */
 #ifndef BISECT_CHANNEL_H
 #define BISECT_CHANNEL_H
 
@@ -24,7 +25,15 @@ void channel_set_retry_ms(channel *self, unsigned retry_ms);
 rpc_code channel_call(channel *self, const char *method, const ProtobufCMessage *request,
                       ProtobufCMessage **response);
 
-/* Whether the address or ENV_RETRY_SECONDS is why the latest call failed. */
+/* Borrows one message of a stream. Returns false to end the call, which then gives RPC_OK. */
+typedef bool channel_reader(void *context, const ProtobufCMessage *message);
+
+/* Calls a method that answers with a stream, and waits for its messages without a time limit. A
+ * broken call is made again with `request` as it is then, so the reader may move that on. */
+rpc_code channel_stream(channel *self, const char *method, const ProtobufCMessage *request,
+                        channel_reader *reader, void *context);
+
+/* Whether the address, the credentials or ENV_RETRY_SECONDS is why the latest call failed. */
 bool channel_misconfigured(const channel *self);
 
 /* Says why the latest call failed. Valid until the next one. */

@@ -80,8 +80,8 @@ static int on_close(nghttp2_session *session, int32_t id, uint32_t error, void *
   call->closed = true;
   if (!call->answered && !call->failed) {
     call->failed = true;
-    status_fail(call->status, RPC_UNAVAILABLE, "it dropped the call (%s)",
-                nghttp2_http2_strerror(error));
+    status_set(call->status, RPC_UNAVAILABLE, "it dropped the call (%s)",
+               nghttp2_http2_strerror(error));
   }
   return 0;
 }
@@ -140,7 +140,7 @@ bool http2_usable(const http2 *self) {
 static bool fail_with_nghttp2(exchange *call, ssize_t error) {
   if (error == NGHTTP2_ERR_NOMEM)
     return status_out_of_memory(call->status);
-  return status_fail(call->status, RPC_INTERNAL, "HTTP/2 failed: %s", nghttp2_strerror((int)error));
+  return status_set(call->status, RPC_INTERNAL, "HTTP/2 failed: %s", nghttp2_strerror((int)error));
 }
 
 static bool write_bytes(http2 *self, const uint8_t *data, size_t size) {
@@ -171,7 +171,7 @@ static bool send_frames(http2 *self) {
 static bool receive_frames(http2 *self) {
   exchange *call = &self->call;
   if (!nghttp2_session_want_read(self->session))
-    return status_fail(call->status, RPC_UNAVAILABLE, "it hung up, or does not speak HTTP/2");
+    return status_set(call->status, RPC_UNAVAILABLE, "it hung up, or does not speak HTTP/2");
   size_t length =
       stream_read(self->stream, self->buffer, sizeof self->buffer, call->deadline_ms, call->status);
   if (length == 0)
@@ -187,7 +187,7 @@ static nghttp2_nv header(const char *name, const char *value) {
 
 static bool submit(http2 *self, const char *path) {
   const nghttp2_nv headers[] = {
-      header(":method", "POST"), header(":scheme", "http"),
+      header(":method", "POST"), header(":scheme", stream_is_tls(self->stream) ? "https" : "http"),
       header(":path", path),     header(":authority", "localhost"),
       header("te", "trailers"),  header("content-type", "application/grpc"),
   };

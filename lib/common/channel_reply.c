@@ -66,55 +66,69 @@ static void allocate_message(reply *self, channel_status *status) {
   memcpy(&length, self->prefix + 1, sizeof length);
   self->message.len = length = be32toh(length);
   if (self->prefix[0] != 0)
-    status_fail(status, RPC_INTERNAL, "its reply is compressed, which was not asked for");
+    status_set(status, RPC_INTERNAL, "its reply is compressed, which was not asked for");
   else if (length > PROTOCOL_MAX_MESSAGE_BYTES)
-    status_fail(status, RPC_RESOURCE_EXHAUSTED, "its reply has %u bytes, and the limit is %u",
-                length, PROTOCOL_MAX_MESSAGE_BYTES);
+    status_set(status, RPC_RESOURCE_EXHAUSTED, "its reply has %u bytes, and the limit is %u",
+               length, PROTOCOL_MAX_MESSAGE_BYTES);
   else if (!(self->message.data = malloc(length + 1)))
     status_out_of_memory(status);
+}
+
+static bool hand_over(reply *self, channel_status *status) {
+  bool wanted = self->reader(self->context, self->message, status);
+  free(self->message.data);
+  self->message = (bytes){0};
+  self->prefix_received = self->message_received = 0;
+  return wanted;
 }
 
 bool reply_add_data(reply *self, bytes data, channel_status *status) {
   /* The body of an HTTP error is no gRPC message. */
   if (self->http_status != HTTP_OK)
     return true;
-  fill((bytes){sizeof self->prefix, self->prefix}, &self->prefix_received, &data);
-  if (self->prefix_received < sizeof self->prefix)
-    return true;
-  if (!self->message.data)
-    allocate_message(self, status);
-  if (!self->message.data)
-    return false;
-  fill(self->message, &self->message_received, &data);
-  return data.len == 0 || status_fail(status, RPC_INTERNAL, "its reply has more than one message");
+  for (;;) {
+    fill((bytes){sizeof self->prefix, self->prefix}, &self->prefix_received, &data);
+    if (self->prefix_received < sizeof self->prefix)
+      return true;
+    if (!self->message.data)
+      allocate_message(self, status);
+    if (!self->message.data)
+      return false;
+    fill(self->message, &self->message_received, &data);
+    if (!self->reader || self->message_received < self->message.len)
+      return data.len == 0 ||
+             status_set(status, RPC_INTERNAL, "its reply has more than one message");
+    if (!hand_over(self, status))
+      return false;
+  }
 }
 
-static bool succeeded(const reply *self, channel_status *status) {
+bool reply_succeeded(const reply *self, channel_status *status) {
   if (!self->has_code) {
     bool away = self->http_status >= HTTP_BAD_GATEWAY && self->http_status <= HTTP_GATEWAY_TIMEOUT;
-    return status_fail(status, away ? RPC_UNAVAILABLE : RPC_UNKNOWN,
-                       "its reply has HTTP status %u and no gRPC status", self->http_status);
+    return status_set(status, away ? RPC_UNAVAILABLE : RPC_UNKNOWN,
+                      "its reply has HTTP status %u and no gRPC status", self->http_status);
   }
   if (self->code == RPC_OK)
     return true;
   rpc_code code = self->code <= RPC_UNAUTHENTICATED ? (rpc_code)self->code : RPC_UNKNOWN;
   if (*self->text)
-    status_fail(status, code, "%s", self->text);
+    status_set(status, code, "%s", self->text);
   else
-    status_fail(status, code, "the daemon answered with gRPC status %u", self->code);
+    status_set(status, code, "the daemon answered with gRPC status %u", self->code);
   status->from_daemon = true;
   return false;
 }
 
 ProtobufCMessage *reply_unpack(const reply *self, const ProtobufCMessageDescriptor *type,
                                channel_status *status) {
-  if (!succeeded(self, status))
+  if (!reply_succeeded(self, status))
     return NULL;
   ProtobufCMessage *message = NULL;
   if (self->message.data && self->message_received == self->message.len)
     message = protobuf_c_message_unpack(type, NULL, self->message.len, self->message.data);
   if (!message)
-    status_fail(status, RPC_INTERNAL, "its reply is not a whole %s", type->name);
+    status_set(status, RPC_INTERNAL, "its reply is not a whole %s", type->name);
   return message;
 }
 

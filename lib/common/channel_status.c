@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-bool status_fail(channel_status *self, rpc_code code, const char *format, ...) {
+bool status_set(channel_status *self, rpc_code code, const char *format, ...) {
   self->code = code;
   self->from_daemon = false;
   self->timed_out = false;
@@ -16,7 +16,7 @@ bool status_fail(channel_status *self, rpc_code code, const char *format, ...) {
 }
 
 bool status_out_of_memory(channel_status *self) {
-  return status_fail(self, RPC_RESOURCE_EXHAUSTED, "out of memory");
+  return status_set(self, RPC_RESOURCE_EXHAUSTED, "out of memory");
 }
 
 int64_t status_now_ms(void) {

@@ -17,7 +17,7 @@ typedef struct channel_status {
 } channel_status;
 
 /* Records a failure that was found on this side. Returns false. */
-bool status_fail(channel_status *self, rpc_code code, const char *format, ...)
+bool status_set(channel_status *self, rpc_code code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool status_out_of_memory(channel_status *self);
 

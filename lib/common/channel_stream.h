@@ -1,4 +1,4 @@
-/* The byte stream under a channel: the one place that knows kinds of address and socket.
+/* The byte stream under a channel: a unix socket, or mutual TLS over TCP.
  *
  * A stream belongs to one thread. Its calls block until the deadline at most, ride out signals and
  * raise no SIGPIPE. On failure they fill in `status`, with RPC_UNAVAILABLE if a new stream might
@@ -16,6 +16,7 @@ void stream_close(stream *self);
 
 /* Whether another process opened it, before a fork. */
 bool stream_inherited(const stream *self);
+bool stream_is_tls(const stream *self);
 
 bool stream_write(stream *self, const uint8_t *data, size_t size, int64_t deadline_ms,
                   channel_status *status);

@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_SOURCES = \
 	lib/common/address.c lib/common/address.h \
+	lib/common/credentials.c lib/common/credentials.h \
 	lib/common/digest.c lib/common/digest.h \
 	lib/common/environment.h \
 	lib/common/gate.c lib/common/gate.h \
@@ -14,6 +15,12 @@ libchannel_la_SOURCES = \
 	lib/common/channel.c lib/common/channel.h \
 	lib/common/channel_http2.c lib/common/channel_http2.h \
 	lib/common/channel_reply.c lib/common/channel_reply.h \
+	lib/common/channel_socket.c lib/common/channel_socket.h \
 	lib/common/channel_status.c lib/common/channel_status.h \
-	lib/common/channel_stream.c lib/common/channel_stream.h
-libchannel_la_LIBADD = libcommon.la $(NGHTTP2_LIBS)
+	lib/common/channel_stream.c lib/common/channel_stream.h \
+	lib/common/channel_tls.c lib/common/channel_tls.h \
+	lib/common/client_config.c lib/common/client_config.h \
+	lib/common/config.c lib/common/config.h \
+	lib/common/tls.c lib/common/tls.h
+libchannel_la_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
+libchannel_la_LIBADD = libcommon.la $(NGHTTP2_LIBS) $(INIH_LIBS)
