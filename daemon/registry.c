@@ -3,6 +3,7 @@
 #include <openssl/rand.h>
 
 #include "common/digest.h"
+#include "counters.h"
 #include "trial.h"
 
 enum { SWEEP_S = 60, UNLOAD_AFTER_S = 300 };
@@ -35,7 +36,7 @@ static bool read_sessions(registry *self, GError **error) {
     session *next = g_tree_node_value(node);
     g_autoptr(GError) damage = NULL;
     if (next->summary->open_trials && !session_load(next, &damage))
-      status_log("session '%s': %s", next->summary->name, damage->message);
+      status_error("session '%s': %s", next->summary->name, damage->message);
   }
   return true;
 }
@@ -52,18 +53,41 @@ static void on_loss(void *context, store_ticket kept) {
   g_autoptr(GError) error = NULL;
   if (!read_sessions(self, &error)) {
     /* Going on would deny sessions that were acknowledged. */
-    status_log("%s", error->message);
+    status_error("%s", error->message);
     _Exit(EXIT_FAILURE);
   }
 }
 
+static bool has_expired(const registry *self, const session *old) {
+  return self->retention_s &&
+         registry_now_s() - MAX(old->summary->updated, old->summary->created) >
+             (int64_t)self->retention_s &&
+         !session_has_lease(old);
+}
+
 static void on_sweep(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what, void *context) {
+  registry *self = context;
   gint64 cutoff_us = g_get_monotonic_time() - UNLOAD_AFTER_S * G_TIME_SPAN_SECOND;
-  EACH_NODE((registry *)context, node) {
+  g_autoptr(GPtrArray) expired = g_ptr_array_new();
+  EACH_NODE(self, node) {
     session *next = g_tree_node_value(node);
-    if (next->used_us < cutoff_us)
+    if (has_expired(self, next))
+      g_ptr_array_add(expired, next);
+    else if (next->used_us < cutoff_us)
       session_unload_if_idle(next);
   }
+  for (guint i = 0; i < expired->len; i++) {
+    status_log("session '%s' expired", ((session *)expired->pdata[i])->summary->name);
+    registry_delete(self, expired->pdata[i]);
+  }
+  counters_prune(self->disk);
+}
+
+void registry_configure(registry *self, const quota *limits, uint64_t retention_s) {
+  self->limits = *limits;
+  self->retention_s = retention_s;
+  time_t period_s = retention_s && retention_s < SWEEP_S ? (time_t)retention_s : SWEEP_S;
+  evtimer_add(self->sweep, &(struct timeval){.tv_sec = period_s});
 }
 
 static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context) {
@@ -83,7 +107,7 @@ registry *registry_open(struct event_base *loop, const char *state_dir, GError *
       .sweep = event_new(loop, -1, EV_PERSIST, on_sweep, self),
   };
   store_on_loss(disk, on_loss, self);
-  evtimer_add(self->sweep, &(struct timeval){.tv_sec = SWEEP_S});
+  registry_configure(self, &quota_defaults, 0);
   if (!read_sessions(self, error))
     g_clear_pointer(&self, registry_close);
   return self;
@@ -97,14 +121,14 @@ void registry_close(registry *self) {
   g_free(self);
 }
 
-session *registry_create(registry *self, const char *name, const PB(Options) *options,
-                         const char *token) {
+session *registry_create(registry *self, const PB(CreateSessionRequest) *asked, const char *owner) {
   PB(Session) *summary = message_new(&bisect__v1__session__descriptor);
-  summary->name = g_strdup(name);
+  summary->name = g_strdup(asked->name);
   summary->id = registry_new_id();
-  summary->options = message_copy(options);
-  summary->created = g_get_real_time() / G_USEC_PER_SEC;
-  session *created = add(self, summary, g_strdup(token));
+  summary->owner = g_strdup(owner);
+  summary->options = message_copy(asked->options);
+  summary->created = registry_now_s();
+  session *created = add(self, summary, g_strdup(asked->token));
   session_begin(created);
   return created;
 }
@@ -133,12 +157,10 @@ trial *registry_find_trial(registry *self, const char *id, GError **error) {
                             "to another daemon");
 }
 
-bool registry_has_open_trial(const registry *self) {
-  EACH_NODE(self, node) {
-    if (((session *)g_tree_node_value(node))->summary->open_trials)
-      return true;
-  }
-  return false;
+unsigned registry_open_trials(const registry *self) {
+  unsigned count = 0;
+  EACH_NODE(self, node) { count += ((session *)g_tree_node_value(node))->summary->open_trials; }
+  return count;
 }
 
 char *registry_new_id(void) {

@@ -5,6 +5,7 @@
 #ifndef BISECT_REGISTRY_H
 #define BISECT_REGISTRY_H
 
+#include "quota.h"
 #include "store.h"
 
 typedef struct session session;
@@ -18,21 +19,28 @@ typedef struct registry {
   /* The trials of loaded sessions, by id. */
   GHashTable *trials;
   struct event *sweep;
+  quota limits;
+  /* 0 keeps sessions for ever. */
+  uint64_t retention_s;
 } registry;
 
 /* Reads each session's summary, and starts the leases of open trials afresh. */
 registry *registry_open(struct event_base *loop, const char *state_dir, GError **error);
 void registry_close(registry *self);
 
+void registry_configure(registry *self, const quota *limits, uint64_t retention_s);
+
 /* The name must be free. */
-session *registry_create(registry *self, const char *name, const PB(Options) *options,
-                         const char *token);
+session *registry_create(registry *self, const PB(CreateSessionRequest) *asked, const char *owner);
 void registry_delete(registry *self, session *doomed);
 
 /* Loads the trial's session if need be. An unknown id is RPC_ABORTED. */
 trial *registry_find_trial(registry *self, const char *id, GError **error);
 
-bool registry_has_open_trial(const registry *self);
+unsigned registry_open_trials(const registry *self);
+
+/* Seconds since 1970. */
+static inline int64_t registry_now_s(void) { return g_get_real_time() / G_USEC_PER_SEC; }
 
 /* Returns 128 random bits in hexadecimal, for g_free. */
 char *registry_new_id(void);

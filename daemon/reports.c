@@ -118,12 +118,12 @@ bool reports_load(trial *self, GError **error) {
   return true;
 }
 
-void reports_open(trial *self, const PB(Pipeline) *pipeline) {
+open_pipeline *reports_open(trial *self, const PB(Pipeline) *pipeline) {
   if (forget(self, pipeline->key))
     WRITE(self, SQL_DROP_REPORT, STORE_BLOB(pipeline->key));
   if (bytes_equal(pipeline->key, self->record->plan->detail_pipeline))
     drop_steps(self);
-  reports_resume(self, pipeline);
+  return reports_resume(self, pipeline);
 }
 
 static void write_report(trial *self, const PB(Pipeline) *pipeline, bool closed) {
@@ -218,8 +218,8 @@ static void find_strays(trial *self) {
 
 void reports_summarize(trial *self) {
   const PB(Plan) *plan = self->record->plan;
-  bytes focus = !plan->detail_pipeline.len && plan->cut ? plan->cut->pipeline
-                                                        : plan->detail_pipeline;
+  bytes focus =
+      !plan->detail_pipeline.len && plan->cut ? plan->cut->pipeline : plan->detail_pipeline;
   self->record->focus = message_copy(reports_lookup(self->closed, focus));
   complete_steps(self);
   find_stops(self);

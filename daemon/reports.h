@@ -10,7 +10,7 @@ bool reports_load(trial *self, GError **error);
 void reports_clear(trial *self);
 
 /* Starts a pipeline over, forgetting what it reported before. */
-void reports_open(trial *self, const PB(Pipeline) *pipeline);
+open_pipeline *reports_open(trial *self, const PB(Pipeline) *pipeline);
 /* Takes up a pipeline that was opened before a restart, keeping the steps that it has sent. */
 open_pipeline *reports_resume(trial *self, const PB(Pipeline) *pipeline);
 /* Notes that the daemon counts this pipeline's steps, which a restart would lose. */

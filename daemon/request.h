@@ -1,15 +1,28 @@
-/* What a handler knows about its call. Handlers reach sessions and trials only through here. */
+/* What a handler knows about its call. Handlers reach sessions and trials only through here,
+ * which is where access is checked. */
 #ifndef BISECT_REQUEST_H
 #define BISECT_REQUEST_H
 
+#include "caller.h"
 #include "trial.h"
 
 typedef struct request {
   registry *sessions;
+  const caller *who;
+  /* Knowing a trial's id is enough to reach it. */
+  bool for_compilers;
   /* The reply waits for this session's writes, or for all writes if it is NULL. */
   session *subject;
   GError **error;
 } request;
+
+/* Fails for a worker. */
+bool request_check_user(request *self);
+/* Checks the name of a session or counter. */
+bool request_check_name(request *self, const char *noun, const char *name);
+
+bool request_owns(const request *self, const session *found);
+bool request_may_use(const request *self, const session *found);
 
 /* Each sets `subject`, or returns NULL with `error` set. */
 

@@ -11,13 +11,17 @@ typedef void *rpc_handler(request *call, void *input);
 /* rpc_sessions.c */
 rpc_handler rpc_create_session, rpc_get_session, rpc_list_sessions, rpc_delete_session,
     rpc_list_pipelines, rpc_list_steps, rpc_list_trials;
+/* rpc_sharing.c */
+rpc_handler rpc_share_session;
+/* rpc_counters.c */
+rpc_handler rpc_take_numbers, rpc_get_counter, rpc_set_counter_limit;
 /* rpc_start.c */
 rpc_handler rpc_start_trial;
 /* rpc_trials.c */
 rpc_handler rpc_renew_trial, rpc_get_jobs, rpc_report_build, rpc_record_verdict, rpc_abandon_trial,
     rpc_undo_verdict;
 /* rpc_compilers.c */
-rpc_handler rpc_open_pipeline, rpc_should_run, rpc_report_steps, rpc_close_pipeline;
+rpc_handler rpc_open_pipeline, rpc_should_run, rpc_report_steps, rpc_close_pipeline, rpc_should_act;
 
 static inline void *rpc_empty(void) { return message_new(&bisect__v1__empty__descriptor); }
 

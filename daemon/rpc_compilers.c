@@ -8,17 +8,14 @@
 static bool admit(request *call, const trial *owner, const PB(Pipeline) *pipeline) {
   if (!pipeline->key.len)
     return status_fail(call->error, RPC_INVALID_ARGUMENT, "Pipeline.key must not be empty");
-  if (g_hash_table_size(owner->open) + g_hash_table_size(owner->closed) >= QUOTA_PIPELINES &&
-      !reports_lookup(owner->open, pipeline->key) && !reports_lookup(owner->closed, pipeline->key))
-    return status_fail(call->error, RPC_RESOURCE_EXHAUSTED,
-                       "a trial may have at most %d pipelines; bisect a smaller part of the build",
-                       QUOTA_PIPELINES);
-  return true;
+  uint64_t count = g_hash_table_size(owner->open) + g_hash_table_size(owner->closed);
+  return reports_lookup(owner->open, pipeline->key) ||
+         reports_lookup(owner->closed, pipeline->key) ||
+         quota_check(&call->sessions->limits, LIMIT_PIPELINES, count + 1, call->error);
 }
 
 static bool check_steps(request *call, uint64_t steps) {
-  return steps <= QUOTA_STEPS || status_fail(call->error, RPC_RESOURCE_EXHAUSTED,
-                                             "a pipeline may have at most %d steps", QUOTA_STEPS);
+  return quota_check(&call->sessions->limits, LIMIT_STEPS, steps, call->error);
 }
 
 void *rpc_open_pipeline(request *call, void *input) {
@@ -46,6 +43,13 @@ static open_pipeline *reopen(request *call, trial *owner, bytes key) {
   return admit(call, owner, pipeline) ? reports_resume(owner, pipeline) : NULL;
 }
 
+static PB(ShouldRunResponse) *latest_answer(const open_pipeline *opened) {
+  PB(ShouldRunResponse) *reply = message_new(&bisect__v1__should_run_response__descriptor);
+  reply->run = opened->last_run;
+  reply->number = opened->last_step->number;
+  return reply;
+}
+
 void *rpc_should_run(request *call, void *input) {
   PB(ShouldRunRequest) *asked = input;
   trial *owner = request_open_trial(call, asked->trial);
@@ -53,11 +57,30 @@ void *rpc_should_run(request *call, void *input) {
     return NULL;
   open_pipeline *opened =
       reports_lookup(owner->open, asked->pipeline) ?: reopen(call, owner, asked->pipeline);
-  if (!opened || !open_pipeline_ask(opened, owner, asked, call->error))
+  if (!opened || !open_pipeline_ask(opened, owner, asked, call->error) ||
+      !check_steps(call, opened->last_step->number))
     return NULL;
-  PB(ShouldRunResponse) *reply = message_new(&bisect__v1__should_run_response__descriptor);
-  reply->run = opened->last_run;
-  reply->number = opened->last_step->number;
+  return latest_answer(opened);
+}
+
+void *rpc_should_act(request *call, void *input) {
+  const PB(OpenPipelineRequest) *asked = input;
+  PB(Pipeline) *pipeline = asked->pipeline;
+  trial *owner = request_open_trial(call, asked->trial);
+  if (!owner || !admit(call, owner, pipeline))
+    return NULL;
+  AUTO_MESSAGE PB(ShouldRunRequest) *question =
+      message_new(&bisect__v1__should_run_request__descriptor);
+  question->step = message_new(&bisect__v1__step__descriptor);
+  question->step->id = message_new(&bisect__v1__step_id__descriptor);
+  question->step->id->pass = bytes_copy(bytes_of("action"));
+  question->step->id->symbol = bytes_copy(pipeline->source.len ? pipeline->source : pipeline->key);
+  open_pipeline *opened = reports_open(owner, pipeline);
+  if (!open_pipeline_ask(opened, owner, question, call->error) ||
+      !open_pipeline_complete(opened, owner, pipeline, call->error))
+    return NULL;
+  PB(ShouldRunResponse) *reply = latest_answer(opened);
+  reports_close(owner, pipeline);
   return reply;
 }
 

@@ -2,11 +2,6 @@
 #include "quota.h"
 #include "rpc.h"
 
-static bool valid_name(const char *name) {
-  size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._-");
-  return g_ascii_isalnum(name[0]) && !name[length] && length <= QUOTA_SESSION_NAME_BYTES;
-}
-
 static bool same_names(const bytes *a, size_t n_a, const bytes *b, size_t n_b) {
   for (size_t i = 0; n_a == n_b && i < n_a; i++)
     if (!bytes_equal(a[i], b[i]))
@@ -62,20 +57,19 @@ static bool join(request *call, session *found, const PB(CreateSessionRequest) *
 
 void *rpc_create_session(request *call, void *input) {
   PB(CreateSessionRequest) *asked = input;
-  if (!valid_name(asked->name))
-    return status_fail(call->error, RPC_INVALID_ARGUMENT,
-                       "'%s' cannot name a session; use 1 to %d letters, digits, '.', '_' or '-', "
-                       "the first a letter or digit",
-                       asked->name, QUOTA_SESSION_NAME_BYTES);
+  if (!request_check_name(call, "session", asked->name))
+    return NULL;
   if (!asked->options)
     asked->options = message_new(&bisect__v1__options__descriptor);
-  call->subject = g_tree_lookup(call->sessions->by_name, asked->name);
-  if (call->subject)
-    return join(call, call->subject, asked) ? message_copy(call->subject->summary) : NULL;
-  if (g_tree_nnodes(call->sessions->by_name) >= QUOTA_SESSIONS)
-    return status_fail(call->error, RPC_RESOURCE_EXHAUSTED,
-                       "the daemon holds its limit of %d sessions; delete some", QUOTA_SESSIONS);
-  call->subject = registry_create(call->sessions, asked->name, asked->options, asked->token);
+  if (g_tree_lookup(call->sessions->by_name, asked->name)) {
+    if (!request_session(call, asked->name) || !join(call, call->subject, asked))
+      return NULL;
+  } else {
+    uint64_t count = (uint64_t)g_tree_nnodes(call->sessions->by_name);
+    if (!quota_check(&call->sessions->limits, LIMIT_SESSIONS, count + 1, call->error))
+      return NULL;
+    call->subject = registry_create(call->sessions, asked, call->who->name);
+  }
   return message_copy(call->subject->summary);
 }
 
@@ -104,9 +98,9 @@ void *rpc_list_sessions(request *call, void *input) {
   PB(ListSessionsResponse) *page = message_new(&bisect__v1__list_sessions_response__descriptor);
   size_t size = 0;
   GTreeNode *node = g_tree_node_first(call->sessions->by_name);
-  for (uint64_t i = 0; node; i++, node = g_tree_node_next(node)) {
+  for (uint64_t i = 0; node; node = g_tree_node_next(node)) {
     const session *next = g_tree_node_value(node);
-    if (i < asked->offset)
+    if (!request_may_use(call, next) || i++ < asked->offset)
       continue;
     if (!page_takes(&size, next->summary))
       break;

@@ -92,10 +92,8 @@ void *rpc_start_trial(request *call, void *input) {
   trial *held = session_open_trial_of(owner, asked->driver);
   if (held && g_str_equal(held->token, asked->token))
     return resume(held, asked->lease_ms);
-  if (owner->trials->len >= QUOTA_TRIALS)
-    return status_fail(call->error, RPC_RESOURCE_EXHAUSTED,
-                       "session '%s' has reached the limit of %d trials; start another session",
-                       asked->session, QUOTA_TRIALS);
+  if (!quota_check(&call->sessions->limits, LIMIT_TRIALS, owner->trials->len + 1, call->error))
+    return NULL;
 
   /* A request that is refused leaves the held trial open. */
   bool wants = asked->want_case != PB_(START_TRIAL_REQUEST__WANT__NOT_SET);

@@ -1,5 +1,9 @@
 /* One thread waits on the completion queue. It receives each call's request, queues the call for
- * the loop, and frees it once the loop's answer has gone out. */
+ * the loop, and frees it once the loop's answer has gone out. A stream's completions all go to the
+ * loop.
+ *
+ * All that gRPC tells of an adopted connection is a descriptor's number, which may belong to
+ * someone else by the time the call is handled. So each caller has a gRPC server of its own. */
 #include "server.h"
 
 #include <grpc/byte_buffer_reader.h>
@@ -10,28 +14,49 @@
 #include <grpc/credentials.h>
 #endif
 
-enum { EXPECTED_CALLS = 64, DRAIN_TICK_US = 2000, DRAIN_LIMIT_US = 5 * G_USEC_PER_SEC };
+#include "quota.h"
+
+enum {
+  EXPECTED_CALLS = 16,
+  SURPLUS_LIFE_MS = 1000,
+  DRAIN_TICK_US = 2000,
+  DRAIN_LIMIT_US = 5 * G_USEC_PER_SEC,
+};
 
 struct server {
   struct event_base *loop;
   server_handler *handler;
   void *context;
-  grpc_server *core;
+  /* Of `entrance`, each its own key. */
+  GHashTable *entrances;
   grpc_server_credentials *plain_text;
   grpc_completion_queue *completions;
   GThread *thread;
   GAsyncQueue *arrived;
   struct event *wake;
   bool draining;
-  /* Atomic. Every call, plus one until gRPC's shutdown completes. */
+  /* Atomic. Every call, every shutdown that is under way, and one until server_free. */
   int references;
-  /* Atomic. Calls that the handler was given, and whose answer has not gone out. */
+  /* Atomic. Calls that the handler was given, other than streams, whose answer has not gone out. */
   int accepted;
 };
 
-struct server_call {
+typedef struct entrance {
+  caller who;
   server *owner;
-  enum { CALL_EXPECTED, CALL_RECEIVING, CALL_ANSWERING } phase;
+  grpc_server *core;
+} entrance;
+
+/* A batch of operations that gRPC is working on. */
+typedef struct batch {
+  server_call *call;
+  enum { BATCH_EXPECT, BATCH_RECEIVE, BATCH_ANSWER, BATCH_STREAM } kind;
+  bool success;
+} batch;
+
+struct server_call {
+  entrance *entry;
+  batch current;
   bool accepted;
   grpc_call *core;
   grpc_call_details details;
@@ -40,6 +65,14 @@ struct server_call {
   grpc_byte_buffer *reply;
   grpc_slice message;
   int cancelled;
+
+  /* For streams. `closing` completes when the call is over, whichever side ended it. */
+  batch closing;
+  server_observer *observer;
+  void *observer_context;
+  bool streaming;
+  bool sending;
+  bool closed;
 };
 
 static void must_start(grpc_call_error error) {
@@ -47,15 +80,21 @@ static void must_start(grpc_call_error error) {
     g_error("gRPC refused an operation: %s", grpc_call_error_to_string(error));
 }
 
-static void expect_call(server *self) {
+static void start(batch *next, const grpc_op *operations, size_t count) {
+  must_start(grpc_call_start_batch(next->call->core, operations, count, next, NULL));
+}
+
+static void expect_call(entrance *entry) {
+  server *self = entry->owner;
   server_call *call = g_new0(server_call, 1);
-  call->owner = self;
+  call->entry = entry;
+  call->current = (batch){call, .kind = BATCH_EXPECT};
   call->message = grpc_empty_slice();
   grpc_call_details_init(&call->details);
   grpc_metadata_array_init(&call->metadata);
   g_atomic_int_inc(&self->references);
-  must_start(grpc_server_request_call(self->core, &call->core, &call->details, &call->metadata,
-                                      self->completions, self->completions, call));
+  must_start(grpc_server_request_call(entry->core, &call->core, &call->details, &call->metadata,
+                                      self->completions, self->completions, &call->current));
 }
 
 /* gRPC aborts if an operation starts on a queue that is shut down, so the last user shuts it. */
@@ -65,7 +104,7 @@ static void release(server *self) {
 }
 
 static void call_free(server_call *call) {
-  server *self = call->owner;
+  server *self = call->entry->owner;
   grpc_byte_buffer_destroy(call->request);
   grpc_byte_buffer_destroy(call->reply);
   grpc_call_details_destroy(&call->details);
@@ -79,17 +118,19 @@ static void call_free(server_call *call) {
   release(self);
 }
 
-static void advance(server *self, server_call *call, bool success) {
-  if (!success || call->phase == CALL_ANSWERING) {
-    call_free(call);
-  } else if (call->phase == CALL_EXPECTED) {
-    expect_call(self);
-    call->phase = CALL_RECEIVING;
-    grpc_op receive = {GRPC_OP_RECV_MESSAGE, .data.recv_message.recv_message = &call->request};
-    must_start(grpc_call_start_batch(call->core, &receive, 1, call, NULL));
-  } else {
-    g_async_queue_push(self->arrived, call);
+static void advance(server *self, batch *done, bool success) {
+  server_call *call = done->call;
+  done->success = success;
+  if (done->kind == BATCH_STREAM || (success && done->kind == BATCH_RECEIVE)) {
+    g_async_queue_push(self->arrived, done);
     event_active(self->wake, 0, 0);
+  } else if (success && done->kind == BATCH_EXPECT) {
+    expect_call(call->entry);
+    done->kind = BATCH_RECEIVE;
+    start(done, &(grpc_op){GRPC_OP_RECV_MESSAGE, .data.recv_message.recv_message = &call->request},
+          1);
+  } else {
+    call_free(call);
   }
 }
 
@@ -107,31 +148,82 @@ static void *watch_completions(void *context) {
   }
 }
 
-static void answer(server_call *call, rpc_code code) {
-  grpc_op operations[] = {
-      {.op = GRPC_OP_SEND_INITIAL_METADATA},
-      {GRPC_OP_RECV_CLOSE_ON_SERVER, .data.recv_close_on_server.cancelled = &call->cancelled},
-      {GRPC_OP_SEND_STATUS_FROM_SERVER,
-       .data.send_status_from_server = {.status = (grpc_status_code)code,
-                                        .status_details = call->reply ? NULL : &call->message}},
-      {GRPC_OP_SEND_MESSAGE, .data.send_message.send_message = call->reply},
-  };
-  call->phase = CALL_ANSWERING;
-  size_t count = G_N_ELEMENTS(operations) - !call->reply;
-  must_start(grpc_call_start_batch(call->core, operations, count, call, NULL));
-}
-
-void server_reply(server_call *call, GBytes *reply) {
+static grpc_op send_message(server_call *call, GBytes *message) {
   grpc_slice slice =
-      grpc_slice_from_copied_buffer(g_bytes_get_data(reply, NULL), g_bytes_get_size(reply));
+      grpc_slice_from_copied_buffer(g_bytes_get_data(message, NULL), g_bytes_get_size(message));
+  grpc_byte_buffer_destroy(call->reply);
   call->reply = grpc_raw_byte_buffer_create(&slice, 1);
   grpc_slice_unref(slice);
-  answer(call, RPC_OK);
+  return (grpc_op){GRPC_OP_SEND_MESSAGE, .data.send_message.send_message = call->reply};
 }
+
+static grpc_op send_status(server_call *call, rpc_code code) {
+  return (grpc_op){
+      GRPC_OP_SEND_STATUS_FROM_SERVER,
+      .data.send_status_from_server = {.status = (grpc_status_code)code,
+                                       .status_details = code ? &call->message : NULL}};
+}
+
+static grpc_op await_close(server_call *call) {
+  return (grpc_op){GRPC_OP_RECV_CLOSE_ON_SERVER,
+                   .data.recv_close_on_server.cancelled = &call->cancelled};
+}
+
+static void answer(server_call *call, rpc_code code, GBytes *reply) {
+  grpc_op operations[] = {{.op = GRPC_OP_SEND_INITIAL_METADATA},
+                          await_close(call),
+                          send_status(call, code),
+                          reply ? send_message(call, reply) : (grpc_op){0}};
+  call->current.kind = BATCH_ANSWER;
+  start(&call->current, operations, G_N_ELEMENTS(operations) - !reply);
+}
+
+static void stream_start(server_call *call, grpc_op operation) {
+  g_assert(!call->sending);
+  call->sending = true;
+  start(&call->current, &operation, 1);
+}
+
+void server_reply(server_call *call, GBytes *reply) { answer(call, RPC_OK, reply); }
 
 void server_refuse(server_call *call, rpc_code code, const char *message) {
   call->message = grpc_slice_from_copied_string(message);
-  answer(call, code);
+  call->observer = NULL;
+  if (call->streaming)
+    stream_start(call, send_status(call, code));
+  else
+    answer(call, code, NULL);
+}
+
+void server_stream_begin(server_call *call, server_observer *observer, void *context) {
+  call->accepted = false;
+  g_atomic_int_add(&call->entry->owner->accepted, -1);
+  call->streaming = true;
+  call->observer = observer;
+  call->observer_context = context;
+  call->current = call->closing = (batch){call, .kind = BATCH_STREAM};
+  stream_start(call, (grpc_op){.op = GRPC_OP_SEND_INITIAL_METADATA});
+  grpc_op closing = await_close(call);
+  start(&call->closing, &closing, 1);
+}
+
+void server_stream_send(server_call *call, GBytes *message) {
+  stream_start(call, send_message(call, message));
+}
+
+static void stream_advance(const batch *done) {
+  server_call *call = done->call;
+  if (done == &call->closing)
+    call->closed = true;
+  else
+    call->sending = false;
+  if (call->sending)
+    return;
+  /* A failed send is followed by the close. */
+  if (call->observer && (call->closed || done->success))
+    call->observer(call->observer_context, !call->closed);
+  if (call->closed)
+    call_free(call);
 }
 
 static void deliver(server *self, server_call *call) {
@@ -151,7 +243,7 @@ static void deliver(server *self, server_call *call) {
                                     GRPC_SLICE_LENGTH(call->details.method));
   call->accepted = true;
   g_atomic_int_inc(&self->accepted);
-  self->handler(self->context, call, path,
+  self->handler(self->context, call, &call->entry->who, path,
                 (bytes){GRPC_SLICE_LENGTH(request), GRPC_SLICE_START_PTR(request)});
   grpc_slice_unref(request);
 }
@@ -159,41 +251,78 @@ static void deliver(server *self, server_call *call) {
 /* Takes only the calls that are there now, so that a flood cannot starve timers and commits. */
 static void on_wake(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what, void *context) {
   server *self = context;
-  for (int left = g_async_queue_length(self->arrived); left > 0; left--)
-    deliver(self, g_async_queue_pop(self->arrived));
+  for (int left = g_async_queue_length(self->arrived); left > 0; left--) {
+    batch *done = g_async_queue_pop(self->arrived);
+    if (done->kind == BATCH_STREAM)
+      stream_advance(done);
+    else
+      deliver(self, done->call);
+  }
 }
 
-server *server_new(struct event_base *loop, server_handler *handler, void *context) {
-  grpc_init();
+static guint entrance_hash(const void *entry) {
+  return g_str_hash(((const entrance *)entry)->who.name);
+}
+
+static gboolean entrance_equal(const void *left, const void *right) {
+  const entrance *a = left;
+  const entrance *b = right;
+  return a->who.role == b->who.role && g_str_equal(a->who.name, b->who.name);
+}
+
+static void entrance_free(void *entry) {
+  grpc_server_destroy(((entrance *)entry)->core);
+  g_free(entry);
+}
+
+static entrance *entrance_add(server *self, const caller *who) {
+  int life_ms = who->role == ROLE_SURPLUS ? SURPLUS_LIFE_MS : INT_MAX;
   grpc_arg options[] = {
       {GRPC_ARG_INTEGER, GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH,
        .value.integer = PROTOCOL_MAX_MESSAGE_BYTES},
+      {GRPC_ARG_INTEGER, GRPC_ARG_MAX_CONCURRENT_STREAMS, .value.integer = QUOTA_CALLS},
+      {GRPC_ARG_INTEGER, GRPC_ARG_MAX_CONNECTION_AGE_MS, .value.integer = life_ms},
+      {GRPC_ARG_INTEGER, GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS, .value.integer = life_ms},
+      /* gRPC inflates a message before it checks the size. */
+      {GRPC_ARG_INTEGER, GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET,
+       .value.integer = 1 << GRPC_COMPRESS_NONE},
       {GRPC_ARG_INTEGER, GRPC_ARG_ENABLE_CHANNELZ, .value.integer = 0},
       /* A compiler does not read its socket between calls, so it would leave pings unanswered. */
       {GRPC_ARG_INTEGER, GRPC_ARG_HTTP2_BDP_PROBE, .value.integer = 0},
   };
+  entrance *entry = g_new(entrance, 1);
+  *entry = (entrance){
+      *who, self, grpc_server_create(&(grpc_channel_args){G_N_ELEMENTS(options), options}, NULL)};
+  grpc_server_register_completion_queue(entry->core, self->completions, NULL);
+  grpc_server_start(entry->core);
+  for (int i = 0; i < EXPECTED_CALLS; i++)
+    expect_call(entry);
+  g_hash_table_add(self->entrances, entry);
+  return entry;
+}
+
+server *server_new(struct event_base *loop, server_handler *handler, void *context) {
+  grpc_init();
   server *self = g_new(server, 1);
   *self = (server){
       .loop = loop,
       .handler = handler,
       .context = context,
-      .core = grpc_server_create(&(grpc_channel_args){G_N_ELEMENTS(options), options}, NULL),
+      .entrances = g_hash_table_new_full(entrance_hash, entrance_equal, entrance_free, NULL),
       .plain_text = grpc_insecure_server_credentials_create(),
       .completions = grpc_completion_queue_create_for_next(NULL),
       .arrived = g_async_queue_new(),
       .wake = event_new(loop, -1, 0, on_wake, self),
       .references = 1,
   };
-  grpc_server_register_completion_queue(self->core, self->completions, NULL);
-  grpc_server_start(self->core);
-  for (int i = 0; i < EXPECTED_CALLS; i++)
-    expect_call(self);
   self->thread = g_thread_new("completions", watch_completions, self);
   return self;
 }
 
-void server_adopt(server *self, int socket_fd) {
-  grpc_server_add_channel_from_fd(self->core, socket_fd, self->plain_text);
+void server_adopt(server *self, int socket_fd, const caller *who) {
+  const entrance *entry =
+      g_hash_table_lookup(self->entrances, &(entrance){.who = *who}) ?: entrance_add(self, who);
+  grpc_server_add_channel_from_fd(entry->core, socket_fd, self->plain_text);
 }
 
 static void run_until_zero(server *self, const int *count, gint64 deadline_us) {
@@ -203,15 +332,23 @@ static void run_until_zero(server *self, const int *count, gint64 deadline_us) {
   }
 }
 
+static void shut_down(void *key, G_GNUC_UNUSED void *value, void *context) {
+  server *self = context;
+  const entrance *entry = key;
+  g_atomic_int_inc(&self->references);
+  grpc_server_shutdown_and_notify(entry->core, self->completions, self);
+  grpc_server_cancel_all_calls(entry->core);
+}
+
 void server_free(server *self) {
   self->draining = true;
   /* The limit is for a client that does not read its reply. */
   run_until_zero(self, &self->accepted, g_get_monotonic_time() + DRAIN_LIMIT_US);
-  grpc_server_shutdown_and_notify(self->core, self->completions, self);
-  grpc_server_cancel_all_calls(self->core);
+  g_hash_table_foreach(self->entrances, shut_down, self);
+  release(self);
   run_until_zero(self, &self->references, G_MAXINT64);
   g_thread_join(self->thread);
-  grpc_server_destroy(self->core);
+  g_hash_table_unref(self->entrances);
   grpc_completion_queue_destroy(self->completions);
   grpc_server_credentials_release(self->plain_text);
   grpc_shutdown_blocking();

@@ -6,25 +6,35 @@
 #include <event2/event.h>
 #include <glib.h>
 
+#include "caller.h"
 #include "common/protocol.h"
 
 typedef struct server server;
 typedef struct server_call server_call;
 
-/* `path` is like "/bisect.v1.Bisect/GetSession". It and `request` last until the handler returns.
- * Each call must be ended once, then or later, by server_reply or server_refuse. */
-typedef void server_handler(void *context, server_call *call, const char *path, bytes request);
+/* `path` is like "/bisect.v1.Bisect/GetSession". It and `request` last until the handler returns,
+ * and `who` as long as the server. Each call must be ended once, then or later, by server_reply or
+ * server_refuse, unless it becomes a stream. */
+typedef void server_handler(void *context, server_call *call, const caller *who, const char *path,
+                            bytes request);
 
 server *server_new(struct event_base *loop, server_handler *handler, void *context);
 
 /* Serves a connected, non-blocking socket, and takes it. */
-void server_adopt(server *self, int socket_fd);
+void server_adopt(server *self, int socket_fd, const caller *who);
 
 void server_reply(server_call *call, GBytes *reply);
 void server_refuse(server_call *call, rpc_code code, const char *message);
 
+/* With `open`, the observer may make one call of server_stream_send or server_refuse, then or
+ * later. Without, the client is gone and so is the call. After server_refuse it hears nothing more.
+ */
+typedef void server_observer(void *context, bool open);
+void server_stream_begin(server_call *call, server_observer *observer, void *context);
+void server_stream_send(server_call *call, GBytes *message);
+
 /* Refuses new calls, runs the loop until those that the handler has were answered, and closes every
- * connection. Call it from outside the loop. */
+ * connection and stream. Call it from outside the loop. */
 void server_free(server *self);
 
 #endif

@@ -1,6 +1,8 @@
 #include "session.h"
 
 #include "answer.h"
+#include "counters.h"
+#include "events.h"
 #include "reports.h"
 
 session *session_new(registry *owner, PB(Session) *summary, char *token) {
@@ -30,6 +32,7 @@ static void unload(session *self) {
 
 void session_free(session *self) {
   unload(self);
+  g_clear_pointer(&self->counters, counters_free);
   message_free(self->summary);
   g_free(self->token);
   g_free(self);
@@ -37,6 +40,9 @@ void session_free(session *self) {
 
 void session_begin(session *self) {
   make_room(self);
+  /* An event refers to the session's row. */
+  session_write_summary(self);
+  events_add_creation(self);
   session_save(self);
 }
 
@@ -76,15 +82,37 @@ bool session_load(session *self, GError **error) {
   return false;
 }
 
-void session_unload_if_idle(session *self) {
-  if (!self->trials || !store_settled(self->owner->disk, self->ticket))
-    return;
-  for (guint i = 0; i < self->trials->len; i++) {
+bool session_has_lease(const session *self) {
+  for (guint i = 0; self->trials && i < self->trials->len; i++) {
     const trial *next = self->trials->pdata[i];
-    if (trial_is_open(next) && (next->lease_ms || reports_being_counted(next)))
-      return;
+    if (trial_is_open(next) && next->lease_ms)
+      return true;
   }
+  return false;
+}
+
+void session_unload_if_idle(session *self) {
+  if (!store_settled(self->owner->disk, self->ticket))
+    return;
+  g_clear_pointer(&self->counters, counters_free);
+  if (!self->trials || session_has_lease(self))
+    return;
+  for (guint i = 0; i < self->trials->len; i++)
+    if (reports_being_counted(self->trials->pdata[i]))
+      return;
   unload(self);
+}
+
+void session_write_summary(session *self) {
+  PB(Session) *summary = self->summary;
+  summary->updated = registry_now_s();
+  SESSION_WRITE(self, SQL_PUT_SESSION, STORE_TEXT(summary->id), STORE_TEXT(summary->name),
+                STORE_TEXT(self->token), STORE_MESSAGE(summary));
+}
+
+void session_touch(session *self) {
+  if (self->summary->updated != registry_now_s())
+    session_write_summary(self);
 }
 
 static void count_trials(const session *self, PB(Session) *summary) {
@@ -101,6 +129,7 @@ static void count_trials(const session *self, PB(Session) *summary) {
 
 void session_save(session *self) {
   PB(Session) *summary = self->summary;
+  bool was_concluded = summary->conclusion != NULL;
   count_trials(self, summary);
   summary->has_census = self->known != NULL;
   summary->pipelines = self->known ? census_size(self->known) : 0;
@@ -114,8 +143,9 @@ void session_save(session *self) {
       summary->progress =
           message_copy(latest->progress) ?: message_new(&bisect__v1__progress__descriptor);
   }
-  SESSION_WRITE(self, SQL_PUT_SESSION, STORE_TEXT(summary->id), STORE_TEXT(summary->name),
-                STORE_TEXT(self->token), STORE_MESSAGE(summary));
+  if (summary->conclusion && !was_concluded)
+    events_add_conclusion(self);
+  session_write_summary(self);
 }
 
 void session_add_finished(session *self, trial *done) {

@@ -6,6 +6,8 @@
 #include "search/census.h"
 #include "support/message.h"
 
+typedef struct counters counters;
+
 struct session {
   registry *owner;
   PB(Session) *summary;
@@ -13,6 +15,8 @@ struct session {
   /* Its latest write. */
   store_ticket ticket;
   gint64 used_us;
+  /* NULL until they are used. */
+  counters *counters;
 
   /* NULL unless loaded. Owns the trials, in the order in which they started. */
   GPtrArray *trials;
@@ -41,6 +45,13 @@ void session_begin(session *self);
 bool session_load(session *self, GError **error);
 /* Frees all but the summary, unless that would lose something. */
 void session_unload_if_idle(session *self);
+
+/* Whether a driver is at work on it, and keeps renewing a trial. */
+bool session_has_lease(const session *self);
+/* Writes the summary as it is, but for `updated`. */
+void session_write_summary(session *self);
+/* Brings `updated` up to date. */
+void session_touch(session *self);
 
 /* The rest needs a loaded session. */
 

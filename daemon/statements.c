@@ -1,18 +1,28 @@
 #include "statements.h"
 
+#define OF_SESSION "TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE"
+#define OF_TRIAL "TEXT NOT NULL REFERENCES trials (id) ON DELETE CASCADE"
+
 const char statements_schema[] =
-    "CREATE TABLE sessions (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, token TEXT NOT NULL,"
-    "  session BLOB NOT NULL);"
-    "CREATE TABLE trials (start_order INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
-    "  session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE, token TEXT NOT NULL,"
-    "  lease_ms INTEGER NOT NULL, finish_order INTEGER NOT NULL, trial BLOB NOT NULL);"
-    "CREATE INDEX trials_by_session ON trials (session);"
-    "CREATE TABLE reports (trial TEXT REFERENCES trials (id) ON DELETE CASCADE, key BLOB,"
-    "  closed INTEGER NOT NULL, pipeline BLOB NOT NULL, PRIMARY KEY (trial, key)) WITHOUT ROWID;"
-    "CREATE TABLE batches (trial TEXT NOT NULL REFERENCES trials (id) ON DELETE CASCADE,"
-    "  first_number INTEGER NOT NULL, batch BLOB NOT NULL, PRIMARY KEY (trial, first_number));"
-    "CREATE TABLE names (trial TEXT REFERENCES trials (id) ON DELETE CASCADE, list INTEGER,"
-    "  name BLOB, PRIMARY KEY (trial, list, name)) WITHOUT ROWID;";
+    "CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
+    "  token TEXT NOT NULL, session BLOB NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS trials (start_order INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
+    "  session " OF_SESSION ", token TEXT NOT NULL, lease_ms INTEGER NOT NULL,"
+    "  finish_order INTEGER NOT NULL, trial BLOB NOT NULL);"
+    "CREATE INDEX IF NOT EXISTS trials_by_session ON trials (session);"
+    "CREATE TABLE IF NOT EXISTS reports (trial " OF_TRIAL ", key BLOB, closed INTEGER NOT NULL,"
+    "  pipeline BLOB NOT NULL, PRIMARY KEY (trial, key)) WITHOUT ROWID;"
+    "CREATE TABLE IF NOT EXISTS batches (trial " OF_TRIAL ", first_number INTEGER NOT NULL,"
+    "  batch BLOB NOT NULL, PRIMARY KEY (trial, first_number));"
+    "CREATE TABLE IF NOT EXISTS names (trial " OF_TRIAL ", list INTEGER, name BLOB,"
+    "  PRIMARY KEY (trial, list, name)) WITHOUT ROWID;"
+    "CREATE TABLE IF NOT EXISTS events (session " OF_SESSION ", sequence INTEGER NOT NULL,"
+    "  event BLOB NOT NULL, PRIMARY KEY (session, sequence));"
+    "CREATE TABLE IF NOT EXISTS counters (session " OF_SESSION ", name TEXT,"
+    "  counter BLOB NOT NULL, PRIMARY KEY (session, name)) WITHOUT ROWID;"
+    "CREATE TABLE IF NOT EXISTS takes (session " OF_SESSION ", token TEXT, time INTEGER NOT NULL,"
+    "  numbers BLOB NOT NULL, PRIMARY KEY (session, token)) WITHOUT ROWID;"
+    "CREATE INDEX IF NOT EXISTS takes_by_time ON takes (time);";
 
 /* Sessions and trials are updated in place, because REPLACE would delete what refers to them. */
 const char *const statements_sql[SQL_COUNT] = {
@@ -36,4 +46,11 @@ const char *const statements_sql[SQL_COUNT] = {
     [SQL_PUT_NAME] = "REPLACE INTO names VALUES (?, ?, ?)",
     [SQL_DROP_NAMES] = "DELETE FROM names WHERE trial = ? AND list = ?",
     [SQL_GET_NAMES] = "SELECT list, name FROM names WHERE trial = ?",
+    [SQL_PUT_EVENT] = "INSERT INTO events VALUES (?, ?, ?)",
+    [SQL_GET_EVENT] = "SELECT event FROM events WHERE session = ? AND sequence = ?",
+    [SQL_PUT_COUNTER] = "REPLACE INTO counters VALUES (?, ?, ?)",
+    [SQL_GET_COUNTERS] = "SELECT counter FROM counters WHERE session = ?",
+    [SQL_PUT_TAKE] = "REPLACE INTO takes VALUES (?, ?, ?, ?)",
+    [SQL_GET_TAKE] = "SELECT numbers FROM takes WHERE session = ? AND token = ?",
+    [SQL_DROP_OLD_TAKES] = "DELETE FROM takes WHERE time < ?",
 };

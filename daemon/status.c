@@ -27,10 +27,13 @@ void *status_fail(GError **error, rpc_code code, const char *format, ...) {
   return NULL;
 }
 
-void status_log(const char *format, ...) {
+void status_say(int priority, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = format_printable(format, arguments);
   va_end(arguments);
-  fprintf(stderr, "bisectd: %s\n", text);
+  if (g_log_writer_is_journald(fileno(stderr)))
+    fprintf(stderr, "<%d>%s\n", priority, text);
+  else
+    fprintf(stderr, "bisectd: %s\n", text);
 }

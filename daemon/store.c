@@ -50,6 +50,9 @@ struct store {
   store_ticket settled;
   store_loss_handler *on_loss;
   void *loss_context;
+  store_commit_handler *on_commit;
+  void *commit_context;
+  store_tally commits;
 };
 
 struct store_row {
@@ -103,11 +106,17 @@ static int bind_value(sqlite3_stmt *query, int place, const store_value *value) 
   return sqlite3_bind_blob(query, place, data, (int)value->data.len, SQLITE_STATIC);
 }
 
+static bool bind_all(sqlite3_stmt *query, const store_value *values, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (bind_value(query, (int)i + 1, &values[i]) != SQLITE_OK)
+      return false;
+  return true;
+}
+
 static bool apply(const connection *link, const queued_write *write) {
   sqlite3_stmt *query = link->prepared[write->which];
-  for (size_t i = 0; i < write->count; i++)
-    if (bind_value(query, (int)i + 1, &write->values[i]) != SQLITE_OK)
-      return false;
+  if (!bind_all(query, write->values, write->count))
+    return false;
   sqlite3_step(query);
   return sqlite3_reset(query) == SQLITE_OK;
 }
@@ -136,12 +145,16 @@ static void settle(store *self, group *done) {
   self->settled = error ? self->latest : done->last;
   if (error) {
     group *dependent = g_steal_pointer(&self->gathering);
-    status_log("%s", error->message);
+    status_error("%s", error->message);
     if (self->on_loss)
       self->on_loss(self->loss_context, kept);
     group_end(dependent, error);
   }
   group_end(done, error);
+  self->commits.failed += error != NULL;
+  self->commits.succeeded += error == NULL;
+  if (self->on_commit)
+    self->on_commit(self->commit_context);
 }
 
 static void submit(store *self) {
@@ -200,10 +213,27 @@ void store_on_loss(store *self, store_loss_handler *handler, void *context) {
   self->loss_context = context;
 }
 
+void store_on_commit(store *self, store_commit_handler *handler, void *context) {
+  self->on_commit = handler;
+  self->commit_context = context;
+}
+
+store_tally store_commits(const store *self) { return self->commits; }
+
+void store_flush(store *self) {
+  for (submit(self); self->committing; submit(self))
+    settle(self, g_async_queue_pop(self->done));
+}
+
 bool store_read(store *self, statement which, const char *key, store_reader *reader, void *context,
                 GError **error) {
+  return store_query(self, which, &STORE_TEXT(key), key != NULL, reader, context, error);
+}
+
+bool store_query(store *self, statement which, const store_value *values, size_t count,
+                 store_reader *reader, void *context, GError **error) {
   store_row row = {self->reader.prepared[which]};
-  if (key && bind_value(row.query, 1, &STORE_TEXT(key)) != SQLITE_OK)
+  if (!bind_all(row.query, values, count))
     return fail(self, &self->reader, "read", error);
   bool sound = true;
   while (sound && sqlite3_step(row.query) == SQLITE_ROW)
@@ -294,7 +324,8 @@ static bool open_database(store *self, GError **error) {
   if (!execute(&self->writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                               "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
                               "PRAGMA journal_size_limit = 16777216") ||
-      (version == 0 && !execute(&self->writer, create)) || !connection_prepare(&self->writer))
+      (version < SCHEMA_VERSION && !execute(&self->writer, create)) ||
+      !connection_prepare(&self->writer))
     return fail(self, &self->writer, "set up", error);
   return (connection_open(&self->reader, self->path) && connection_prepare(&self->reader)) ||
          fail(self, &self->reader, "open", error);
@@ -318,8 +349,7 @@ store *store_open(struct event_base *loop, const char *folder, GError **error) {
 void store_close(store *self) {
   if (!self)
     return;
-  for (submit(self); self->committing; submit(self))
-    settle(self, g_async_queue_pop(self->done));
+  store_flush(self);
   if (self->thread)
     g_thread_pool_free(self->thread, FALSE, TRUE);
   connection_close(&self->reader);

@@ -43,9 +43,22 @@ void store_close(store *self);
 typedef void store_loss_handler(void *context, store_ticket kept);
 void store_on_loss(store *self, store_loss_handler *handler, void *context);
 
+/* Called after each commit, and after each loss has been handled. */
+typedef void store_commit_handler(void *context);
+void store_on_commit(store *self, store_commit_handler *handler, void *context);
+
+typedef struct store_tally {
+  uint64_t succeeded;
+  uint64_t failed;
+} store_tally;
+store_tally store_commits(const store *self);
+
 store_ticket store_write(store *self, statement which, const store_value *values, size_t count);
 store_ticket store_latest(const store *self);
 bool store_settled(const store *self, store_ticket ticket);
+
+/* Blocks until every write is settled. */
+void store_flush(store *self);
 
 /* Calls back once the write is on disk or, with an error, lost; at once if it is settled. */
 typedef void store_waiter(void *context, const GError *error);
@@ -56,6 +69,9 @@ void store_wait(store *self, store_ticket ticket, store_waiter *waiter, void *co
 typedef bool store_reader(void *context, store_row *row);
 bool store_read(store *self, statement which, const char *key, store_reader *reader, void *context,
                 GError **error);
+/* The same with any parameters, other than messages. */
+bool store_query(store *self, statement which, const store_value *values, size_t count,
+                 store_reader *reader, void *context, GError **error);
 
 uint64_t store_row_number(store_row *row, int column);
 /* For g_free. */

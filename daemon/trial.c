@@ -1,14 +1,15 @@
 #include "trial.h"
 
 #include "answer.h"
+#include "events.h"
 #include "reports.h"
 #include "search/plan.h"
 
 static void on_lease_end(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what,
                          void *context) {
   trial *self = context;
-  status_log("session '%s': the lease of driver '%s' ran out", self->owner->summary->name,
-             self->record->driver);
+  status_warn("session '%s': the lease of driver '%s' ran out", self->owner->summary->name,
+              self->record->driver);
   trial_abandon(self);
   session_save(self->owner);
 }
@@ -38,7 +39,7 @@ trial *trial_start(session *owner, PB(Trial) *draft, const PB(StartTrialRequest)
   draft->id = registry_new_id();
   draft->number = outside ? 0 : next_number(owner);
   draft->driver = g_strdup(asked->driver);
-  draft->started = g_get_real_time() / G_USEC_PER_SEC;
+  draft->started = registry_now_s();
   if (!draft->plan)
     draft->plan = message_new(&bisect__v1__plan__descriptor);
   trial *self = add(owner, draft, g_strdup(asked->token), asked->lease_ms);
@@ -46,6 +47,7 @@ trial *trial_start(session *owner, PB(Trial) *draft, const PB(StartTrialRequest)
     answer_mark_taken(owner);
   trial_renew(self);
   trial_save(self);
+  events_add_trial(self->owner, self->record);
   return self;
 }
 
@@ -94,6 +96,7 @@ static void end(trial *self, PB(Trial__State) state) {
   if (self->record->number)
     answer_forget(self->owner);
   trial_save(self);
+  events_add_trial(self->owner, self->record);
 }
 
 void trial_finish(trial *self) {

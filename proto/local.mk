@@ -7,5 +7,11 @@ libprotocol_la_LIBADD = $(PROTOBUF_C_LIBS)
 BUILT_SOURCES += $(nodist_libprotocol_la_SOURCES)
 CLEANFILES += $(nodist_libprotocol_la_SOURCES)
 
+noinst_LTLIBRARIES += libhealth.la
+nodist_libhealth_la_SOURCES = proto/grpc/health/v1/health.pb-c.c proto/grpc/health/v1/health.pb-c.h
+BUILT_SOURCES += $(nodist_libhealth_la_SOURCES)
+CLEANFILES += $(nodist_libhealth_la_SOURCES)
+EXTRA_DIST += proto/grpc/health/v1/health.proto
+
 proto/%.pb-c.c proto/%.pb-c.h: proto/%.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && $(PROTOC_C) -I$(srcdir)/proto --c_out=proto $(srcdir)/proto/$*.proto

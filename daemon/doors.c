@@ -1,0 +1,167 @@
+/* gRPC closes the sockets that it adopts without a word. So they are counted in a table of
+ * descriptor and inode, from which the closed ones are swept only when the number matters. */
+#include "doors.h"
+
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include "common/address.h"
+#include "listener.h"
+#include "tunnel.h"
+
+enum {
+  /* Connections over the limit that are told so. Any more are just closed. */
+  MAX_SURPLUS = 256,
+  /* Sweeping takes at most about one part in this many of the loop's time. */
+  SWEEP_SHARE = 10,
+};
+
+struct doors {
+  server *transport;
+  GPtrArray *listeners;
+  tunnels *secure;
+  bool has_tcp;
+  uint64_t limit;
+  /* From descriptor to inode. */
+  GHashTable *admitted;
+  GHashTable *surplus;
+  gint64 next_sweep_us;
+};
+
+static void *inode_of(int fd) {
+  struct stat facts;
+  return fstat(fd, &facts) == 0 ? GSIZE_TO_POINTER(facts.st_ino) : NULL;
+}
+
+static gboolean is_closed(void *fd, void *inode, G_GNUC_UNUSED void *context) {
+  return inode_of(GPOINTER_TO_INT(fd)) != inode;
+}
+
+static void sweep(doors *self) {
+  gint64 start_us = g_get_monotonic_time();
+  if (start_us < self->next_sweep_us)
+    return;
+  g_hash_table_foreach_remove(self->admitted, is_closed, NULL);
+  g_hash_table_foreach_remove(self->surplus, is_closed, NULL);
+  self->next_sweep_us = start_us + SWEEP_SHARE * (g_get_monotonic_time() - start_us);
+}
+
+static void admit(void *context, int socket_fd, const caller *who) {
+  doors *self = context;
+  g_hash_table_remove(self->admitted, GINT_TO_POINTER(socket_fd));
+  if (g_hash_table_size(self->admitted) >= self->limit)
+    sweep(self);
+  bool room = g_hash_table_size(self->admitted) < self->limit;
+  if (!room && g_hash_table_size(self->surplus) >= MAX_SURPLUS) {
+    close(socket_fd);
+    return;
+  }
+  g_hash_table_insert(room ? self->admitted : self->surplus, GINT_TO_POINTER(socket_fd),
+                      inode_of(socket_fd));
+  server_adopt(self->transport, socket_fd, room ? who : &(caller){.role = ROLE_SURPLUS});
+}
+
+static void on_connection(void *context, int socket_fd, bool local) {
+  doors *self = context;
+  struct ucred peer;
+  if (!local) {
+    tunnels_accept(self->secure, socket_fd);
+  } else if (getsockopt(socket_fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer})) {
+    close(socket_fd);
+  } else {
+    caller who = {.role = peer.uid == 0 || peer.uid == geteuid() ? ROLE_ADMINISTRATOR : ROLE_USER};
+    g_snprintf(who.name, sizeof who.name, CALLER_UID_PREFIX "%u", peer.uid);
+    admit(self, socket_fd, &who);
+  }
+}
+
+static bool add(doors *self, listener *door) {
+  if (!door)
+    return false;
+  g_ptr_array_add(self->listeners, door);
+  self->has_tcp |= !address_unix_path(listener_address(door));
+  return true;
+}
+
+static bool adopt_passed_sockets(doors *self, struct event_base *loop, GError **error) {
+  int count = sd_listen_fds(true);
+  for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++) {
+    if (sd_is_socket(fd, AF_UNSPEC, SOCK_STREAM, true) <= 0)
+      return status_fail(error, RPC_INVALID_ARGUMENT,
+                         "systemd passed descriptor %d, which is not a listening stream socket; "
+                         "use ListenStream= and Accept=no",
+                         fd);
+    add(self, listener_adopt(loop, fd, on_connection, self));
+  }
+  return true;
+}
+
+static bool listen_at(doors *self, struct event_base *loop, const char *address, bool for_all,
+                      GError **error) {
+  for (guint i = 0; i < self->listeners->len; i++)
+    if (g_str_equal(listener_address(self->listeners->pdata[i]), address))
+      return true;
+  return add(self, listener_new(loop, address, for_all, on_connection, self, error));
+}
+
+doors *doors_open(struct event_base *loop, server *transport, const settings *chosen,
+                  char *const *addresses, const char *fallback, GError **error) {
+  doors *self = g_new(doors, 1);
+  *self = (doors){.transport = transport,
+                  .listeners = g_ptr_array_new_with_free_func((GDestroyNotify)listener_free),
+                  .secure = tunnels_new(loop, admit, self),
+                  .admitted = g_hash_table_new(NULL, NULL),
+                  .surplus = g_hash_table_new(NULL, NULL)};
+  bool good = adopt_passed_sockets(self, loop, error);
+  for (; good && *addresses; addresses++)
+    good = listen_at(self, loop, *addresses, chosen->all_local_users, error);
+  if (good && !self->listeners->len)
+    good = listen_at(self, loop, fallback, chosen->all_local_users, error);
+  if (!good || !doors_configure(self, chosen, error))
+    g_clear_pointer(&self, doors_free);
+  return self;
+}
+
+bool doors_configure(doors *self, const settings *chosen, GError **error) {
+  if (self->has_tcp && !chosen->tls.ca)
+    return status_fail(error, RPC_INVALID_ARGUMENT,
+                       "TCP needs mutual TLS; set ca, certificate and key under [tls] in the file "
+                       "given to --config");
+  if (chosen->tls.ca) {
+    SSL_CTX *trust = trust_new(&chosen->tls, error);
+    if (!trust)
+      return false;
+    tunnels_set_trust(self->secure, trust);
+  }
+  self->limit = chosen->limits.of[LIMIT_CONNECTIONS];
+  return true;
+}
+
+void doors_shut(doors *self) {
+  g_ptr_array_set_size(self->listeners, 0);
+  tunnels_stop_accepting(self->secure);
+}
+
+void doors_free(doors *self) {
+  if (!self)
+    return;
+  g_ptr_array_unref(self->listeners);
+  tunnels_free(self->secure);
+  g_hash_table_unref(self->admitted);
+  g_hash_table_unref(self->surplus);
+  g_free(self);
+}
+
+char *doors_describe(const doors *self) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < self->listeners->len; i++)
+    g_string_append_printf(text, "%s%s", i ? ", " : "",
+                           listener_address(self->listeners->pdata[i]));
+  return g_string_free(text, FALSE);
+}
+
+unsigned doors_connections(doors *self) {
+  sweep(self);
+  return g_hash_table_size(self->admitted);
+}

@@ -1,0 +1,17 @@
+/* Prometheus metrics over plain HTTP. Anyone who can connect may read them, so they hold no names
+ * of sessions or callers. */
+#ifndef BISECT_METRICS_H
+#define BISECT_METRICS_H
+
+#include "doors.h"
+#include "service.h"
+
+typedef struct metrics metrics;
+
+/* Serves /metrics at HOST:PORT. Borrows `calls` and `entrances`. */
+metrics *metrics_new(const char *address, const service *calls, doors *entrances, GError **error);
+void metrics_free(metrics *self);
+
+const char *metrics_address(const metrics *self);
+
+#endif

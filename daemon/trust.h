@@ -1,0 +1,19 @@
+/* The daemon's certificate, and its judgement of the clients'. */
+#ifndef BISECT_TRUST_H
+#define BISECT_TRUST_H
+
+#include "caller.h"
+#include "common/tls.h"
+#include "status.h"
+
+/* Returns a context for SSL_CTX_free. Fails if clients would refuse its certificate, so that a
+ * reload cannot lock everyone out. */
+SSL_CTX *trust_new(const credentials *files, GError **error);
+
+/* Returns NULL if `context` would accept this session's client now, or else why not. */
+const char *trust_check_client(SSL_CTX *context, SSL *session);
+
+/* Reads name and role from the certificate of a client that has been accepted. */
+caller trust_identify(SSL *session);
+
+#endif
