@@ -22,6 +22,7 @@ void *rpc_get_jobs(request *call, void *input) {
     return status_fail(call->error, RPC_INVALID_ARGUMENT, "ask about at most %d jobs in one call",
                        QUOTA_JOBS);
   PB(GetJobsResponse) *reply = message_new(&bisect__v1__get_jobs_response__descriptor);
+  reply->reported = g_hash_table_size(found->closed);
   for (size_t i = 0; i < asked->n_jobs; i++) {
     PB(Job) *job = plan_job(found->record->plan, found->owner->known, asked->jobs[i]);
     job->must_run |= trial_is_census(found);
