@@ -5,7 +5,8 @@
 #include "search/plan.h"
 #include "support/message.h"
 
-/* A side of the boundary is given up after this many confirmations that could not be judged. */
+/* A side of the boundary is given up after this many trials that could not be judged, and two more
+ * for each that could. */
 enum { MAX_UNJUDGED = 4 };
 
 /* Without `flaky` the test is taken at its word, but the point below the boundary is tested again
@@ -110,12 +111,19 @@ static unsigned passes_needed(replay *search, const boundary *found) {
   return enough ? fresh : fresh + 1;
 }
 
+static unsigned passes_to_settle(const replay *search) {
+  tally runs = {0};
+  while (replay_weigh(runs, search->learned) == PENDING)
+    runs.good++;
+  return runs.good;
+}
+
 /* Wants a real test at the point, and `fresh` of them chosen since the boundary was known. A
  * verdict that differs ends the search before it comes here again. */
 static void test_side(replay *search, boundary *found, point at, unsigned fresh) {
   tally runs = replay_tally(search, found->setting, at);
   unsigned missing = MAX(fresh - MIN(fresh, runs.fresh), runs.good + runs.bad == 0);
-  if (missing && runs.unjudged >= MAX_UNJUDGED) {
+  if (missing && runs.unjudged >= MAX_UNJUDGED + 2 * (runs.good + runs.bad)) {
     *found = narrow_stuck(*found, "The trials that were to confirm the step could not be judged. "
                                   "Their logs say why.");
     return;
@@ -141,12 +149,14 @@ PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culpri
   PB(Verdict) alone = context_count(found->setting, ADJUST_SKIP)
                           ? judge_without(search, (context){0}, pipeline, culprit->step->id)
                           : cured;
+  /* A cure is evidence of its own: chance failures do not go away with one step. */
+  bool doubted = cured == BAD || cured == SKIP;
   if (!options->flaky) {
-    /* A cure is evidence of its own: chance failures do not go away with one step. */
-    bool doubted = cured == BAD || cured == SKIP;
     test_side(search, found, found->steps.high, doubted ? 2 : 0);
     test_side(search, found, found->steps.low,
               doubted ? MOST_PASSES : passes_needed(search, found));
+  } else if (doubted) {
+    test_side(search, found, found->steps.low, passes_to_settle(search));
   }
   if (cured == PENDING || alone == PENDING)
     found->outcome = OUTCOME_PENDING;

@@ -245,7 +245,7 @@ PB(Verdict) replay_judge(replay *self, PB(Trial__Kind) kind, context setting, po
   PB(Verdict) verdict = tested || kind == PROBE ? runs.verdict : PENDING;
   if (self->options->flaky)
     verdict = replay_weigh(runs, self->learned);
-  if (verdict == PENDING && runs.unjudged > 2 * tested)
+  if (verdict == PENDING && runs.unjudged > 2 * tested + (kind == CONFIRM))
     verdict = SKIP;
   if (verdict == PENDING)
     replay_want(self, kind, setting, at);

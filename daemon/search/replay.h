@@ -104,7 +104,7 @@ void replay_want_steps(replay *self, PB(Trial__Kind) kind, context setting, poin
 /* Returns what a flaky test's runs on one plan add up to, or PENDING if they settle nothing. */
 PB(Verdict) replay_weigh(tally runs, rates assumed);
 /* Returns the verdict on a plan. For CONFIRM it must really have been tested, and with `flaky`
- * often enough. */
+ * often enough, and one trial that cannot be judged is tried again. */
 PB(Verdict) replay_judge(replay *self, PB(Trial__Kind) kind, context setting, point at);
 
 void replay_progress(replay *self, uint64_t candidates, double trials_left);

@@ -14,7 +14,8 @@ static double search_flaky(world *self, site at, double missed) {
   self->options.flaky = true;
   self->missed = missed;
   world_run(self);
-  EXPECT(self, !world_ended(self, FOUND) || self->conclusion->confidence >= 0.99);
+  CU_ASSERT(!world_ended(self, FOUND) || self->conclusion->confidence >= 0.99);
+  EXPECT(self, world_found(self, at));
   return !world_found(self, at);
 }
 

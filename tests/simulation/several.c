@@ -91,6 +91,7 @@ static double minimize(world *self, size_t count, double together) {
 static double any_chain(world *self) {
   add_project(self);
   self->lost = 0.05;
+  self->limits = 0.05;
   return minimize(self, target_draw(&self->project, 1, MAX_NEEDS), 0.5);
 }
 

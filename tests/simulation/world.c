@@ -82,6 +82,7 @@ summary world_simulate(const char *name, scenario play, unsigned seeds) {
   unsigned chosen = setting("SIMULATION_SEED", 0);
   summary sum = {.runs = chosen ? 1 : seeds * setting("SIMULATION_SCALE", 1)};
   unsigned failures = 0;
+  unsigned unlucky = 0;
   for (unsigned i = 0; i < sum.runs && failures < MAX_FAILURES_SHOWN; i++) {
     unsigned seed = chosen ? chosen : i + 1;
     world next = {.options = PB_(OPTIONS__INIT), .drivers = 1, .traced = chosen};
@@ -90,11 +91,14 @@ summary world_simulate(const char *name, scenario play, unsigned seeds) {
     add_costs(&sum, next.spent);
     if (next.failed)
       printf("# %s failed with SIMULATION_SEED=%u\n", name, seed);
-    failures += next.failed;
+    /* With `flaky`, one answer in a hundred may be wrong. */
+    bool excusable = next.options.flaky && next.missed > 0 && world_ended(&next, FOUND);
+    *(excusable ? &unlucky : &failures) += next.failed;
     message_free(next.conclusion);
     target_clear(&next.project);
   }
   CU_ASSERT_EQUAL(failures, 0);
+  CU_ASSERT(100 * unlucky <= sum.runs);
   printf("# %s, %u seeds, mean (most): %.1f (%.0f) tests, %.1f (%.0f) compiles, %.1f (%.0f) "
          "rounds\n",
          name, sum.runs, sum.mean.tests, sum.most.tests, sum.mean.compiles, sum.most.compiles,
