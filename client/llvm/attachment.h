@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "codegen_gate.h"
 #include "death.h"
@@ -21,9 +20,9 @@ public:
   // Returns the attachment of the module's context, opening a pipeline if it has none. The context
   // owns it, and closes the pipeline when the compiler is done with the module, but never after a
   // crash or a fatal error. Threads may call this at once, each for its own context.
-  static std::shared_ptr<Attachment> of(const llvm::Module &module, bool unoptimized);
+  static std::shared_ptr<Attachment> of(const llvm::Module &module, Phase phase, bool unoptimized);
 
-  Attachment(const llvm::Module &module, bool unoptimized);
+  Attachment(llvm::LLVMContext &context, const Origin &origin, bool unoptimized);
 
   Pipeline &pipeline() { return pipeline_; }
 
@@ -38,7 +37,7 @@ private:
   Pipeline pipeline_;
   CodegenGate gate_;
   std::function<void()> announce_fatal_ir_pass_;
-  std::optional<DeathWatch> death_watch_;
+  DeathWatch death_watch_;
 };
 
 } // namespace bisect

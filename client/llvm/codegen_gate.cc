@@ -1,5 +1,6 @@
 #include "codegen_gate.h"
 
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
@@ -27,10 +28,26 @@ Unit unit_of(const LegacyFrame &frame) {
                  *frame.function);
 }
 
+// The -O0 form of instruction selection may tie a variable to a virtual register. Optimized code
+// that tracks variables by instruction leaves such a note as it is, and LiveDebugValues then
+// crashes on it: with -g, stock 14 and 19 die at most limits. The variable loses its place instead.
+void drop_register_notes(llvm::MachineFunction &function) {
+  if (!function.useDebugInstrRef())
+    return;
+  for (llvm::MachineBasicBlock &block : function)
+    for (llvm::MachineInstr &instruction : block)
+      if (instruction.isDebugValue() &&
+          llvm::any_of(instruction.debug_operands(), [](const llvm::MachineOperand &operand) {
+            return operand.isReg() && operand.getReg().isVirtual();
+          }))
+        instruction.setDebugValueUndef();
+}
+
 } // namespace
 
-CodegenGate::CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline)
-    : context_(context), users_gate_(context.getOptPassGate()), pipeline_(pipeline) {
+CodegenGate::CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline, DeathWatch &death_watch)
+    : context_(context), users_gate_(context.getOptPassGate()), pipeline_(pipeline),
+      death_watch_(death_watch) {
   context_.setOptPassGate(*this);
 }
 
@@ -58,12 +75,19 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
   // A pass on an SCC leaves no frame, so the top one is its manager's.
   if (frame.pass && frame.pass->getAsPMDataManager())
     frame = {};
+  if (pipeline_.wants_required())
+    death_watch_.arm();
+  if (std::exchange(downgraded_, false) && frame.function == latest_.function)
+    if (llvm::MachineFunction *function = legacy_machine_function(frame))
+      drop_register_notes(*function);
   if (pipeline_.wants_detail())
     changes_.settle(pipeline_, frame);
-  const Decision decision = pipeline_.decide(kind_of(name, frame.pass), unit_of(frame),
-                                             [&] { return description.str(); });
+  const PassKind &kind = kind_of(name, frame.pass);
+  const Decision decision =
+      pipeline_.decide(kind, unit_of(frame), [&] { return description.str(); });
   changes_.watch(decision.allowed_step);
   latest_ = frame;
+  downgraded_ = !decision.run && kind.role() == Role::Downgradable;
   return decision.run;
 }
 

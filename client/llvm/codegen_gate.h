@@ -7,6 +7,7 @@
 #include <llvm/IR/OptBisect.h>
 
 #include "codegen_changes.h"
+#include "death.h"
 #include "legacy_stack.h"
 #include "pipeline.h"
 
@@ -20,7 +21,7 @@ class CodegenGate final : public llvm::OptPassGate {
 public:
   // Takes the place of the context's gate for as long as it lives. That gate, which may hold the
   // user's own -opt-bisect-limit, is still asked, and a pass runs only if both agree.
-  CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline);
+  CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline, DeathWatch &death_watch);
   ~CodegenGate() override;
 
   // While the new pass manager runs, it may ask here too. Its passes are counted elsewhere.
@@ -54,11 +55,14 @@ private:
   llvm::LLVMContext &context_;
   llvm::OptPassGate &users_gate_;
   Pipeline &pipeline_;
+  DeathWatch &death_watch_;
   bool optimizing_ir_ = false;
   llvm::StringMap<PassKind> kinds_;
   CodegenChanges changes_;
   // The pass that asked last.
   LegacyFrame latest_;
+  // It was told to take its -O0 form.
+  bool downgraded_ = false;
 };
 
 } // namespace bisect

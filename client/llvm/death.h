@@ -9,12 +9,16 @@ namespace bisect {
 
 class DeathWatch {
 public:
-  // Calls `last_words`, once, if this thread crashes, gets SIGABRT or meets a fatal error while the
-  // watch lives. The process then dies as it would have.
-  explicit DeathWatch(std::function<void()> last_words);
-  ~DeathWatch();
+  explicit DeathWatch(std::function<void()> last_words) : last_words_(std::move(last_words)) {}
+  ~DeathWatch() { disarm(); }
   DeathWatch(const DeathWatch &) = delete;
   DeathWatch &operator=(const DeathWatch &) = delete;
+
+  // Calls `last_words`, once, if this thread crashes or meets a fatal error while the watch is
+  // armed, or if the process is sent SIGABRT. LLVM's own handlers follow, and then it dies.
+  void arm();
+  // On the thread that armed it.
+  void disarm();
 
 private:
   std::function<void()> last_words_;

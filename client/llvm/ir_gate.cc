@@ -85,8 +85,8 @@ IrGate::~IrGate() {
   if (attachment_)
     attachment_->end_ir();
   // Under -disable-llvm-passes no module may ever be shown, but the job still owes a report.
-  if (!saw_pass_ && process_has_job())
-    const Pipeline without_steps("", unoptimized_);
+  if (!saw_pass_)
+    pipeline_report_idle_job();
 }
 
 // Returns whether this gate counts the passes.
@@ -94,7 +94,8 @@ bool IrGate::attach(const llvm::Any &ir) {
   if (!std::exchange(saw_pass_, true)) {
     const llvm::Function *function = unit_of(ir).function;
     const llvm::Module *module = function ? function->getParent() : ir_as<llvm::Module>(ir);
-    auto attachment = module ? Attachment::of(*module, unoptimized_) : nullptr;
+    const Phase phase = phase_.value_or(Phase::Compile);
+    auto attachment = module ? Attachment::of(*module, phase, unoptimized_) : nullptr;
     if (attachment && attachment->begin_ir([this] { announce_fatal_pass(); }))
       attachment_ = std::move(attachment);
   }

@@ -36,6 +36,8 @@ public:
 
   // Says, before any pass runs, that this is the -O0 pipeline.
   void set_unoptimized() { unoptimized_ = true; }
+  // Says, before any pass runs, what the pipeline is for. The first word on it stands.
+  void suggest_phase(Phase phase) { phase_ = phase_.value_or(phase); }
 
 private:
   struct RunningPass {
@@ -58,6 +60,7 @@ private:
 
   PipelineNames pipeline_names_;
   bool unoptimized_ = false;
+  std::optional<Phase> phase_;
   bool saw_pass_ = false;
   // Null if another gate counts these passes.
   std::shared_ptr<Attachment> attachment_;

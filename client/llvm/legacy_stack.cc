@@ -16,11 +16,15 @@ using StackEntry = llvm::PassManagerPrettyStackEntry;
 // the layout, this stops compiling if they change.
 llvm::Pass *pass_of(const StackEntry &entry);
 llvm::Value *value_of(const StackEntry &entry);
-template <llvm::Pass *StackEntry::*pass, llvm::Value *StackEntry::*value> struct EntryReader {
+llvm::Module *module_of(const StackEntry &entry);
+template <llvm::Pass *StackEntry::*pass, llvm::Value *StackEntry::*value,
+          llvm::Module *StackEntry::*module>
+struct EntryReader {
   friend llvm::Pass *pass_of(const StackEntry &entry) { return entry.*pass; }
   friend llvm::Value *value_of(const StackEntry &entry) { return entry.*value; }
+  friend llvm::Module *module_of(const StackEntry &entry) { return entry.*module; }
 };
-template struct EntryReader<&StackEntry::P, &StackEntry::V>;
+template struct EntryReader<&StackEntry::P, &StackEntry::V, &StackEntry::M>;
 
 // Without RTTI, only the virtual table tells an entry's class.
 const void *virtual_table_of(const llvm::PrettyStackTraceEntry &entry) {
@@ -35,13 +39,16 @@ LegacyFrame legacy_stack_top() {
   static const void *const entry_table = virtual_table_of(StackEntry(nullptr));
   LegacyFrame frame;
   for (auto *link = static_cast<const llvm::PrettyStackTraceEntry *>(llvm::SavePrettyStackState());
-       link && !frame.function; link = link->getNextEntry()) {
+       link && !frame.module; link = link->getNextEntry()) {
     if (virtual_table_of(*link) != entry_table)
       continue;
     const auto &entry = *static_cast<const StackEntry *>(link);
     llvm::Pass *pass = pass_of(entry);
     if (!frame.pass)
       frame.pass = pass;
+    frame.module = module_of(entry);
+    if (frame.module || frame.function)
+      continue;
     // The pass's kind says what the value is. The value cannot be asked, as it may be gone.
     if (pass->getPassKind() == llvm::PT_Loop || pass->getPassKind() == llvm::PT_Region) {
       frame.entry = static_cast<const llvm::BasicBlock *>(value_of(entry));
@@ -53,7 +60,7 @@ LegacyFrame legacy_stack_top() {
   return frame;
 }
 
-const llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame) {
+llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame) {
   using Owner = llvm::MachineModuleInfoWrapperPass;
   // Every machine pass requires this analysis.
   auto *owner = frame.function ? frame.pass->getResolver()->findImplPass(&Owner::ID) : nullptr;

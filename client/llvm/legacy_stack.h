@@ -7,6 +7,7 @@ namespace llvm {
 class BasicBlock;
 class Function;
 class MachineFunction;
+class Module;
 class Pass;
 } // namespace llvm
 
@@ -17,6 +18,7 @@ struct LegacyFrame {
   llvm::Pass *pass = nullptr;
   // The pass that runs on the whole function: `pass`, or the loop or region manager that holds it.
   llvm::Pass *function_pass = nullptr;
+  const llvm::Module *module = nullptr;
   const llvm::Function *function = nullptr;
   // The first block of the loop or region. The pass may delete it.
   const llvm::BasicBlock *entry = nullptr;
@@ -26,7 +28,7 @@ struct LegacyFrame {
 LegacyFrame legacy_stack_top();
 
 // Returns null unless the frame's pass runs on machine code.
-const llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame);
+llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame);
 
 } // namespace bisect
 

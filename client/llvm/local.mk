@@ -3,8 +3,10 @@ llvm_sources = \
 	client/llvm/codegen_changes.cc client/llvm/codegen_changes.h \
 	client/llvm/codegen_gate.cc client/llvm/codegen_gate.h \
 	client/llvm/death.cc client/llvm/death.h \
+	client/llvm/global_gate.cc client/llvm/global_gate.h \
 	client/llvm/ir_gate.cc client/llvm/ir_gate.h \
 	client/llvm/legacy_stack.cc client/llvm/legacy_stack.h \
+	client/llvm/origin.cc client/llvm/origin.h \
 	client/llvm/pass_kind.cc client/llvm/pass_kind.h \
 	client/llvm/pipeline.cc client/llvm/pipeline.h \
 	client/llvm/plugin.cc \

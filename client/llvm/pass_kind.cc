@@ -36,6 +36,14 @@ constexpr RoleRule role_rules[] = {
     {"NameAnonGlobalPass", Role::Required},
     {"LowerTypeTestsPass", Role::Required},
     {"LowerAllowCheckPass", Role::Required},
+    {"WholeProgramDevirtPass", Role::Required},
+    {"CrossDSOCFIPass", Role::Required},
+    {"ThinLTOBitcodeWriterPass", Role::Required},
+    {"Annotation2MetadataPass", Role::RequiredInLto},
+    {"MemProfRemoveInfo", Role::RequiredInLto},
+    // Imported copies of functions may refer to symbols that the link has dropped.
+    {"EliminateAvailableExternallyPass", Role::RequiredInThinLto},
+    {"GlobalDCEPass", Role::RequiredInThinLto},
     // What a target needs for safety or for its ABI.
     {"X86 Load Value Injection (LVI) Load Hardening", Role::Required},
     {"X86 Load Value Injection (LVI) Ret-Hardening", Role::Required},

@@ -18,6 +18,9 @@ enum class Role {
   SameAtO0,
   // Not a step.
   Required,
+  // Required in those pipelines, whose -O0 form has the pass, and Skippable in the rest.
+  RequiredInLto,
+  RequiredInThinLto,
   // Not a step, and does no work of its own on the code: pass managers and the like.
   Plumbing,
 };

@@ -11,6 +11,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "bisect.h"
+#include "origin.h"
 #include "pass_kind.h"
 
 namespace llvm {
@@ -42,12 +43,13 @@ struct Decision {
 class Pipeline {
 public:
   // Opens it. In an `unoptimized` pipeline, which is that of -O0, every pass is required.
-  Pipeline(const std::string &source, bool unoptimized);
+  Pipeline(const Origin &origin, bool unoptimized);
   // Reports it as complete.
   ~Pipeline();
   Pipeline(const Pipeline &) = delete;
   Pipeline &operator=(const Pipeline &) = delete;
 
+  Phase phase() const { return phase_; }
   bool wants_detail() const { return wants_ & BISECT_WANT_DETAIL; }
   bool wants_required() const { return wants_ & BISECT_WANT_REQUIRED; }
   bool wants_aliases() const { return wants_ & BISECT_WANT_ALIASES; }
@@ -59,6 +61,9 @@ public:
   void announce(const PassKind &pass, const Unit &unit);
   // For the pass that the process is dying in. It ignores errors, which must not hide the death.
   void announce_fatal(const PassKind &pass, const Unit &unit);
+  // The daemon suspects every pipeline that a dead process left open. So the thread that is dying
+  // in this one closes the others, and their threads wait for the end.
+  void close_the_others();
 
   // Grows whenever libbisect is told of a pass, so an equal value means that none came since.
   uint64_t passes_told() const { return passes_told_; }
@@ -67,11 +72,15 @@ public:
   void report_change(uint64_t step, bool changed);
 
 private:
+  Role role_here(const PassKind &pass) const;
   int tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint64_t stock_number);
 
   bisect_pipeline *handle_ = nullptr;
+  Phase phase_;
+  bool has_stock_numbers_;
   bool unoptimized_;
   unsigned wants_;
+  uint64_t steps_ = 0;
   uint64_t stock_number_ = 0;
   uint64_t passes_told_ = 0;
   // libbisect is in a call or has failed, so a signal handler must stay out of it.
@@ -80,6 +89,9 @@ private:
   std::string symbol_;
   std::string file_;
 };
+
+// If the process has a job and has opened no pipeline, reports one without steps.
+void pipeline_report_idle_job();
 
 } // namespace bisect
 

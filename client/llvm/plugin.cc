@@ -16,6 +16,7 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include "global_gate.h"
 #include "ir_gate.h"
 #include "process.h"
 
@@ -54,16 +55,35 @@ IrGate::PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &) {
 }
 #endif
 
+bool wanted() { return bisect_context_in_session(process_context()) || process_verbose(); }
+
 void register_callbacks(llvm::PassBuilder &builder) {
   llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
-  if (!callbacks || !(bisect_context_in_session(process_context()) || process_verbose()))
+  if (!callbacks || !wanted())
     return;
   IrGate *gate = IrGate::install(*callbacks, pipeline_names(*callbacks)).get();
   builder.registerPipelineStartEPCallback(
       [gate](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
+        gate->suggest_phase(Phase::Compile);
         if (level == llvm::OptimizationLevel::O0)
           gate->set_unoptimized();
       });
+  // Link-time pipelines have no start point, and that of full LTO has points of its own.
+  builder.registerOptimizerLastEPCallback(
+      [gate](auto &&...) { gate->suggest_phase(Phase::ThinLto); });
+#if LLVM_VERSION_MAJOR >= 16
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [gate](auto &&...) { gate->suggest_phase(Phase::FullLto); });
+#endif
+}
+
+// llc's -load does no more than open the library.
+__attribute__((constructor)) void join_llc() {
+  if (process_host() != Host::Llc || !wanted())
+    return;
+  global_gate_install();
+  // No pass asks about a module without functions.
+  process_at_shutdown(pipeline_report_idle_job);
 }
 
 } // namespace

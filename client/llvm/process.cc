@@ -1,12 +1,17 @@
 #include "process.h"
 
+#include <atomic>
 #include <cstdlib>
-#include <map>
 #include <mutex>
+#include <string>
 #include <sysexits.h>
+#include <vector>
 
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/ManagedStatic.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -31,7 +36,30 @@ bisect_context *new_context() {
   return context;
 }
 
+struct ShutdownActions {
+  ~ShutdownActions() {
+    for (const auto &action : actions)
+      action();
+  }
+  std::mutex mutex;
+  std::vector<std::function<void()>> actions;
+};
+
+// A target or a flavor may come before the program's own name, and a version after it.
+Host find_host() {
+  const std::string program = llvm::sys::fs::getMainExecutable("", nullptr);
+  llvm::SmallVector<llvm::StringRef, 3> parts;
+  if (!llvm::Regex("[/.-](llc|lld|rustc)(-[0-9][^/]*)?$").match(program, &parts))
+    return Host::Other;
+  return parts[1] == "llc" ? Host::Llc : parts[1] == "lld" ? Host::Lld : Host::Rustc;
+}
+
 } // namespace
+
+Host process_host() {
+  static const Host host = find_host();
+  return host;
+}
 
 bisect_context *process_context() {
   static bisect_context *const context = new_context();
@@ -45,17 +73,17 @@ bool process_verbose() {
 
 bool process_has_job() { return !environment_value(ENV_JOB).empty(); }
 
-std::string process_next_key(const std::string &source) {
-  static std::mutex mutex;
-  static std::map<std::string, unsigned> uses;
-  const std::lock_guard<std::mutex> lock(mutex);
-  if (uses.empty() && process_has_job()) {
-    uses[""] = 1;
-    return "";
-  }
-  const std::string key = source.empty() ? "-" : source;
-  const unsigned use = ++uses[key];
-  return use == 1 ? key : key + "#" + std::to_string(use);
+llvm::StringRef process_work_tree() { return environment_value(ENV_WORK_TREE); }
+
+bool process_claim_first_pipeline() {
+  static std::atomic<bool> claimed;
+  return !claimed.exchange(true);
+}
+
+void process_at_shutdown(std::function<void()> action) {
+  static llvm::ManagedStatic<ShutdownActions> pending;
+  const std::lock_guard<std::mutex> lock(pending->mutex);
+  pending->actions.push_back(std::move(action));
 }
 
 int process_check(int result) {

@@ -26,6 +26,8 @@
 #define ENV_JOB "BISECT_JOB"
 #define ENV_SOURCE "BISECT_SOURCE"
 #define ENV_COMPILER "BISECT_COMPILER"
+/* Set by the wrapper for a link: the folder that keys and sources are relative to. */
+#define ENV_WORK_TREE "BISECT_WORK_TREE"
 
 /* For how many seconds a client keeps trying to reach the daemon. */
 #define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"
