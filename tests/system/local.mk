@@ -8,3 +8,9 @@ tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/daemon.test tests/system/protocol.test
 include tests/system/gcc.mk
+check_PROGRAMS += raw-call
+raw_call_SOURCES = tests/system/llvm/raw_call.c
+raw_call_LDADD = libchannel.la libsupport.la
+TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
+	tests/system/llvm-reports.test tests/system/llvm-death.test tests/system/llvm-lld.test \
+	tests/system/llvm-hosts.test
