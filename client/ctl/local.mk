@@ -1,0 +1,41 @@
+bin_PROGRAMS += bisectctl
+bisectctl_SOURCES = \
+	client/ctl/account.c client/ctl/account.h \
+	client/ctl/actions.c client/ctl/actions.h \
+	client/ctl/by_hand.c client/ctl/by_hand.h \
+	client/ctl/capture.c client/ctl/capture.h \
+	client/ctl/cli.c client/ctl/cli.h \
+	client/ctl/cmd_by_hand.c \
+	client/ctl/cmd_log.c \
+	client/ctl/cmd_run.c \
+	client/ctl/cmd_session.c \
+	client/ctl/cmd_steps.c \
+	client/ctl/commands.h \
+	client/ctl/connection.c client/ctl/connection.h \
+	client/ctl/coverage.c client/ctl/coverage.h \
+	client/ctl/culprit.c client/ctl/culprit.h \
+	client/ctl/driver.c client/ctl/driver.h \
+	client/ctl/install.c client/ctl/install.h \
+	client/ctl/jobs.c client/ctl/jobs.h \
+	client/ctl/judge.c client/ctl/judge.h \
+	client/ctl/main.c \
+	client/ctl/outputs.c client/ctl/outputs.h \
+	client/ctl/private_daemon.c client/ctl/private_daemon.h \
+	client/ctl/process.c client/ctl/process.h \
+	client/ctl/progress.c client/ctl/progress.h \
+	client/ctl/replay.c client/ctl/replay.h \
+	client/ctl/result.c client/ctl/result.h \
+	client/ctl/result_json.c \
+	client/ctl/result_text.c \
+	client/ctl/search_options.c client/ctl/search_options.h \
+	client/ctl/sources.c client/ctl/sources.h \
+	client/ctl/stale.c client/ctl/stale.h \
+	client/ctl/subject.c client/ctl/subject.h \
+	client/ctl/supervisor.c client/ctl/supervisor.h \
+	client/ctl/surroundings.c client/ctl/surroundings.h \
+	client/ctl/tree.c client/ctl/tree.h \
+	client/ctl/trial.c client/ctl/trial.h \
+	client/ctl/trust.c client/ctl/trust.h
+bisectctl_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"' \
+	-DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+bisectctl_LDADD = libclient.la libchannel.la $(JANSSON_LIBS) -liberty -lm

@@ -14,3 +14,4 @@ raw_call_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
 	tests/system/llvm-reports.test tests/system/llvm-death.test tests/system/llvm-lld.test \
 	tests/system/llvm-hosts.test
+include tests/system/ctl.mk

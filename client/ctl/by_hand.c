@@ -1,0 +1,170 @@
+#include "ctl/by_hand.h"
+
+#include "ctl/account.h"
+#include "ctl/outputs.h"
+#include "ctl/progress.h"
+#include "ctl/replay.h"
+#include "ctl/result.h"
+#include "ctl/trust.h"
+
+static PB(Trial) *open_trial(const tree *home) {
+  bytes packed = home->state->trial;
+  return packed.len ? message_unpack(&bisect__v1__trial__descriptor, packed.data, packed.len)
+                    : NULL;
+}
+
+bool by_hand_attach(subject *on, trial *current, bool create, GError **error) {
+  on->home = tree_find(on->session);
+  if (!on->home && !create)
+    return error_set(error,
+                     "no work tree takes part in session '%s' yet; in the tree, run: eval "
+                     "\"$(bisectctl session env %s)\"",
+                     on->session->name, on->session->name);
+  if (!on->home)
+    on->home = tree_open(on->session, on->daemon->address, error);
+  else if (!tree_lock(on->home, TREE_WAIT_MS, error))
+    return false;
+  if (!on->home)
+    return false;
+  on->home->state->by_hand = true;
+  *current = (trial){.home = on->home,
+                     .daemon = on->daemon,
+                     .session = on->session,
+                     .record = open_trial(on->home)};
+  if (!current->record)
+    return true;
+  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
+  request.trial = current->record->id;
+  g_autoptr(GError) cause = NULL;
+  if (connection_send(on->daemon, "RenewTrial", &request, &cause))
+    return true;
+  trial_clear(current);
+  if (connection_failed_with(cause, RPC_ABORTED))
+    return true;
+  g_propagate_error(error, g_steal_pointer(&cause));
+  return false;
+}
+
+void by_hand_instruct(const trial *current) {
+  const char *name = current->session->name;
+  cli_remark("Trial %u: %.*s.", current->record->number, BYTES_ARG(current->record->description));
+  cli_remark("Next: %s and test, then run one of: bisectctl good|bad|skip %s",
+             trial_is_census(current) ? "clean, build" : "build", name);
+}
+
+/* Fetching a pipeline's steps takes no person. Leaves the trial open if it takes a whole build. */
+static bool try_alone(trial *current, GError **error) {
+  const job *compile =
+      current->record->kind == PB_(TRIAL__KIND__KIND_DETAIL) ? replay_find(current) : NULL;
+  outcome ran = {.status = 1};
+  if (compile && !replay_run(current, compile, (process){0}, &ran, error))
+    return false;
+  if (outcome_failed(&ran))
+    return true;
+  AUTO_MESSAGE PB(ReportBuildRequest) *report = account_replay(compile, &ran);
+  return trial_report_build(current, report, error);
+}
+
+static bool conclude(subject *on, trial *current, GError **error) {
+  trial_leave(on->home);
+  tree_empty(on->home, "saved");
+  if (!subject_refresh(on, error))
+    return false;
+  current->session = on->session;
+  if (on->session->conclusion)
+    result_print(on->session, on->home);
+  cli_remark("The search has ended. Next: build once more, which puts the tree back as it was.");
+  return true;
+}
+
+bool by_hand_advance(subject *on, trial *current, PB(StartTrialRequest) *request, GError **error) {
+  for (;;) {
+    AUTO_MESSAGE PB(StartTrialResponse) *reply = trial_start(current, request, error);
+    if (!reply)
+      return false;
+    if (reply->conclusion)
+      return conclude(on, current, error);
+    if (!current->record) {
+      trial_leave(on->home);
+      cli_remark(
+          "Other drivers hold all the useful trials. Next: in a while, run bisectctl session "
+          "env %s again.",
+          on->session->name);
+      return true;
+    }
+    if (!try_alone(current, error))
+      return false;
+    if (current->record->state != PB_(TRIAL__STATE__STATE_OPEN))
+      continue;
+    outputs_mend_others(on->home);
+    if (!trial_prepare(current, error)) {
+      trial_leave(on->home);
+      connection_nudge(on->daemon, "AbandonTrial", current->record->id);
+      return false;
+    }
+    if (current->record->kind == PB_(TRIAL__KIND__KIND_PROBE) && reply->progress) {
+      g_autofree char *outlook = progress_outlook(reply->progress);
+      cli_remark("%s to go.", outlook);
+    }
+    by_hand_instruct(current);
+    return true;
+  }
+}
+
+/* A person may skip a trial for any reason, a failed build among them, but not for a fault. */
+static bool check(trial *current, PB(Verdict) verdict, outcome *built, GError **error) {
+  bool skipping = verdict == PB_(VERDICT__VERDICT_SKIP);
+  if (skipping && trial_is_census(current))
+    return error_set(error, "the first trial must show the failure, and cannot be skipped; build, "
+                            "test, and say bad or good");
+  g_autoptr(GError) finding = NULL;
+  trust result = trust_check_build(current, !skipping, &finding);
+  if (result == TRUST_SOUND)
+    return trust_check_test(current, error);
+  built->status = 1;
+  if (result != TRUST_BROKEN &&
+      (skipping || (result == TRUST_FAILED && current->session->options->build_is_test)))
+    return true;
+  return error_set(error, "%s.\nNo verdict was recorded. Next: %s.", finding->message,
+                   result == TRUST_FAILED ? "say skip, since this trial does not build"
+                   : result == TRUST_BUILD_AGAIN
+                       ? "it has been marked as out of date, so build and "
+                         "test again"
+                       : "mend that, then build and test again");
+}
+
+bool by_hand_judge(trial *current, PB(Verdict) verdict, GError **error) {
+  outcome built = {0};
+  if (!check(current, verdict, &built, error))
+    return false;
+  AUTO_MESSAGE PB(ReportBuildRequest) *report = account_build(current, &built, error);
+  if (!report)
+    return false;
+  report->verdict_follows = true;
+  /* Nothing shows that a skipped trial's build failed. */
+  if (!report->build->n_failed_jobs)
+    g_clear_pointer(&report->build->failure, message_free);
+  PB(RecordVerdictRequest) request = PB_(RECORD_VERDICT_REQUEST__INIT);
+  request.verdict = verdict;
+  request.tested = true;
+  return trial_report_build(current, report, error) &&
+         trial_record_verdict(current, &request, error);
+}
+
+void by_hand_abandon(connection *daemon, const tree *home) {
+  AUTO_MESSAGE PB(Trial) *record = open_trial(home);
+  if (record && daemon)
+    connection_nudge(daemon, "AbandonTrial", record->id);
+}
+
+void by_hand_release_census(connection *daemon, const char *name) {
+  g_autoptr(GPtrArray) trees = tree_list(name);
+  for (guint i = 0; i < trees->len; i++) {
+    tree *next = trees->pdata[i];
+    if (next->state->trial.len && !next->state->has_census &&
+        bytes_equal(next->state->server, bytes_of(daemon->address)) && tree_lock(next, 0, NULL)) {
+      by_hand_abandon(daemon, next);
+      trial_leave(next);
+    }
+  }
+}

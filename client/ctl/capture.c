@@ -1,0 +1,103 @@
+#include "ctl/capture.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum {
+  /* A log keeps this much from each end of the output. */
+  END_BYTES = 512 << 10,
+  LIKENESS_BYTES = 64 << 10,
+  /* A match of up to this length is found wherever it lies. */
+  OVERLAP_BYTES = 64 << 10,
+  WINDOW_BYTES = 1 << 20,
+  QUOTED_LINES = 20,
+  QUOTED_BYTES = 4096,
+};
+
+bool capture_begin(capture *self, const char *path, const char *title, const GRegex *expected,
+                   GError **error) {
+  FILE *log = fopen(path, "ae");
+  if (!log)
+    return error_set(error, "cannot write %s: %s", path, g_strerror(errno));
+  setvbuf(log, NULL, _IONBF, 0);
+  fprintf(log, "$ %s\n", title);
+  *self = (capture){.log = log,
+                    .tail = g_string_new(NULL),
+                    .likeness = g_string_new(NULL),
+                    .expected = expected,
+                    .window = g_string_new(NULL)};
+  return true;
+}
+
+/* The window is cut at newlines where it has any, so that ^ and $ match only where lines do. */
+static void search_window(capture *self, bool last) {
+  GString *window = self->window;
+  const char *end = last ? NULL : memrchr(window->str + window->len / 2, '\n', window->len / 2);
+  size_t length = end ? (size_t)(end - window->str) : window->len;
+  self->matched = g_regex_match_full(self->expected, window->str, (gssize)length, 0, 0, NULL, NULL);
+  if (last)
+    return;
+  size_t done = length - OVERLAP_BYTES;
+  const char *start = memrchr(window->str + done / 2, '\n', done / 2);
+  g_string_erase(window, 0, start ? start + 1 - window->str : (gssize)done);
+}
+
+void capture_add(capture *self, const char *data, size_t size) {
+  size_t head = self->size < END_BYTES ? MIN(size, END_BYTES - self->size) : 0;
+  fwrite(data, 1, head, self->log);
+  self->size += size;
+  g_string_append_len(self->tail, data + head, (gssize)(size - head));
+  if (self->tail->len > (size_t)2 * END_BYTES)
+    g_string_erase(self->tail, 0, (gssize)self->tail->len - END_BYTES);
+
+  for (size_t i = 0; i < head && self->likeness->len < LIKENESS_BYTES; i++)
+    if (!g_ascii_isdigit(data[i]))
+      g_string_append_c(self->likeness, data[i]);
+
+  if (self->expected && !self->matched) {
+    g_string_append_len(self->window, data, (gssize)size);
+    if (self->window->len >= WINDOW_BYTES)
+      search_window(self, false);
+  }
+}
+
+digest capture_end(capture *self) {
+  if (self->expected && !self->matched)
+    search_window(self, true);
+  size_t kept = MIN(self->tail->len, END_BYTES);
+  if (self->size > END_BYTES + kept)
+    fprintf(self->log, "\n[%" PRIu64 " bytes left out]\n", self->size - END_BYTES - kept);
+  fwrite(self->tail->str + self->tail->len - kept, 1, kept, self->log);
+  fclose(self->log);
+  digest sum = digest_of(self->likeness->str, self->likeness->len);
+  g_string_free(self->tail, TRUE);
+  g_string_free(self->likeness, TRUE);
+  g_string_free(self->window, TRUE);
+  return sum;
+}
+
+char *capture_last_lines(const char *path) {
+  g_autoptr(GBytes) content = file_map(path);
+  size_t end = 0;
+  const char *text = content ? g_bytes_get_data(content, &end) : NULL;
+  while (end > 0 && text[end - 1] == '\n')
+    end--;
+  size_t start = end;
+  for (int lines = 0; start > 0 && end - start < QUOTED_BYTES; start--)
+    if (text[start - 1] == '\n' && ++lines == QUOTED_LINES)
+      break;
+  GString *lines = g_string_new(NULL);
+  for (size_t i = start; i < end; i++)
+    g_string_append_c(lines, text[i] ? text[i] : ' ');
+  return g_string_free(lines, FALSE);
+}
+
+void capture_quote(const char *path, GError **error) {
+  g_autofree char *last = capture_last_lines(path);
+  if (!error || !*error || !*last)
+    return;
+  g_autoptr(GString) quoted = g_string_new(last);
+  g_string_replace(quoted, "\n", "\n  | ", 0);
+  g_autofree char *message = (*error)->message;
+  (*error)->message = g_strdup_printf("%s\nThe end of %s:\n  | %s", message, path, quoted->str);
+}

@@ -1,0 +1,34 @@
+/* A command's output, in bounded memory and a log of bounded size. */
+#ifndef BISECT_CAPTURE_H
+#define BISECT_CAPTURE_H
+
+#include <stdio.h>
+
+#include "shared/files.h"
+
+typedef struct capture {
+  FILE *log;
+  uint64_t size;
+  /* What came after the log's head, less what has been dropped. */
+  GString *tail;
+  /* The beginning, less its digits. */
+  GString *likeness;
+  const GRegex *expected;
+  /* What is still to be searched, after some of what has been. */
+  GString *window;
+  bool matched;
+} capture;
+
+/* Appends to the log, under a line that shows `title`. `expected` may be NULL. */
+bool capture_begin(capture *self, const char *path, const char *title, const GRegex *expected,
+                   GError **error);
+void capture_add(capture *self, const char *data, size_t size);
+/* Closes the log. Afterwards only `matched` may be read. Returns Failure.output_digest. */
+digest capture_end(capture *self);
+
+/* Returns the last lines of a log, for g_free. */
+char *capture_last_lines(const char *path);
+/* Adds those lines and the log's path to *error. */
+void capture_quote(const char *path, GError **error);
+
+#endif

@@ -1,0 +1,115 @@
+/* bisectctl session env, good, bad, skip, undo and limit */
+#include <stdio.h>
+
+#include "common/environment.h"
+#include "ctl/by_hand.h"
+#include "ctl/commands.h"
+#include "ctl/progress.h"
+#include "ctl/surroundings.h"
+
+static bool advance(subject *on, trial *current, GError **error) {
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  return by_hand_advance(on, current, &request, error);
+}
+
+/* Standard output is for the shell, so it must not get the answer of a search that has ended. */
+int cmd_session_env(invocation *call, GError **error) {
+  g_auto(subject) on = {0};
+  g_auto(trial) current = {0};
+  if (!subject_open(&on, call, NULL, error) || !by_hand_attach(&on, &current, true, error))
+    return EXIT_ERROR;
+  g_auto(GStrv) environment = surroundings_for_build(on.home, on.daemon->address, error);
+  if (!environment)
+    return EXIT_ERROR;
+  cli_divert();
+  if (current.record)
+    by_hand_instruct(&current);
+  else if (on.session->conclusion)
+    cli_remark("The search has ended. Next: bisectctl session show %s, or bisectctl limit %s N",
+               on.session->name, on.session->name);
+  else if (!advance(&on, &current, error))
+    return EXIT_ERROR;
+  for (const char *const *name = surroundings_variables; *name; name++) {
+    g_autofree char *quoted = g_shell_quote(g_environ_getenv(environment, *name));
+    printf("export %s=%s\n", *name, quoted);
+  }
+  return EXIT_DONE;
+}
+
+int cmd_verdict(invocation *call, GError **error) {
+  const char *word = call->command->name;
+  PB(Verdict) verdict = g_str_equal(word, "good")  ? PB_(VERDICT__VERDICT_GOOD)
+                        : g_str_equal(word, "bad") ? PB_(VERDICT__VERDICT_BAD)
+                                                   : PB_(VERDICT__VERDICT_SKIP);
+  g_auto(subject) on = {0};
+  g_auto(trial) current = {0};
+  if (!subject_open(&on, call, NULL, error) || !by_hand_attach(&on, &current, false, error))
+    return EXIT_ERROR;
+  const char *name = on.session->name;
+  if (!current.record && on.session->conclusion)
+    error_set(error, "the search has ended; see bisectctl session show %s, or undo %s", name, name);
+  else if (!current.record)
+    error_set(error,
+              "no trial is open here; to open one, run: eval \"$(bisectctl session env %s)\"",
+              name);
+  if (!current.record || !by_hand_judge(&current, verdict, error))
+    return EXIT_ERROR;
+  cli_remark("Trial %u is %s.", current.record->number, word);
+  return advance(&on, &current, error) ? EXIT_DONE : EXIT_ERROR;
+}
+
+int cmd_undo(invocation *call, GError **error) {
+  g_auto(subject) on = {0};
+  g_auto(trial) current = {0};
+  if (!subject_open(&on, call, NULL, error))
+    return EXIT_ERROR;
+  g_autoptr(tree) home = tree_find(on.session);
+  bool by_hand = home && home->state->by_hand;
+  if (by_hand && !by_hand_attach(&on, &current, false, error))
+    return EXIT_ERROR;
+
+  /* By number, so that a call that is sent again retracts no second verdict. */
+  PB(ListTrialsRequest) listing = PB_(LIST_TRIALS_REQUEST__INIT);
+  listing.session = on.session->name;
+  g_autoptr(GPtrArray) trials =
+      connection_list(on.daemon, "ListTrials", &listing, &listing.offset, error);
+  PB(UndoVerdictRequest) request = PB_(UNDO_VERDICT_REQUEST__INIT);
+  request.session = on.session->name;
+  for (guint i = 0; trials && i < trials->len; i++) {
+    const PB(Trial) *next = trials->pdata[i];
+    if (next->state == PB_(TRIAL__STATE__STATE_FINISHED) && next->verdict && !next->reused_from)
+      request.number = next->number;
+  }
+  AUTO_MESSAGE PB(Trial) *undone =
+      trials ? connection_call(on.daemon, "UndoVerdict", &request, error) : NULL;
+  if (!undone)
+    return EXIT_ERROR;
+  cli_remark("The verdict of trial %u is retracted.", undone->number);
+  if (by_hand)
+    return advance(&on, &current, error) ? EXIT_DONE : EXIT_ERROR;
+  cli_remark("Next: bisectctl run --session %s, with the same options, goes on from there.",
+             on.session->name);
+  return EXIT_DONE;
+}
+
+int cmd_limit(invocation *call, GError **error) {
+  g_auto(subject) on = {0};
+  g_auto(trial) current = {0};
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  request.want_case = PB_(START_TRIAL_REQUEST__WANT_LIMIT);
+  if (!subject_open(&on, call, NULL, error))
+    return EXIT_ERROR;
+  if (!g_ascii_string_to_unsigned(call->operands[1], 10, 0, UINT64_MAX, &request.limit, NULL)) {
+    error_set(error, "the limit must be a number of steps, not '%s'", call->operands[1]);
+    return EXIT_ERROR;
+  }
+  if (!by_hand_attach(&on, &current, false, error) ||
+      !by_hand_advance(&on, &current, &request, error))
+    return EXIT_ERROR;
+  g_autofree char *trial_file = tree_path(on.home, "trial");
+  if (g_strcmp0(g_getenv(ENV_TRIAL_FILE), trial_file) != 0)
+    cli_remark(
+        "This shell's builds are not in the session yet: eval \"$(bisectctl session env %s)\"",
+        on.session->name);
+  return EXIT_DONE;
+}

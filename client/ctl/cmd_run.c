@@ -1,0 +1,182 @@
+/* bisectctl run */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "ctl/by_hand.h"
+#include "ctl/commands.h"
+#include "ctl/driver.h"
+#include "ctl/outputs.h"
+#include "ctl/process.h"
+#include "ctl/result.h"
+#include "ctl/search_options.h"
+#include "ctl/sources.h"
+#include "ctl/subject.h"
+
+typedef struct run {
+  char *build;
+  char *test;
+  char *clean;
+  char *name;
+  char *json;
+  char *expect;
+  char *build_timeout;
+  char *test_timeout;
+  PB(Options) *options;
+  GRegex *expected;
+
+  subject on;
+} run;
+
+static void run_clear(run *self) {
+  char *texts[] = {self->build, self->test,   self->clean,         self->name,
+                   self->json,  self->expect, self->build_timeout, self->test_timeout};
+  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+    g_free(texts[i]);
+  message_free(self->options);
+  g_clear_pointer(&self->expected, g_regex_unref);
+  subject_clear(&self->on);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run, run_clear)
+
+static bool is_blank(const char *text) { return !text[strspn(text, " \t\r\n")]; }
+
+static bool parse(run *self, invocation *call, GError **error) {
+  const GOptionEntry entries[] = {
+      {"build", 0, 0, G_OPTION_ARG_FILENAME, &self->build, "Builds what is out of date", "CMD"},
+      {"test", 0, 0, G_OPTION_ARG_FILENAME, &self->test,
+       "Exits with 0 if good and 125 to skip (without it, the failing build is the bug)", "CMD"},
+      {"clean", 0, 0, G_OPTION_ARG_FILENAME, &self->clean, "Runs once, before the first build",
+       "CMD"},
+      {"session", 0, 0, G_OPTION_ARG_FILENAME, &self->name, "Create, resume or join this session",
+       "NAME"},
+      {"json", 0, 0, G_OPTION_ARG_FILENAME, &self->json, "Write the result here too", "FILE"},
+      {"test-timeout", 0, 0, G_OPTION_ARG_FILENAME, &self->test_timeout,
+       "Stop a test after this long (needed if the bug is a hang)", "SECONDS"},
+      {"build-timeout", 0, 0, G_OPTION_ARG_FILENAME, &self->build_timeout,
+       "Stop a build after this long (needed if the compiler hangs)", "SECONDS"},
+      {"expect", 0, 0, G_OPTION_ARG_FILENAME, &self->expect,
+       "A failure whose output does not match is skip", "REGEX"},
+      G_OPTION_ENTRY_NULL,
+  };
+  self->options = search_options_parse(call, entries, error);
+  if (!self->options)
+    return false;
+  if (!self->build || is_blank(self->build))
+    return error_set(error, "--build needs a command, such as --build 'make -j8'");
+  if (self->test && is_blank(self->test))
+    return error_set(error, "--test needs a command; leave it out if the failing build is the bug");
+  self->options->build = bytes_copy(bytes_of(self->build));
+  self->options->test = bytes_copy(bytes_of(self->test));
+  self->options->clean = bytes_copy(bytes_of(self->clean));
+  self->options->expect = bytes_copy(bytes_of(self->expect));
+  self->options->build_is_test = !self->test;
+  if (self->expect)
+    self->expected = g_regex_new(self->expect, G_REGEX_RAW | G_REGEX_MULTILINE, 0, error);
+  g_prefix_error(error, "--expect: ");
+  return !self->expect || self->expected;
+}
+
+/* Before hours of work, and so that an earlier result is never taken for this one. */
+static bool claim_json(run *self, GError **error) {
+  int fd = self->json ? open(self->json, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+  if (fd >= 0)
+    close(fd);
+  if (fd >= 0 || !self->json)
+    return true;
+  error_set(error, "cannot write %s: %s", self->json, g_strerror(errno));
+  g_clear_pointer(&self->json, g_free);
+  return false;
+}
+
+static char *invent_name(void) {
+  g_autofree char *here = g_get_current_dir();
+  g_autofree char *stem = g_strndup(path_name(here), 40);
+  g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '-');
+  return g_strdup_printf("%s-%06x", g_ascii_isalnum(stem[0]) ? stem : "run",
+                         g_random_int() & 0xffffff);
+}
+
+/* A trial that `session env` opened here would keep the session from taking our options. */
+static bool open_session(run *self, const char *server, GError **error) {
+  bool named = self->name;
+  if (!named)
+    self->name = invent_name();
+  self->on.daemon = connection_open(server, error);
+  if (!self->on.daemon)
+    return false;
+  if (named)
+    by_hand_release_census(self->on.daemon, self->name);
+  self->on.session =
+      search_options_create(self->on.daemon, self->name, self->options, named, error);
+  self->on.home =
+      self->on.session ? tree_open(self->on.session, self->on.daemon->address, error) : NULL;
+  if (!self->on.home || !sources_check(self->on.home, error))
+    return false;
+  self->on.home->state->by_hand = false;
+  outputs_mend_others(self->on.home);
+  cli_remark("%s session %s; logs are in %s/logs",
+             !self->on.session->has_census      ? "starting"
+             : self->on.home->state->has_census ? "resuming"
+                                                : "joining",
+             self->name, self->on.home->folder);
+  return true;
+}
+
+static bool announce(run *self, GError **error) {
+  if (!subject_refresh(&self->on, error))
+    return false;
+  if (!self->on.session->conclusion)
+    return error_set(error, "a verdict was undone just as the search ended; run it again");
+  result_print(self->on.session, self->on.home);
+  return !self->json || result_write_json(self->json, self->on.session, self->on.home, NULL, error);
+}
+
+/* The answer comes before the tree is put back, which may take as long as a build. */
+static bool search(run *self, const char *server, GError **error) {
+  driver work = {
+      .build = self->build, .test = self->test, .clean = self->clean, .expected = self->expected};
+  if (!cli_seconds("--build-timeout", self->build_timeout, &work.build_timeout_ms, error) ||
+      !cli_seconds("--test-timeout", self->test_timeout, &work.test_timeout_ms, error) ||
+      !open_session(self, server, error))
+    return false;
+  process_catch_interrupts();
+  work.current =
+      (trial){.home = self->on.home, .daemon = self->on.daemon, .session = self->on.session};
+  bool done = driver_search(&work, error) && announce(self, error);
+  work.current.session = self->on.session;
+  g_autoptr(GError) trouble = NULL;
+  if (done && !driver_restore(&work, &trouble))
+    cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
+               trouble->message);
+  driver_leave(&work);
+  if (done)
+    tree_empty(self->on.home, "saved");
+  return done;
+}
+
+static void account_for_error(run *self, GError **error) {
+  if (self->on.session && !connection_failed_with(*error, RPC_UNAVAILABLE))
+    subject_refresh(&self->on, NULL);
+  if (self->json)
+    result_write_json(self->json, self->on.session, NULL, *error, NULL);
+  if (!self->on.home || !(self->on.session->has_census || self->on.home->state->has_census) ||
+      self->on.session->conclusion)
+    return;
+  g_autofree char *message = (*error)->message;
+  (*error)->message = g_strdup_printf(
+      "%s\nFinished trials are kept: the same command with --session %s goes on from here.",
+      message, self->name);
+}
+
+int cmd_run(invocation *call, GError **error) {
+  g_auto(run) self = {0};
+  if (!parse(&self, call, error) || !claim_json(&self, error) ||
+      !search(&self, call->server, error)) {
+    account_for_error(&self, error);
+    return EXIT_ERROR;
+  }
+  return self.on.session->conclusion->status == PB_(CONCLUSION__STATUS__STATUS_FOUND)
+             ? EXIT_DONE
+             : EXIT_NO_CULPRIT;
+}

@@ -1,0 +1,23 @@
+/* The commands, each in the cmd_ file of its name or group. main.c has their table. */
+#ifndef BISECT_COMMANDS_H
+#define BISECT_COMMANDS_H
+
+#include "ctl/cli.h"
+
+int cmd_run(invocation *call, GError **error);
+
+int cmd_session_create(invocation *call, GError **error);
+int cmd_session_list(invocation *call, GError **error);
+int cmd_session_show(invocation *call, GError **error);
+int cmd_session_reset(invocation *call, GError **error);
+int cmd_session_delete(invocation *call, GError **error);
+
+int cmd_session_env(invocation *call, GError **error);
+int cmd_verdict(invocation *call, GError **error);
+int cmd_undo(invocation *call, GError **error);
+int cmd_limit(invocation *call, GError **error);
+
+int cmd_steps(invocation *call, GError **error);
+int cmd_log(invocation *call, GError **error);
+
+#endif

@@ -1,0 +1,98 @@
+#include "ctl/connection.h"
+
+#include "common/address.h"
+#include "common/environment.h"
+#include "ctl/private_daemon.h"
+
+static GQuark rpc_domain(void) { return g_quark_from_static_string("bisect-rpc"); }
+
+static char *choose_address(const char *server, GError **error) {
+  const char *chosen = server ? server : g_getenv(ENV_SERVER);
+  if (!server && (!chosen || !*chosen)) {
+    if (!g_file_test(address_unix_path(SYSTEM_ADDRESS), G_FILE_TEST_EXISTS))
+      return private_daemon_reach(error);
+    chosen = SYSTEM_ADDRESS;
+  }
+  const char *path = address_unix_path(chosen);
+  if (!path || !*path)
+    return g_strdup(chosen);
+  g_autofree char *absolute = path_absolute(path);
+  return g_strconcat("unix:", absolute, NULL);
+}
+
+connection *connection_open(const char *server, GError **error) {
+  char *address = choose_address(server, error);
+  if (!address)
+    return NULL;
+  connection *self = g_new(connection, 1);
+  *self = (connection){address, channel_new(address), channel_new(address)};
+  if (!self->line || !self->hasty_line)
+    g_error("out of memory");
+  channel_set_retry_ms(self->hasty_line, 0);
+  return self;
+}
+
+void connection_free(connection *self) {
+  channel_free(self->line);
+  channel_free(self->hasty_line);
+  g_free(self->address);
+  g_free(self);
+}
+
+void *connection_call(connection *self, const char *method, const void *request, GError **error) {
+  ProtobufCMessage *reply = NULL;
+  rpc_code code = channel_call(self->line, method, request, &reply);
+  if (code == RPC_OK)
+    return reply;
+  bool gone = code == RPC_UNAVAILABLE && !channel_misconfigured(self->line);
+  g_set_error(error, rpc_domain(), (int)code, "%s%s", channel_error(self->line),
+              gone ? "\nThe daemon is gone, or is not there. Start bisectd, or check --server and "
+                     "BISECT_SERVER; the private daemon starts again with the next command."
+                   : "");
+  return NULL;
+}
+
+bool connection_send(connection *self, const char *method, const void *request, GError **error) {
+  AUTO_MESSAGE void *reply = connection_call(self, method, request, error);
+  return reply != NULL;
+}
+
+rpc_code connection_nudge(connection *self, const char *method, const char *trial) {
+  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
+  request.trial = (char *)trial;
+  return channel_call(self->hasty_line, method, &request.base, NULL);
+}
+
+bool connection_failed_with(const GError *error, rpc_code code) {
+  return g_error_matches(error, rpc_domain(), (int)code);
+}
+
+PB(Session) *connection_get_session(connection *self, const char *name, GError **error) {
+  PB(SessionRequest) request = PB_(SESSION_REQUEST__INIT);
+  request.session = (char *)name;
+  return connection_call(self, "GetSession", &request, error);
+}
+
+GPtrArray *connection_list(connection *self, const char *method, const void *request,
+                           uint64_t *offset, GError **error) {
+  g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(message_free);
+  for (*offset = 0;; *offset = all->len) {
+    AUTO_MESSAGE ProtobufCMessage *page = connection_call(self, method, request, error);
+    if (!page)
+      return NULL;
+    /* A page's first field is its items. */
+    const ProtobufCFieldDescriptor *field = page->descriptor->fields;
+    size_t *count = G_STRUCT_MEMBER_P(page, field->quantifier_offset);
+    if (*count == 0)
+      return g_steal_pointer(&all);
+    for (size_t i = 0; i < *count; i++)
+      g_ptr_array_add(all, G_STRUCT_MEMBER(void **, page, field->offset)[i]);
+    *count = 0;
+  }
+}
+
+GPtrArray *connection_list_pipelines(connection *self, const char *name, GError **error) {
+  PB(ListPipelinesRequest) request = PB_(LIST_PIPELINES_REQUEST__INIT);
+  request.session = (char *)name;
+  return connection_list(self, "ListPipelines", &request, &request.offset, error);
+}

@@ -1,0 +1,40 @@
+/* bisectctl's line to the daemon. */
+#ifndef BISECT_CONNECTION_H
+#define BISECT_CONNECTION_H
+
+#include "common/channel.h"
+#include "shared/files.h"
+
+typedef struct connection {
+  /* As a compiler in another folder can use it. */
+  char *address;
+  channel *line;
+  /* For calls that are not worth waiting for. */
+  channel *hasty_line;
+} connection;
+
+/* `server` is from --server, or NULL to choose as the manual says, which may start the private
+ * daemon. */
+connection *connection_open(const char *server, GError **error);
+void connection_free(connection *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(connection, connection_free)
+
+/* Returns the reply, for message_free, or NULL. */
+void *connection_call(connection *self, const char *method, const void *request, GError **error);
+/* The same, dropping the reply. */
+bool connection_send(connection *self, const char *method, const void *request, GError **error);
+/* Sends a TrialRequest once, without waiting for a daemon that is away. */
+rpc_code connection_nudge(connection *self, const char *method, const char *trial);
+
+/* Whether `error`, which may be NULL, is a call's failure with this code. */
+bool connection_failed_with(const GError *error, rpc_code code);
+
+PB(Session) *connection_get_session(connection *self, const char *name, GError **error);
+
+/* Fetches every page of a listing. `offset` points into `request`. Returns an array that owns the
+ * messages. */
+GPtrArray *connection_list(connection *self, const char *method, const void *request,
+                           uint64_t *offset, GError **error);
+GPtrArray *connection_list_pipelines(connection *self, const char *name, GError **error);
+
+#endif

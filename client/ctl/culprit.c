@@ -1,0 +1,73 @@
+#include "ctl/culprit.h"
+
+#include <inttypes.h>
+#include <libiberty/demangle.h>
+
+#include "ctl/replay.h"
+#include "shared/command.h"
+
+const char *culprit_unit(PB(Unit) unit) {
+  static const char *const names[] = {NULL,   "module", "scc",   "function",
+                                      "loop", "region", "block", "machine-function"};
+  return (size_t)unit < G_N_ELEMENTS(names) ? names[unit] : NULL;
+}
+
+const char *culprit_kind(const PB(Culprit) *culprit) {
+  return culprit->kind == PB_(CULPRIT__KIND__KIND_CRASH)  ? "crash"
+         : culprit->kind == PB_(CULPRIT__KIND__KIND_HANG) ? "hang"
+                                                          : "wrong-code";
+}
+
+char *culprit_demangle(bytes symbol) {
+  if (!symbol.len)
+    return NULL;
+  g_autofree char *text = bytes_to_text(symbol);
+  char *demangled = cplus_demangle(text, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+  return demangled ? demangled : g_steal_pointer(&text);
+}
+
+char *culprit_title(const PB(StepId) *id) {
+  static const char *const places[] = {"",
+                                       "the module ",
+                                       "the call graph SCC of ",
+                                       "function ",
+                                       "a loop in ",
+                                       "a region in ",
+                                       "a block in ",
+                                       "machine function "};
+  g_autofree char *function = culprit_demangle(id->symbol);
+  const char *place = (size_t)id->unit < G_N_ELEMENTS(places) ? places[id->unit] : "";
+  if (!function)
+    return g_strdup_printf("%.*s%s", BYTES_ARG(id->pass),
+                           id->unit == PB_(UNIT__UNIT_MODULE) ? " on the whole module" : "");
+  return g_strdup_printf("%.*s on %s%s", BYTES_ARG(id->pass), place, function);
+}
+
+/* The dependency file is left out, so that trying the command does not disturb the build's. */
+static char *quote_compile(const job *compile) {
+  g_autoptr(command) parsed = replay_command(compile);
+  g_autoptr(GPtrArray) arguments = command_select(parsed, ROLE_FLAG | ROLE_SOURCE | ROLE_OUTPUT);
+  if (!compile->command->driver_flags.len)
+    return arguments_quote(arguments);
+  g_ptr_array_set_size(arguments, 0);
+  g_ptr_array_add(arguments, g_strdup("-c"));
+  g_ptr_array_add(arguments, g_strdup(parsed->source));
+  g_autofree char *rest = arguments_quote(arguments);
+  return g_strdup_printf("%.*s %s", BYTES_ARG(compile->command->driver_flags), rest);
+}
+
+char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
+  const PB(Pipeline) *pipeline = culprit->pipeline;
+  const job *compile =
+      home ? jobs_find(home->table, pipeline->job.len ? pipeline->job : pipeline->key) : NULL;
+  if (!culprit->plain_limit || !culprit->step->stock_number || !compile || !compile->command ||
+      !compile->command->n_arguments || compile->kind != TREE__RECORD__KIND__COMPILE)
+    return NULL;
+  g_autoptr(GPtrArray) change = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(change, g_strdup("cd"));
+  g_ptr_array_add(change, bytes_to_text(compile->command->folder));
+  g_autofree char *first = arguments_quote(change);
+  g_autofree char *second = quote_compile(compile);
+  return g_strdup_printf("%s && %s -mllvm -opt-bisect-limit=%" PRIu64, first, second,
+                         culprit->step->stock_number);
+}

@@ -1,0 +1,22 @@
+/* A culprit's facts in the words that every kind of output uses. */
+#ifndef BISECT_CULPRIT_H
+#define BISECT_CULPRIT_H
+
+#include "ctl/tree.h"
+
+/* Such as "machine-function", or NULL if it is not known. */
+const char *culprit_unit(PB(Unit) unit);
+/* "wrong-code", "crash" or "hang". */
+const char *culprit_kind(const PB(Culprit) *culprit);
+
+/* These return text for g_free, or NULL where it does not apply. */
+
+/* A C++ or Rust symbol as its source spells it, and any other as it is. */
+char *culprit_demangle(bytes symbol);
+/* Such as "SLPVectorizerPass on function measure". */
+char *culprit_title(const PB(StepId) *id);
+/* The shell command with which the stock compiler runs the steps up to the culprit, from the
+ * journal of `home`, which may be NULL. */
+char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home);
+
+#endif

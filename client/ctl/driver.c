@@ -1,0 +1,252 @@
+#include "ctl/driver.h"
+
+#include "ctl/account.h"
+#include "ctl/capture.h"
+#include "ctl/cli.h"
+#include "ctl/judge.h"
+#include "ctl/replay.h"
+#include "ctl/surroundings.h"
+#include "ctl/trust.h"
+
+#define ENV_LEASE_SECONDS "BISECT_LEASE_SECONDS"
+
+enum {
+  DEFAULT_LEASE_SECONDS = 60,
+  RENEWALS_PER_LEASE = 6,
+  /* Enough for an archive in an archive in a program, none the next one's prerequisite. */
+  MAX_BUILDS = 5,
+  MAX_LOST_LEASES = 3,
+  WAIT_US = 200000,
+};
+
+static bool renew(driver *self, GError **error) {
+  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
+  request.trial = self->current.record->id;
+  return connection_send(self->current.daemon, "RenewTrial", &request, error);
+}
+
+/* A daemon that is away may be back before it is needed, so only its refusal stops a command. */
+static bool tick(void *context, GError **error) {
+  driver *self = context;
+  progress_update(&self->shown, NULL);
+  int64_t now = g_get_monotonic_time();
+  if (now - self->renewed_us < (int64_t)self->lease_ms * 1000 / RENEWALS_PER_LEASE)
+    return true;
+  self->renewed_us = now;
+  return connection_nudge(self->current.daemon, "RenewTrial", self->current.record->id) !=
+             RPC_ABORTED ||
+         renew(self, error);
+}
+
+/* Takes `how.environment`. */
+static bool run_phase(driver *self, const char *phase, process how, outcome *ran, GError **error) {
+  g_auto(GStrv) environment = how.environment;
+  g_autofree char *log_path = tree_log_path(self->current.home, self->current.record, phase);
+  how.log_path = log_path;
+  how.tick = tick;
+  how.context = self;
+  bool done = environment && process_run(&how, ran, error);
+  progress_hide(&self->shown);
+  return done;
+}
+
+static uint64_t build_timeout_ms(const driver *self) {
+  return self->build_timeout_ms ? self->build_timeout_ms : judge_build_timeout_ms(&self->current);
+}
+
+static bool clean(driver *self, GError **error) {
+  enum { STATUS_NOT_FOUND = 127 };
+  progress_update(&self->shown, "cleaning");
+  process how = {.line = self->clean, .environment = surroundings_outside()};
+  outcome ran;
+  if (!run_phase(self, "clean", how, &ran, error))
+    return false;
+  g_autofree char *log_path = tree_log_path(self->current.home, self->current.record, "clean");
+  if (ran.status == STATUS_NOT_FOUND) {
+    error_set(error, "the clean command was not found; check its spelling and its path");
+    capture_quote(log_path, error);
+    return false;
+  }
+  /* It often fails in a tree that has never been built. */
+  if (outcome_failed(&ran))
+    cli_remark("warning: the clean command exits with %u; see %s", ran.status, log_path);
+  return true;
+}
+
+/* Builds until no link is stale. A job that failed makes it a failed build, whatever its status. */
+static bool build(driver *self, outcome *built, GError **error) {
+  trial *current = &self->current;
+  Tree__State *state = current->home->state;
+  for (int round = 1;; round++) {
+    size_t journal_before = current->home->table->journal_offset;
+    progress_update(&self->shown, "building");
+    process how = {.line = self->build,
+                   .environment =
+                       surroundings_for_build(current->home, current->daemon->address, error),
+                   .expected = self->test ? NULL : self->expected,
+                   .timeout_ms = build_timeout_ms(self)};
+    if (!run_phase(self, "build", how, built, error))
+      return false;
+    if (!built->timed_out || trial_is_census(current))
+      state->longest_build_ms = MAX(state->longest_build_ms, built->duration_ms);
+
+    g_autoptr(GError) finding = NULL;
+    trust result = trust_check_build(current, !outcome_failed(built), &finding);
+    bool in_vain = round == MAX_BUILDS ||
+                   (round > 1 && current->home->table->journal_offset == journal_before);
+    if (result == TRUST_FAILED && !outcome_failed(built))
+      built->status = 1;
+    if (result == TRUST_SOUND || result == TRUST_FAILED ||
+        (result == TRUST_BUILD_AGAIN && outcome_failed(built) && (round > 1 || built->timed_out)))
+      return true;
+    if (result == TRUST_BROKEN || in_vain) {
+      g_autofree char *log_path = tree_log_path(current->home, current->record, "build");
+      if (!connection_failed_with(finding, RPC_UNAVAILABLE))
+        capture_quote(log_path, &finding);
+      g_propagate_error(error, g_steal_pointer(&finding));
+      return false;
+    }
+  }
+}
+
+static bool give_verdict(driver *self, PB(Verdict) verdict, const outcome *ran, bool tested,
+                         GError **error) {
+  AUTO_MESSAGE PB(Failure) *failure = tested ? outcome_failure(ran) : NULL;
+  PB(RecordVerdictRequest) request = PB_(RECORD_VERDICT_REQUEST__INIT);
+  request.verdict = verdict;
+  request.failure = failure;
+  request.tested = tested;
+  request.test_duration_ms = tested ? ran->duration_ms : 0;
+  return trial_record_verdict(&self->current, &request, error);
+}
+
+static bool is_open(const driver *self) {
+  return self->current.record && self->current.record->state == PB_(TRIAL__STATE__STATE_OPEN);
+}
+
+static bool test(driver *self, GError **error) {
+  trial *current = &self->current;
+  progress_update(&self->shown, "testing");
+  process how = {.line = self->test,
+                 .environment = surroundings_for_test(current->home, current->daemon->address),
+                 .expected = self->expected,
+                 .timeout_ms = self->test_timeout_ms ? self->test_timeout_ms
+                                                     : judge_test_timeout_ms(current)};
+  outcome tested;
+  if (!run_phase(self, "test", how, &tested, error))
+    return false;
+  g_autoptr(GError) refusal = NULL;
+  PB(Verdict) verdict = judge_test(current, &tested, &refusal);
+  /* A build that compiled nothing explains a missing test better than the reverse. */
+  if (!trust_check_test(current, error))
+    return false;
+  if (refusal)
+    g_propagate_error(error, g_steal_pointer(&refusal));
+  return verdict && give_verdict(self, verdict, &tested, true, error);
+}
+
+static bool build_and_judge(driver *self, GError **error) {
+  trial *current = &self->current;
+  outcome built;
+  if (!trial_prepare(current, error) ||
+      (self->clean && trial_is_census(current) && !clean(self, error)) ||
+      !build(self, &built, error))
+    return false;
+  AUTO_MESSAGE PB(ReportBuildRequest) *report = account_build(current, &built, error);
+  if (!report)
+    return false;
+  if (!current->record->number)
+    return trial_report_build(current, report, error) &&
+           (!outcome_failed(&built) || error_set(error, "the build failed"));
+  if (current->record->needs_test && !outcome_failed(&built))
+    return trial_report_build(current, report, error) && (!is_open(self) || test(self, error));
+
+  PB(Verdict) verdict = judge_build(current, &built, report->build, error);
+  return verdict && (self->test || trust_check_test(current, error)) &&
+         trial_report_build(current, report, error) &&
+         (!is_open(self) || give_verdict(self, verdict, &built, !self->test, error));
+}
+
+/* Leaves the trial open if the whole build is needed after all. */
+static bool replay(driver *self, const job *compile, GError **error) {
+  trial *current = &self->current;
+  tree_prune_logs(current->home, current->record);
+  process how = {.timeout_ms = build_timeout_ms(self), .tick = tick, .context = self};
+  outcome ran;
+  if (!replay_run(current, compile, how, &ran, error))
+    return false;
+  if (outcome_failed(&ran) && current->record->kind != PB_(TRIAL__KIND__KIND_LOCATE))
+    return true;
+  AUTO_MESSAGE PB(ReportBuildRequest) *report = account_replay(compile, &ran);
+  PB(Verdict) verdict =
+      outcome_failed(&ran) ? PB_(VERDICT__VERDICT_BAD) : PB_(VERDICT__VERDICT_GOOD);
+  return trial_report_build(current, report, error) &&
+         (!is_open(self) || give_verdict(self, verdict, &ran, true, error));
+}
+
+static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
+  self->renewed_us = g_get_monotonic_time();
+  progress_begin(&self->shown, self->current.record, ahead);
+  const job *compile = self->current.record->needs_test ? NULL : replay_find(&self->current);
+  bool done = (!compile || replay(self, compile, error)) &&
+              (!is_open(self) || build_and_judge(self, error));
+  progress_end(&self->shown, done ? self->current.record : NULL);
+  return done;
+}
+
+static PB(StartTrialResponse) *start(driver *self, PB(StartTrialRequest) *request, GError **error) {
+  uint64_t lease_s = DEFAULT_LEASE_SECONDS;
+  if (!process_check(error) || !cli_setting(ENV_LEASE_SECONDS, &lease_s, error))
+    return NULL;
+  self->lease_ms = MIN(MAX(lease_s, 1) * 1000, UINT32_MAX);
+  request->lease_ms = (uint32_t)self->lease_ms;
+  return trial_start(&self->current, request, error);
+}
+
+bool driver_search(driver *self, GError **error) {
+  unsigned lost_leases = 0;
+  for (bool waiting = false;;) {
+    PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+    AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
+    if (!reply || reply->conclusion)
+      return reply != NULL;
+    if (!self->current.record && !waiting)
+      cli_remark("waiting for the trials of other drivers");
+    waiting = !self->current.record;
+    g_autoptr(GError) cause = NULL;
+    if (waiting) {
+      g_usleep(WAIT_US);
+    } else if (run_trial(self, reply->progress, &cause)) {
+      lost_leases = 0;
+    } else if (connection_failed_with(cause, RPC_ABORTED) && ++lost_leases < MAX_LOST_LEASES) {
+      cli_remark("trial %u: the daemon has taken it back", self->current.record->number);
+    } else {
+      g_propagate_error(error, g_steal_pointer(&cause));
+      return false;
+    }
+  }
+}
+
+bool driver_restore(driver *self, GError **error) {
+  tree *home = self->current.home;
+  bool tainted = false;
+  for (guint i = 0; i < home->table->versions->len; i++)
+    tainted |= ((const version *)home->table->versions->pdata[i])->tainted;
+  /* Where the build is the test, it fails with everything on. */
+  if (!home->state->dirty || !tainted || !self->test)
+    return true;
+  PB(Empty) nothing = PB_(EMPTY__INIT);
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  request.want_case = PB_(START_TRIAL_REQUEST__WANT_RESTORE);
+  request.restore = &nothing;
+  AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
+  return reply && (!self->current.record || run_trial(self, NULL, error));
+}
+
+void driver_leave(driver *self) {
+  progress_end(&self->shown, NULL);
+  trial_leave(self->current.home);
+  if (is_open(self))
+    connection_nudge(self->current.daemon, "AbandonTrial", self->current.record->id);
+  trial_clear(&self->current);
+}

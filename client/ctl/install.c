@@ -1,0 +1,24 @@
+#include "ctl/install.h"
+
+#include "shared/files.h"
+
+static char *locate(const char *in_build_tree, const char *installed) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname(program ? program : BINDIR "/bisectctl");
+  g_autofree char *wrapper = g_build_filename(folder, "bisect-wrapper", NULL);
+  if (g_file_test(wrapper, G_FILE_TEST_EXISTS))
+    return g_build_filename(folder, in_build_tree, NULL);
+  g_autofree char *relative = path_relative(installed, BINDIR);
+  return g_canonicalize_filename(relative, folder);
+}
+
+char *install_daemon(void) { return locate("bisectd", BINDIR "/bisectd"); }
+
+char *install_wrapper(void) { return locate("bisect-wrapper", PKGLIBEXECDIR "/bisect-wrapper"); }
+
+char *install_modules(void) { return locate(".libs", PKGLIBDIR); }
+
+char *install_state(const char *name) {
+  g_autofree char *path = g_build_filename(g_get_user_state_dir(), "bisectd", name, NULL);
+  return g_canonicalize_filename(path, NULL);
+}

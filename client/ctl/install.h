@@ -1,0 +1,14 @@
+/* Where bisectd's other parts are, and this user's state. Paths are absolute, and for g_free. */
+#ifndef BISECT_INSTALL_H
+#define BISECT_INSTALL_H
+
+/* These are found from bisectctl's own place, in a build tree or under a prefix that has moved. */
+char *install_daemon(void);
+char *install_wrapper(void);
+/* The folder with the preload library and the adapters. */
+char *install_modules(void);
+
+/* A path within $XDG_STATE_HOME/bisectd. */
+char *install_state(const char *name);
+
+#endif

@@ -1,0 +1,145 @@
+#include "ctl/judge.h"
+
+#include "ctl/capture.h"
+
+#define NONE PB_(VERDICT__VERDICT_NONE)
+#define GOOD PB_(VERDICT__VERDICT_GOOD)
+#define BAD PB_(VERDICT__VERDICT_BAD)
+#define SKIP PB_(VERDICT__VERDICT_SKIP)
+
+enum {
+  STATUS_SKIP = 125,
+  STATUS_CANNOT_RUN = 126,
+  STATUS_NOT_FOUND = 127,
+  /* Unoptimized code can be ten times slower. */
+  TIMEOUT_FACTOR = 20,
+  /* A test that fails may stop long before one that passes would. */
+  UNSEEN_PASS_FACTOR = 4,
+  MIN_TEST_TIMEOUT_MS = 30000,
+  MIN_BUILD_TIMEOUT_MS = 120000,
+};
+
+G_GNUC_PRINTF(4, 5)
+static PB(Verdict) refuse(const trial *self, const char *phase, GError **error, const char *format,
+                          ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *log_path = tree_log_path(self->home, self->record, phase);
+  error_set(error, "%s", message);
+  capture_quote(log_path, error);
+  return NONE;
+}
+
+/* A miscompiled program may exit with any status, so the shell's complaint must be there too. After
+ * the census only the command's own shell counts. */
+static bool was_not_found(const trial *self, const char *phase, const outcome *ran) {
+  if (ran->timed_out || (ran->status != STATUS_CANNOT_RUN && ran->status != STATUS_NOT_FOUND))
+    return false;
+  g_autofree char *log_path = tree_log_path(self->home, self->record, phase);
+  g_autofree char *last = capture_last_lines(log_path);
+  g_autofree char *pattern =
+      g_strconcat(trial_is_census(self) ? "" : "^sh: .*",
+                  "(not found|No such file|Permission denied|Is a directory)", NULL);
+  return g_regex_match_simple(pattern, last, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static PB(Verdict) judge_failure(const trial *self, const char *phase, const outcome *ran,
+                                 GError **error) {
+  Tree__State *state = self->home->state;
+  if (was_not_found(self, phase, ran))
+    return refuse(self, phase, error,
+                  "the %s command was not found or cannot be run (status %u). It runs under sh -c "
+                  "in %s: check its path, with ./ for a file there, and its permissions",
+                  phase, ran->status, self->home->root);
+  if (!trial_is_census(self))
+    return ran->matched && (!ran->timed_out || state->census_timed_out) ? BAD : SKIP;
+  if (!ran->matched)
+    return refuse(self, phase, error,
+                  "the %s fails with everything on, but its output does not match --expect; mend "
+                  "the pattern, or the other failure",
+                  phase);
+  state->census_timed_out = ran->timed_out;
+  return BAD;
+}
+
+PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error) {
+  Tree__State *state = self->home->state;
+  if (!tested->timed_out || trial_is_census(self))
+    state->longest_test_ms = MAX(state->longest_test_ms, tested->duration_ms);
+  state->test_has_passed |= !outcome_failed(tested);
+  if (!outcome_failed(tested))
+    return GOOD;
+  if (tested->timed_out || tested->status != STATUS_SKIP)
+    return judge_failure(self, "test", tested, error);
+  if (!trial_is_census(self))
+    return SKIP;
+  return refuse(self, "test", error,
+                "the test exits with 125 (skip) with everything on, so there is no failure to "
+                "search for; make it fail with another status when the bug shows");
+}
+
+/* The job that the search follows is judged by itself, whatever else the build did. */
+static PB(Verdict) judge_located(const trial *self, const PB(Build) *account) {
+  for (size_t i = 0; i < account->n_failed_jobs; i++)
+    if (bytes_equal(account->failed_jobs[i]->job, self->record->only_job))
+      return BAD;
+  const job *followed = jobs_find(self->home->table, self->record->only_job);
+  bool succeeded = followed && job_ran_in(followed, self->record->id) && job_succeeded(followed);
+  return succeeded || !account->failure ? GOOD : SKIP;
+}
+
+static bool fails_in_job(const PB(Build) *account, bytes key) {
+  for (size_t i = 0; i < account->n_failed_jobs; i++)
+    if (bytes_equal(account->failed_jobs[i]->job, key))
+      return true;
+  return !key.len && !account->n_failed_jobs;
+}
+
+PB(Verdict) judge_build(const trial *self, const outcome *built, const PB(Build) *account,
+                        GError **error) {
+  Tree__State *state = self->home->state;
+  bool census = trial_is_census(self);
+  if (self->record->kind == PB_(TRIAL__KIND__KIND_LOCATE))
+    return judge_located(self, account);
+  if (!account->failure)
+    return GOOD;
+  if (self->record->kind == PB_(TRIAL__KIND__KIND_DETAIL))
+    return SKIP;
+  if (!self->session->options->build_is_test && !(census && was_not_found(self, "build", built)))
+    return !census ? SKIP
+                   : refuse(self, "build", error,
+                            "the build %s with everything on. Mend it, or leave out --test to "
+                            "search for the cause of that failure",
+                            built->timed_out ? "timed out" : "fails");
+  if (census) {
+    state->census_build_status = built->timed_out ? 0 : built->status;
+    g_free(state->census_failed_job.data);
+    state->census_failed_job = bytes_copy(
+        account->n_failed_jobs && !built->timed_out ? account->failed_jobs[0]->job : bytes_of(""));
+  } else if (!built->timed_out && (built->status != state->census_build_status ||
+                                   !fails_in_job(account, state->census_failed_job))) {
+    return SKIP;
+  }
+  return judge_failure(self, "build", built, error);
+}
+
+uint64_t judge_build_timeout_ms(const trial *self) {
+  const Tree__State *state = self->home->state;
+  if (trial_is_census(self))
+    return 0;
+  if (state->census_timed_out && self->session->options->build_is_test)
+    return state->longest_build_ms;
+  return MAX(MIN_BUILD_TIMEOUT_MS, TIMEOUT_FACTOR * state->longest_build_ms);
+}
+
+uint64_t judge_test_timeout_ms(const trial *self) {
+  const Tree__State *state = self->home->state;
+  if (trial_is_census(self))
+    return 0;
+  if (state->census_timed_out)
+    return state->longest_test_ms;
+  return MAX(MIN_TEST_TIMEOUT_MS, TIMEOUT_FACTOR * state->longest_test_ms) *
+         (state->test_has_passed ? 1 : UNSEEN_PASS_FACTOR);
+}

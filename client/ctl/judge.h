@@ -1,0 +1,20 @@
+/* From how a build or test ended to a verdict. A census sets the standard, in the tree's state. */
+#ifndef BISECT_JUDGE_H
+#define BISECT_JUDGE_H
+
+#include "ctl/process.h"
+#include "ctl/trial.h"
+
+/* These return VERDICT_NONE, with an error, if the ending shows that the search cannot go on. */
+
+/* For a test that has run. */
+PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error);
+/* For a build that failed, or that is the test. */
+PB(Verdict) judge_build(const trial *self, const outcome *built, const PB(Build) *account,
+                        GError **error);
+
+/* The timeouts that apply when the user gives none. 0 means none. */
+uint64_t judge_build_timeout_ms(const trial *self);
+uint64_t judge_test_timeout_ms(const trial *self);
+
+#endif

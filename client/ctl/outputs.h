@@ -1,0 +1,35 @@
+/* The files that a work tree's jobs wrote. All that bisectctl ever does to one is to backdate it.
+ */
+#ifndef BISECT_OUTPUTS_H
+#define BISECT_OUTPUTS_H
+
+#include "ctl/tree.h"
+
+typedef enum output_state {
+  /* Removed, or written over by another job. */
+  OUTPUT_GONE,
+  OUTPUT_INTACT,
+  /* There is a file, but it is not known to be the job's latest. */
+  OUTPUT_FOREIGN,
+} output_state;
+
+output_state outputs_inspect(const tree *home, job *writer);
+
+/* After a build: journals which of this trial's outputs the build went on to rename or to change
+ * in place, then resolves the links. */
+bool outputs_follow(tree *home, const char *trial, GError **error);
+
+/* Makes the next build run these jobs. Where an output is gone, it backdates what holds it. */
+void outputs_backdate(const tree *home, const GPtrArray *chosen);
+
+/* `ar u` keeps a member that is from the same second as its file. */
+void outputs_await_next_second(void);
+
+/* Backdates all that may hold skipped steps, so that the next ordinary build mends it. Returns how
+ * many jobs that is. */
+unsigned outputs_mend(tree *home);
+
+/* The same for this user's other sessions in that root, which a killed driver may have left. */
+void outputs_mend_others(const tree *home);
+
+#endif

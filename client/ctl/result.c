@@ -1,0 +1,32 @@
+#include "ctl/result.h"
+
+const char *result_status(const PB(Session) *session) {
+  if (!session->conclusion)
+    return "searching";
+  switch (session->conclusion->status) {
+  case PB_(CONCLUSION__STATUS__STATUS_FOUND):
+    return "found";
+  case PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED):
+    return "not-reproduced";
+  case PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER):
+    return "not-optimizer";
+  default:
+    return "inconclusive";
+  }
+}
+
+static bool is_whole(const PB(Culprit) *culprit) {
+  return culprit->pipeline && culprit->step && culprit->step->id;
+}
+
+bool result_check(const PB(Session) *session, GError **error) {
+  bool whole = session->options != NULL;
+  for (size_t i = 0; session->conclusion && i < session->conclusion->n_culprits; i++) {
+    const PB(Culprit) *culprit = session->conclusion->culprits[i];
+    whole &= is_whole(culprit);
+    for (size_t j = 0; j < culprit->n_chain; j++)
+      whole &= is_whole(culprit->chain[j]);
+  }
+  return whole ||
+         error_set(error, "the daemon's record of session '%s' is incomplete", session->name);
+}

@@ -1,0 +1,22 @@
+/* A session's answer, as text and as JSON. */
+#ifndef BISECT_RESULT_H
+#define BISECT_RESULT_H
+
+#include "ctl/tree.h"
+
+/* `home` is the tree whose journal has the compiles' commands. It may be NULL. */
+
+/* Prints a concluded session's answer on standard output. */
+void result_print(const PB(Session) *session, const tree *home);
+
+/* `failure` is why the command ended in an error, or NULL; with one, `session` may be NULL. */
+bool result_write_json(const char *path, const PB(Session) *session, const tree *home,
+                       const GError *failure, GError **error);
+
+/* "found", "not-reproduced", "not-optimizer" or "inconclusive", or "searching" until then. */
+const char *result_status(const PB(Session) *session);
+
+/* Fails unless every culprit has its pipeline and step, as all of the above need. */
+bool result_check(const PB(Session) *session, GError **error);
+
+#endif

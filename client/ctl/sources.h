@@ -1,0 +1,14 @@
+/* The files that the census read and the build did not generate, with the compilers. They must stay
+ * as they are for the whole session. */
+#ifndef BISECT_SOURCES_H
+#define BISECT_SOURCES_H
+
+#include "ctl/tree.h"
+
+/* After the census's build: keeps the list, and gives Build.sources_digest. */
+bool sources_record(const tree *home, digest *sum, GError **error);
+
+/* Fails, naming the file, if one has changed. */
+bool sources_check(const tree *home, GError **error);
+
+#endif

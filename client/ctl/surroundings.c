@@ -1,0 +1,70 @@
+#include "ctl/surroundings.h"
+
+#include "common/environment.h"
+#include "ctl/install.h"
+#include "shared/tools.h"
+
+#define PRELOAD_NAME "preload.so"
+/* ASan refuses to start unless it is the first library loaded. */
+#define ASAN_OPTION "verify_asan_link_order=0"
+
+const char *const surroundings_variables[] = {
+    ENV_TRIAL_FILE, ENV_SERVER, ENV_WRAPPER, "LD_PRELOAD", "ASAN_OPTIONS", "CCACHE_DISABLE", NULL,
+};
+
+/* Takes `item` out of a list separated by colons, then appends it if `wanted`. */
+static char **edit_list(char **environment, const char *name, const char *item, bool wanted) {
+  const char *before = g_environ_getenv(environment, name);
+  if (!before && !wanted)
+    return environment;
+  g_auto(GStrv) items = g_strsplit(before ? before : "", ":", -1);
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (char **next = items; *next; next++)
+    if (**next && !g_str_equal(*next, item))
+      g_string_append_printf(list, "%s%s", list->len ? ":" : "", *next);
+  if (wanted)
+    g_string_append_printf(list, "%s%s", list->len ? ":" : "", item);
+  return g_environ_setenv(environment, name, list->str, TRUE);
+}
+
+static char *preload_path(void) {
+  g_autofree char *modules = install_modules();
+  return g_build_filename(modules, PRELOAD_NAME, NULL);
+}
+
+char **surroundings_outside(void) {
+  g_autofree char *preload = preload_path();
+  char **environment = edit_list(g_get_environ(), "LD_PRELOAD", preload, false);
+  environment = g_environ_unsetenv(environment, ENV_TRIAL);
+  environment = g_environ_unsetenv(environment, ENV_JOB);
+  return g_environ_setenv(environment, ENV_TRIAL_FILE, "", TRUE);
+}
+
+char **surroundings_for_test(const tree *home, const char *server) {
+  g_autofree char *trial_file = tree_path(home, "trial");
+  char **environment = g_environ_setenv(surroundings_outside(), ENV_TRIAL_FILE, trial_file, TRUE);
+  return g_environ_setenv(environment, ENV_SERVER, server, TRUE);
+}
+
+char **surroundings_for_build(const tree *home, const char *server, GError **error) {
+  g_autofree char *preload = preload_path();
+  g_autofree char *wrapper = install_wrapper();
+  const char *missing = !g_file_test(preload, G_FILE_TEST_EXISTS)          ? preload
+                        : !g_file_test(wrapper, G_FILE_TEST_IS_EXECUTABLE) ? wrapper
+                                                                           : NULL;
+  if (missing) {
+    error_set(error, "%s is missing; build or install bisectd again", missing);
+    return NULL;
+  }
+  if (strpbrk(preload, " :")) {
+    error_set(error,
+              "LD_PRELOAD cannot name %s; put bisectd in a folder whose path has no space or colon",
+              preload);
+    return NULL;
+  }
+  char **environment = surroundings_for_test(home, server);
+  environment = g_environ_setenv(environment, ENV_WRAPPER, wrapper, TRUE);
+  environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
+  environment = edit_list(environment, "LD_PRELOAD", preload, true);
+  return edit_list(environment, "ASAN_OPTIONS", ASAN_OPTION, true);
+}

@@ -1,0 +1,18 @@
+/* The environments that commands run in. Each is for g_strfreev. */
+#ifndef BISECT_SURROUNDINGS_H
+#define BISECT_SURROUNDINGS_H
+
+#include "ctl/tree.h"
+
+/* The variables that a build's differs in, ended by NULL. */
+extern const char *const surroundings_variables[];
+
+/* Ours, less whatever `session env` has put in it. */
+char **surroundings_outside(void);
+
+/* A tool that uses libbisect by itself takes part, but no compiler is wrapped. */
+char **surroundings_for_test(const tree *home, const char *server);
+
+char **surroundings_for_build(const tree *home, const char *server, GError **error);
+
+#endif

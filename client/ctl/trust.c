@@ -1,0 +1,207 @@
+#include "ctl/trust.h"
+
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "ctl/actions.h"
+#include "ctl/coverage.h"
+#include "ctl/outputs.h"
+#include "ctl/sources.h"
+#include "ctl/stale.h"
+
+/* A fault is told once, so that a build by hand can be tried again. */
+static bool check_faults(const trial *self, GError **error) {
+  g_autofree char *path = tree_path(self->home, "trial" TRIAL_FAULTS_SUFFIX);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL))
+    return true;
+  unlink(path);
+  /* If the daemon is gone or has taken the trial back, that is the better message. */
+  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
+  request.trial = self->record->id;
+  return connection_send(self->daemon, "RenewTrial", &request, error) &&
+         error_set(error,
+                   "a compile could not take part in the trial, so there is no verdict: %.*s",
+                   (int)strcspn(text, "\n"), text);
+}
+
+static char *describe(const tree *home, const job *which) {
+  g_autofree char *source = bytes_to_text(which->latest->source);
+  g_autofree char *from = tree_show(home, source);
+  g_autofree char *to = tree_show(home, which->output);
+  if (which->kind == TREE__RECORD__KIND__ACTION)
+    return g_strdup_printf("the action %s", which->key);
+  if (!*source)
+    return g_steal_pointer(&to);
+  return g_file_test(which->output, G_FILE_TEST_EXISTS) ? g_strdup_printf("%s (%s)", from, to)
+                                                        : g_steal_pointer(&from);
+}
+
+static bool check_job(const trial *self, const job *ran, GError **error) {
+  if (!job_succeeded(ran) || ran->kind == TREE__RECORD__KIND__ACTION)
+    return true;
+  bool other_setup = ran->census->setup_digest.len &&
+                     !bytes_equal(ran->census->setup_digest, ran->latest->setup_digest);
+  if (!other_setup && (ran->latest->served || ran->reported))
+    return true;
+  g_autofree char *name = describe(self->home, ran);
+  if (other_setup)
+    return error_set(error,
+                     "%s was built with another compiler or other flags than in the census; put "
+                     "them back, or start a new session",
+                     name);
+  /* What it wrote has been saved under a plan that it may not have followed. */
+  tree_empty(self->home, "saved");
+  g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+  g_ptr_array_add(chosen, (job *)ran);
+  outputs_backdate(self->home, chosen);
+  return error_set(
+      error,
+      "%s was built but did not report to the daemon, so it may not follow the plan. "
+      "A cache or a server behind the compiler's name may have answered; turn that off",
+      name);
+}
+
+static const job *find_failed(const trial *self) {
+  JOBS_EACH (self->home->table, next)
+    if ((next->searched || next->parts) && job_ran_in(next, self->record->id) &&
+        !job_succeeded(next))
+      return next;
+  return NULL;
+}
+
+static const char *likely_cause(const trial *self, job *missed) {
+  const tree *home = self->home;
+  if (home->state->by_hand && !g_str_equal(home->table->trial, self->record->id))
+    return "Nothing has been built in this trial: build again, in a shell that has the session's "
+           "env";
+  if (missed->kind == TREE__RECORD__KIND__ACTION && !missed->output[0])
+    return "It names no output, so the build must run its tool every time; name the output";
+  switch (outputs_inspect(home, missed)) {
+  case OUTPUT_FOREIGN:
+    return "Its output was replaced without the compiler running here: a cache, a copy or a build "
+           "outside the session did that. Turn that off";
+  case OUTPUT_GONE:
+    return "Its output is not where the compiler left it, so nothing could be marked as out of "
+           "date. If it is a configuration test, configure before the search; otherwise make the "
+           "build command rebuild everything, as in 'make clean && make'";
+  default:
+    return "Its output was made to look old, but the build does not go by that file's time: it may "
+           "use a stamp file or checksums, or have no rule for it. Make the build command rebuild "
+           "everything, as in 'make clean && make'; unchanged files are then served quickly";
+  }
+}
+
+static bool check_recompiles(const trial *self, GError **error) {
+  g_autoptr(GPtrArray) stale = stale_jobs(self->home, self->record->id);
+  if (!stale->len)
+    return true;
+  g_autofree char *name = describe(self->home, stale->pdata[0]);
+  g_autofree char *others = g_strdup_printf(" and %u more", stale->len - 1);
+  error_set(error, "a needed recompile did not happen: %s%s. %s", name,
+            stale->len > 1 ? others : "", likely_cause(self, stale->pdata[0]));
+  outputs_backdate(self->home, stale);
+  return false;
+}
+
+/* An archiver that ran and kept an old member went by the member's time, so that is renewed. */
+static bool check_links(const trial *self, GError **error) {
+  g_autoptr(GPtrArray) stale = stale_links(self->home);
+  if (!stale->len)
+    return true;
+  const job *first = stale->pdata[0];
+  bool members_kept = false;
+  for (guint i = stale->len; i-- > 0;) {
+    const job *holder = stale->pdata[i];
+    if (holder->kind != TREE__RECORD__KIND__ARCHIVE)
+      continue;
+    first = holder;
+    if (job_ran_in(holder, self->record->id)) {
+      g_ptr_array_extend_and_steal(stale, stale_parts(holder));
+      members_kept = true;
+    }
+  }
+  g_autoptr(GPtrArray) lacking = stale_parts(first);
+  g_autofree char *name = tree_show(self->home, first->output);
+  g_autofree char *part = lacking->len ? describe(self->home, lacking->pdata[0]) : NULL;
+  outputs_backdate(self->home, stale);
+  if (members_kept)
+    outputs_await_next_second();
+  return error_set(error,
+                   "a needed link did not happen: %s does not hold this trial's %s. The build may "
+                   "not list that as a prerequisite, or may update an archive only in part; make "
+                   "the build command remove %s first",
+                   name, part ? part : "objects", name);
+}
+
+/* Brings the table of jobs up to date. */
+static bool take_stock(trial *self, bool built, GError **error) {
+  tree_read_journal(self->home);
+  /* Actions are journalled with their plans, so those come first; a census learns of its jobs only
+   * from the journal, so there they come last. */
+  bool census = trial_is_census(self);
+  if (!check_faults(self, error) || (!census && !trial_fetch_jobs(self, error)) ||
+      !actions_take(self->home, self->record->id, built, error) ||
+      !outputs_follow(self->home, self->record->id, error) ||
+      (census && !trial_fetch_jobs(self, error)))
+    return false;
+  if (census)
+    coverage_exclude(self, built);
+  return true;
+}
+
+trust trust_check_build(trial *self, bool built, GError **error) {
+  if (!take_stock(self, built, error) || !sources_check(self->home, error))
+    return TRUST_BROKEN;
+  JOBS_EACH (self->home->table, next)
+    if (next->searched && job_ran_in(next, self->record->id) && !check_job(self, next, error))
+      return TRUST_BROKEN;
+  if (!built)
+    return self->session->options->build_is_test && !find_failed(self) && !check_links(self, error)
+               ? TRUST_BUILD_AGAIN
+               : TRUST_FAILED;
+  const job *failed = find_failed(self);
+  if (failed) {
+    g_autofree char *name = describe(self->home, failed);
+    error_set(error, "%s failed to build", name);
+    return TRUST_FAILED;
+  }
+  if (!check_recompiles(self, error))
+    return TRUST_BROKEN;
+  return check_links(self, error) ? TRUST_SOUND : TRUST_BUILD_AGAIN;
+}
+
+static bool check_outsiders(trial *self, GError **error) {
+  Tree__State *state = self->home->state;
+  if (!self->outsiders || !self->outsiders->len)
+    return true;
+  if (!trial_fetch_jobs(self, error))
+    return false;
+  if (!self->outsider_reported &&
+      !digest_equal(self->outside_plans, digest_from_bytes(state->outside_plans)))
+    return error_set(error,
+                     "the tool that opened %s did not run again under this trial's plan. Have it "
+                     "name its output, or have the build or test run it every time",
+                     (const char *)self->outsiders->pdata[0]);
+  g_free(state->outside_plans.data);
+  state->outside_plans = bytes_copy(digest_to_bytes(&self->outside_plans));
+  return true;
+}
+
+bool trust_check_test(trial *self, GError **error) {
+  if (!check_faults(self, error) || !sources_check(self->home, error))
+    return false;
+  JOBS_EACH (self->home->table, next) {
+    if (!next->current || !next->current->tainted || next->latest->records_flags ||
+        outputs_inspect(self->home, next) != OUTPUT_FOREIGN)
+      continue;
+    g_autofree char *name = describe(self->home, next);
+    return error_set(error,
+                     "the test built %s again, outside the plan; leave all building of it to the "
+                     "build command",
+                     name);
+  }
+  if (trial_is_census(self))
+    return trial_fetch_jobs(self, error) && coverage_check(self, error);
+  return check_outsiders(self, error);
+}

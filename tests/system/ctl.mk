@@ -1,0 +1,1 @@
+TESTS += tests/system/run.test

@@ -1,0 +1,99 @@
+# shellcheck shell=sh
+# Small projects with a real compiler bug in them, and searches of those. Source it after harness.sh.
+
+SLP_BUG=$MISCOMPILES/clang19-slp-narrowed-unsigned-to-double.c
+
+# add_filler FILE: a correct source file that checks itself before main runs.
+add_filler() {
+  filler=$(basename "$1" .c | tr -c 'a-z0-9\n' _)
+  cat >"$1" <<END
+void abort(void);
+static volatile int count_$filler = 10;
+__attribute__((constructor)) static void check_$filler(void) {
+  int sum = 0;
+  for (int i = count_$filler; i > 0; i--)
+    sum += i;
+  if (sum != 55)
+    abort();
+}
+END
+}
+
+# make_sources BUG COUNT: src/measure.c is the bug, with half of COUNT fillers on either side.
+make_sources() {
+  mkdir -p src
+  cp "$1" src/measure.c
+  made=0
+  while [ $((made += 2)) -le "$2" ]; do
+    add_filler "src/a$made.c"
+    add_filler "src/z$made.c"
+  done
+}
+
+# make_project COMPILER FLAGS BUG COUNT: those sources, and a Makefile that builds ./program.
+make_project() {
+  make_sources "$3" "$4"
+  cat >Makefile <<END
+CC = $1
+CFLAGS = $2
+OBJECTS = \$(patsubst %.c,%.o,\$(wildcard src/*.c))
+program: \$(OBJECTS)
+	\$(CC) \$(CFLAGS) \$(LDFLAGS) \$(OBJECTS) -o \$@
+clean:
+	rm -f program \$(OBJECTS)
+END
+}
+
+# small_project: clang 19's SLP bug among two other files, and a daemon.
+small_project() {
+  need_clang 19
+  need make jq
+  start_daemon
+  make_project clang-19 -O2 "$SLP_BUG" 2
+}
+
+# run_search STATUS OPTION...: `bisectctl run`, with its JSON kept for `result`.
+run_search() {
+  search_status=$1
+  shift
+  expect_status "$search_status" bisectctl run --json "$CASE_DIR/result.json" "$@"
+}
+
+# search_make STATUS [OPTION...]: the same for make_project's projects.
+search_make() {
+  search_status=$1
+  shift
+  run_search "$search_status" --clean 'make clean' --build 'make -j4' --test ./program "$@"
+}
+
+# result FILTER
+result() {
+  jq -r "$1" "$CASE_DIR/result.json"
+}
+
+# expect_culprit PASS FUNCTION SOURCE [STOCK-LIMIT]
+expect_culprit() {
+  expect_equal "$(result '[.status, (.culprits[] | .pass, .function, .source)] | join("|")')" \
+    "found|$1|$2|$3" "the culprit"
+  [ -z "${4-}" ] || expect_equal "$(result '.culprits[0].stock_limit')" "$4" "the stock limit"
+}
+
+# expect_slp [SOURCE]
+expect_slp() {
+  expect_culprit SLPVectorizerPass measure "${1:-src/measure.c}"
+}
+
+# expect_no_culprit STATUS MESSAGE-REGEX
+expect_no_culprit() {
+  expect_equal "$(result '[.status, (.culprits | length)] | join(" ")')" "$1 0" "the status"
+  cat "$OUT" "$ERR" >"$CASE_DIR/both"
+  expect_match "$CASE_DIR/both" "$2"
+}
+
+# expect_ordinary BUILD CLEAN FILE: the next build gives FILE the bytes that a clean one does.
+expect_ordinary() {
+  sh -c "$1" >/dev/null
+  cp "$3" "$CASE_DIR/mended"
+  sh -c "$2 && $1" >/dev/null
+  cmp "$3" "$CASE_DIR/mended" || fail "$3 was left with skipped steps"
+}
