@@ -29,6 +29,7 @@ include daemon/local.mk
 include daemon/search/local.mk
 include client/shared/local.mk
 include client/ctl/local.mk
+include client/report/local.mk
 include client/wrapper/local.mk
 include client/llvm/local.mk
 include client/gcc/local.mk

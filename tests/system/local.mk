@@ -15,3 +15,4 @@ TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
 	tests/system/llvm-reports.test tests/system/llvm-death.test tests/system/llvm-lld.test \
 	tests/system/llvm-hosts.test
 include tests/system/ctl.mk
+include tests/system/bundle.mk
