@@ -98,7 +98,8 @@ static double odds_of_a_miss(replay *search, const boundary *found) {
   for (size_t i = along.n_marks - 1; i > 0; i--) {
     const mark *next = &along.marks[i];
     likelihood *= pow(USUAL_MISSES, next->seen.good) * pow(1 - USUAL_MISSES, next->seen.bad);
-    if (next->at <= found->steps.low)
+    /* Steps that left the program as it was, so that a verdict was reused, hold no culprit. */
+    if (next->at <= found->steps.low && next->seen.good)
       below += likelihood * (line_share(&along, next->at) - line_share(&along, next[-1].at));
   }
   return below / (line_share(&along, found->steps.high) - line_share(&along, found->steps.low));

@@ -11,7 +11,9 @@ static const double INTERIOR_DISCOUNT = 0.25;
  * bracket by no more than this. */
 static const double SNAP_TOLERANCE = 0.1;
 
-enum { USUAL_CONFIRMATIONS = 3 };
+/* For the estimate of the trials left. */
+enum { USUAL_CONFIRMATIONS = 2 };
+static const double USUAL_SUSPECTS = 0.25;
 
 /* The unjudged marks in a bracket. */
 typedef struct unjudged {
@@ -250,7 +252,8 @@ static bool retry(const line *along, const mark *skipped, size_t count) {
 boundary narrow_further(const line *along, const quest *sought, boundary bracket) {
   replay *search = along->search;
   uint64_t candidates = line_count(along, bracket.steps);
-  replay_progress(search, candidates, log2((double)MAX(candidates, 1)) + USUAL_CONFIRMATIONS);
+  replay_progress(search, candidates,
+                  log2(1 + USUAL_SUSPECTS * (double)candidates) + USUAL_CONFIRMATIONS);
   if (!bracket.grounded)
     return seek_good(along, sought, bracket);
   if (!candidates)

@@ -93,6 +93,10 @@ static bool reproduced(replay *search) {
 }
 
 static void say_what_is_left(replay *search) {
+  const PB(Build) *build = search->finished[0].trial->build;
+  if (build && build->n_left_out)
+    replay_say(search, "What was left out of the search was still optimized, and may hold the "
+                       "culprit.");
   if (search->options->n_keep || search->options->n_only)
     replay_say(search, "The passes that --keep or --only left on still ran, and the culprit may "
                        "be among them: search again without those options.");
