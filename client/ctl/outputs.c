@@ -52,8 +52,7 @@ static void index_path(GHashTable *places, const char *path, uint64_t inode) {
 
 /* `places` leads from inodes to paths, and also holds the folders that it has seen. */
 static void index_folder(GHashTable *places, const char *folder) {
-  DIR *entries = g_hash_table_add(places, g_strdup(folder)) ? opendir(folder) : NULL;
-  g_hash_table_insert(places, g_strdup(folder), NULL);
+  DIR *entries = g_hash_table_insert(places, g_strdup(folder), NULL) ? opendir(folder) : NULL;
   for (const struct dirent *entry; entries && (entry = readdir(entries));) {
     g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
     index_path(places, path, entry->d_ino);
