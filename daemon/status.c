@@ -1,6 +1,9 @@
 #include "status.h"
 
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/text.h"
 
@@ -27,12 +30,22 @@ void *status_fail(GError **error, rpc_code code, const char *format, ...) {
   return NULL;
 }
 
+/* The variable alone may be inherited by a process whose output goes elsewhere. */
+static bool writes_to_journal(void) {
+  struct stat stream;
+  if (fstat(STDERR_FILENO, &stream) != 0)
+    return false;
+  g_autofree char *identity =
+      g_strdup_printf("%ju:%ju", (uintmax_t)stream.st_dev, (uintmax_t)stream.st_ino);
+  return g_strcmp0(identity, getenv("JOURNAL_STREAM")) == 0;
+}
+
 void status_say(int priority, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = format_printable(format, arguments);
   va_end(arguments);
-  if (g_log_writer_is_journald(fileno(stderr)))
+  if (writes_to_journal())
     fprintf(stderr, "<%d>%s\n", priority, text);
   else
     fprintf(stderr, "bisectd: %s\n", text);

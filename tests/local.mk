@@ -11,3 +11,4 @@ include tests/unit/local.mk
 include tests/simulation/local.mk
 endif
 include tests/system/local.mk
+include tests/load/local.mk

@@ -215,7 +215,19 @@ static bool load(reading *self, char *text) {
                     refuse(self, "it holds NUL bytes, as UTF-16 does; save it as UTF-8"));
 }
 
-static bool parse(reading *self, const char *text) {
+/* They come with lines copied from a web page, and look like any other. */
+static void replace_no_break_spaces(char *text) {
+  char *end = text;
+  for (; *text; text++) {
+    bool no_break = text[0] == '\xc2' && text[1] == '\xa0';
+    *end++ = (char)(no_break ? ' ' : *text);
+    text += no_break;
+  }
+  *end = '\0';
+}
+
+static bool parse(reading *self, char *text) {
+  replace_no_break_spaces(text);
   static const char byte_order_mark[] = "\xef\xbb\xbf";
   size_t mark_length = sizeof byte_order_mark - 1;
   self->unread = text + (strncmp(text, byte_order_mark, mark_length) == 0 ? mark_length : 0);

@@ -8,6 +8,8 @@
  *   required     announces a required pass
  *   wants        prints what the plan wants
  *   close
+ *   take NAME N  takes N numbers of a counter, and prints the first and how many are allowed
+ *   act KEY FILE guards an action, and prints the answer; - stands for no file
  *   threads N    has N threads each take 10 steps in a pipeline of its own, and prints their lines
  *   fork         has a child run the rest of the script, and then the parent too
  *   pause        makes the file `paused`, and waits until that is removed
@@ -121,6 +123,16 @@ static void announce_required(bisect_pipeline *pipeline) {
   require(check(bisect_should_run(pipeline, &step)) == 1, "a required pass runs");
 }
 
+static void take_numbers(const char *counter, int count) {
+  uint64_t first;
+  int allowed = check(bisect_counter_take(context, counter, count, &first));
+  printf("%llu+%d\n", (unsigned long long)first, allowed);
+}
+
+static void act(const char *key, const char *output) {
+  printf("%d\n", check(bisect_should_act(context, key, strcmp(output, "-") ? output : NULL)));
+}
+
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   context = bisect_context_new();
@@ -142,6 +154,10 @@ int main(int argc, char **argv) {
       printf("wants %u\n", bisect_pipeline_wants(pipeline));
     else if (strcmp(word, "close") == 0)
       check(bisect_pipeline_close(pipeline));
+    else if (strcmp(word, "take") == 0)
+      i += 2, take_numbers(argv[i - 1], atoi(argv[i]));
+    else if (strcmp(word, "act") == 0)
+      i += 2, act(argv[i - 1], argv[i]);
     else if (strcmp(word, "threads") == 0)
       run_threads(atoi(argv[++i]));
     else if (strcmp(word, "fork") == 0)

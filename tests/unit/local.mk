@@ -18,6 +18,10 @@ TESTS += tests/unit/store tests/unit/validate
 tests_unit_store_LDADD = libunit.la libdaemon.la
 tests_unit_validate_LDADD = libunit.la libdaemon.la
 
+check_PROGRAMS += tests/unit/config
+TESTS += tests/unit/config
+tests_unit_config_LDADD = libunit.la libchannel.la $(GLIB_LIBS)
+
 check_PROGRAMS += tests/unit/census tests/unit/detail
 TESTS += tests/unit/census tests/unit/detail
 tests_unit_census_LDADD = libunit.la libsearch.la

@@ -1,6 +1,7 @@
 """A daemon of the test's own, and a driver whose compilers and bug are made up."""
 
 import os
+import pathlib
 import shlex
 import signal
 import subprocess
@@ -15,6 +16,12 @@ PROJECT = {b"a.o": 7, b"b.o": 20, b"c.o": 12}
 METHODS = pb.DESCRIPTOR.services_by_name["Bisect"].methods_by_name
 
 
+def connect():
+    """A channel with a connection of its own."""
+    options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+    return grpc.insecure_channel(os.environ["BISECT_SERVER"], options)
+
+
 class Daemon:
     """Calling daemon.GetSession(session="s") makes that call."""
 
@@ -23,11 +30,20 @@ class Daemon:
         command = shlex.split(os.environ.get("DAEMON_UNDER", ""))
         command += ["bisectd", "--listen", os.environ["BISECT_SERVER"], "--state-dir", "state"]
         self.process = subprocess.Popen([*command, *options], stderr=subprocess.PIPE, text=True)
-        line = self.process.stderr.readline()
-        assert "listening on" in line, line
-        self.channel = grpc.insecure_channel(
-            os.environ["BISECT_SERVER"], [("grpc.use_local_subchannel_pool", 1)]
-        )
+        self.greeting = self.process.stderr.readline()
+        assert "listening on" in self.greeting, self.greeting
+        self.channel = connect()
+
+    def restart_with(self, configuration):
+        self.stop()
+        pathlib.Path("conf").write_text(configuration)
+        self.start("--config", "conf")
+
+    def reload(self, configuration):
+        """Returns the line that the daemon logs."""
+        pathlib.Path("conf").write_text(configuration)
+        self.process.send_signal(signal.SIGHUP)
+        return self.process.stderr.readline()
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
@@ -39,11 +55,11 @@ class Daemon:
         self.stop(signal.SIGKILL)
         self.start()
 
-    def method(self, name):
+    def method(self, name, channel=None):
         reply = getattr(pb, METHODS[name].output_type.name)
-        return self.channel.unary_unary(
-            f"/bisect.v1.Bisect/{name}", lambda m: m.SerializeToString(), reply.FromString
-        )
+        channel = channel or self.channel
+        kind = channel.unary_stream if name == "Watch" else channel.unary_unary
+        return kind(f"/bisect.v1.Bisect/{name}", lambda m: m.SerializeToString(), reply.FromString)
 
     def __getattr__(self, name):
         request = getattr(pb, METHODS[name].input_type.name)

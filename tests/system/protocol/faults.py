@@ -1,7 +1,9 @@
 """Crashes, full disks and the daemon's own ending."""
 
+import os
 import resource
 import signal
+import socket
 
 from client import BAD, Code, Driver, batch, pb, refused, wait_for
 
@@ -90,6 +92,65 @@ def test_the_daemon_recovers_from_running_out_of_descriptors(daemon):
     assert "cannot accept" in daemon.process.stderr.readline()
     with_limit(daemon, resource.RLIMIT_NOFILE, old)
     assert waiting.result().name == "s"
+
+
+def frame(kind, flags, stream, payload):
+    return len(payload).to_bytes(3, "big") + bytes([kind, flags, 0, 0, 0, stream]) + payload
+
+
+def raw_call(method, body, whole):
+    """Sends a call in bare HTTP/2, and never reads."""
+    headers = {":method": "POST", ":scheme": "http", ":path": f"/bisect.v1.Bisect/{method}",
+               ":authority": "x", "te": "trailers", "content-type": "application/grpc"}
+    block = b"".join(b"\0%c%b%c%b" % (len(k), k.encode(), len(v), v.encode())
+                     for k, v in headers.items())
+    message = b"\0" + len(body).to_bytes(4, "big") + body
+    peer = socket.socket(socket.AF_UNIX)
+    peer.connect(os.environ["BISECT_SERVER"].removeprefix("unix:"))
+    peer.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, b"") + frame(1, 4, 1, block)
+                 + frame(0, int(whole), 1, message if whole else message[:-1]))
+    return peer
+
+
+def test_clients_that_stall_or_die_hold_up_no_one(daemon):
+    driver = Driver(daemon)
+    create = pb.CreateSessionRequest(name="half").SerializeToString()
+    take = pb.TakeNumbersRequest(session="s", counter="c").SerializeToString()
+    watch = pb.WatchRequest(session="s").SerializeToString()
+    stalled = [raw_call("CreateSession", create, False), raw_call("Watch", watch, True),
+               raw_call("TakeNumbers", take, True)]
+    wait_for(lambda: daemon.GetCounter(session="s", counter="c").taken == 1)
+    for _ in range(50):
+        raw_call("CreateSession", create, False).close()
+        raw_call("Watch", watch, True).close()
+        raw_call("TakeNumbers", take, True).close()
+    assert driver.search().culprits[0].step.number == 13
+    assert [s.name for s in daemon.listing("ListSessions")] == ["s"]
+    daemon.process.terminate()
+    assert daemon.process.wait() == 0
+    for peer in stalled:
+        peer.close()
+
+
+def test_a_late_report_leaves_the_new_trial_alone(daemon):
+    driver = Driver(daemon)
+    old = driver.start()
+    driver.open(old, b"late.o")
+    new = driver.start(token="new")
+    refused(Code.ABORTED, driver.close, old, b"late.o", steps=5)
+    refused(Code.ABORTED, driver.judge, old, BAD)
+    driver.complete(new)
+    assert driver.session().steps == 39
+
+
+def test_a_failed_write_hands_out_no_number(daemon):
+    Driver(daemon)
+    take = dict(session="s", counter="c")
+    daemon.TakeNumbers(**take)
+    old = with_limit(daemon, resource.RLIMIT_FSIZE, 1)
+    refused(Code.INTERNAL, daemon.TakeNumbers, token="t", **take)
+    with_limit(daemon, resource.RLIMIT_FSIZE, old)
+    assert [daemon.TakeNumbers(token=t, **take).first for t in "utu"] == [2, 3, 2]
 
 
 def test_idle_exit_waits_for_open_trials(daemon):
