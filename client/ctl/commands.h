@@ -20,4 +20,16 @@ int cmd_limit(invocation *call, GError **error);
 int cmd_steps(invocation *call, GError **error);
 int cmd_log(invocation *call, GError **error);
 
+int cmd_session_share(invocation *call, GError **error);
+int cmd_watch(invocation *call, GError **error);
+
+int cmd_counter_next(invocation *call, GError **error);
+int cmd_counter_show(invocation *call, GError **error);
+int cmd_counter_limit(invocation *call, GError **error);
+
+int cmd_pki_init(invocation *call, GError **error);
+int cmd_pki_issue(invocation *call, GError **error);
+int cmd_pki_revoke(invocation *call, GError **error);
+int cmd_pki_list(invocation *call, GError **error);
+
 #endif

@@ -1,23 +1,36 @@
 #include "ctl/connection.h"
 
 #include "common/address.h"
+#include "common/client_config.h"
 #include "common/environment.h"
 #include "ctl/private_daemon.h"
 
 static GQuark rpc_domain(void) { return g_quark_from_static_string("bisect-rpc"); }
 
-static char *choose_address(const char *server, GError **error) {
-  const char *chosen = server ? server : g_getenv(ENV_SERVER);
-  if (!server && (!chosen || !*chosen)) {
-    if (!g_file_test(address_unix_path(SYSTEM_ADDRESS), G_FILE_TEST_EXISTS))
-      return private_daemon_reach(error);
-    chosen = SYSTEM_ADDRESS;
-  }
-  const char *path = address_unix_path(chosen);
+static char *absolute_address(const char *address) {
+  const char *path = address_unix_path(address);
   if (!path || !*path)
-    return g_strdup(chosen);
+    return g_strdup(address);
   g_autofree char *absolute = path_absolute(path);
   return g_strconcat("unix:", absolute, NULL);
+}
+
+static char *choose_address(const char *server, GError **error) {
+  const char *chosen = server ? server : g_getenv(ENV_SERVER);
+  if (server || (chosen && *chosen))
+    return absolute_address(chosen);
+  client_config config;
+  char *address = NULL;
+  if (!client_config_read(&config))
+    error_set(error, "%s", config.problem);
+  else if (config.server)
+    address = absolute_address(config.server);
+  else if (g_file_test(address_unix_path(SYSTEM_ADDRESS), G_FILE_TEST_EXISTS))
+    address = absolute_address(SYSTEM_ADDRESS);
+  else
+    address = private_daemon_reach(error);
+  client_config_clear(&config);
+  return address;
 }
 
 connection *connection_open(const char *server, GError **error) {
@@ -39,17 +52,27 @@ void connection_free(connection *self) {
   g_free(self);
 }
 
+static bool check_code(const connection *self, rpc_code code, GError **error) {
+  if (code == RPC_OK)
+    return true;
+  g_set_error(error, rpc_domain(), (int)code, "%s%s", channel_error(self->line),
+              code == RPC_UNAVAILABLE
+                  ? "\nThe daemon is gone, or is not there. Start bisectd, or check --server, "
+                    "BISECT_SERVER and the client configuration; the private daemon starts again "
+                    "with the next command."
+                  : "");
+  return false;
+}
+
 void *connection_call(connection *self, const char *method, const void *request, GError **error) {
   ProtobufCMessage *reply = NULL;
-  rpc_code code = channel_call(self->line, method, request, &reply);
-  if (code == RPC_OK)
-    return reply;
-  bool gone = code == RPC_UNAVAILABLE && !channel_misconfigured(self->line);
-  g_set_error(error, rpc_domain(), (int)code, "%s%s", channel_error(self->line),
-              gone ? "\nThe daemon is gone, or is not there. Start bisectd, or check --server and "
-                     "BISECT_SERVER; the private daemon starts again with the next command."
-                   : "");
-  return NULL;
+  check_code(self, channel_call(self->line, method, request, &reply), error);
+  return reply;
+}
+
+bool connection_stream(connection *self, const char *method, const void *request,
+                       channel_reader *reader, void *context, GError **error) {
+  return check_code(self, channel_stream(self->line, method, request, reader, context), error);
 }
 
 bool connection_send(connection *self, const char *method, const void *request, GError **error) {

@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(connection, connection_free)
 void *connection_call(connection *self, const char *method, const void *request, GError **error);
 /* The same, dropping the reply. */
 bool connection_send(connection *self, const char *method, const void *request, GError **error);
+/* As channel_stream. */
+bool connection_stream(connection *self, const char *method, const void *request,
+                       channel_reader *reader, void *context, GError **error);
 /* Sends a TrialRequest once, without waiting for a daemon that is away. */
 rpc_code connection_nudge(connection *self, const char *method, const char *trial);
 

@@ -2,14 +2,20 @@ bin_PROGRAMS += bisectctl
 bisectctl_SOURCES = \
 	client/ctl/account.c client/ctl/account.h \
 	client/ctl/actions.c client/ctl/actions.h \
+	client/ctl/authority.c client/ctl/authority.h \
 	client/ctl/by_hand.c client/ctl/by_hand.h \
 	client/ctl/capture.c client/ctl/capture.h \
+	client/ctl/certificate.c client/ctl/certificate.h \
 	client/ctl/cli.c client/ctl/cli.h \
 	client/ctl/cmd_by_hand.c \
+	client/ctl/cmd_counter.c \
 	client/ctl/cmd_log.c \
+	client/ctl/cmd_pki.c \
 	client/ctl/cmd_run.c \
 	client/ctl/cmd_session.c \
+	client/ctl/cmd_share.c \
 	client/ctl/cmd_steps.c \
+	client/ctl/cmd_watch.c \
 	client/ctl/commands.h \
 	client/ctl/connection.c client/ctl/connection.h \
 	client/ctl/coverage.c client/ctl/coverage.h \
@@ -38,4 +44,4 @@ bisectctl_SOURCES = \
 	client/ctl/trust.c client/ctl/trust.h
 bisectctl_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"' \
 	-DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
-bisectctl_LDADD = libclient.la libchannel.la $(JANSSON_LIBS) -liberty -lm
+bisectctl_LDADD = libclient.la libchannel.la $(JANSSON_LIBS) $(OPENSSL_LIBS) -liberty -lm

@@ -30,10 +30,31 @@ static const cli_command commands[] = {
      "bisectctl session show boot-hang --json result.json"},
     {"session delete", cmd_session_delete, "NAME",
      "Delete a session with its logs and saved outputs.", "bisectctl session delete boot-hang"},
+    {"session share", cmd_session_share, "NAME USER",
+     "Let a login, uid:N or cert:NAME read, judge and delete a session.",
+     "bisectctl session share boot-hang cert:alice"},
     {"steps", cmd_steps, "NAME [FILE]", "List the pipelines, or the steps of one source file.",
      "bisectctl steps boot-hang src/measure.c"},
     {"log", cmd_log, "NAME", "List the trials and their verdicts.", "bisectctl log boot-hang"},
+    {"watch", cmd_watch, "NAME", "Print a session's events as they happen, until it has an answer.",
+     "bisectctl watch boot-hang"},
+    {"counter next", cmd_counter_next, "SESSION COUNTER", "Take a counter's next number.",
+     "bisectctl counter next boot-hang inlines --check"},
+    {"counter show", cmd_counter_show, "SESSION COUNTER", "Show a counter's value and limit.",
+     "bisectctl counter show boot-hang inlines"},
+    {"counter limit", cmd_counter_limit, "SESSION COUNTER N",
+     "Set a counter's limit, or remove it with 'none'.",
+     "bisectctl counter limit boot-hang inlines 500"},
+    {"pki init", cmd_pki_init, "DIR", "Make a certificate authority, for TCP.",
+     "bisectctl pki init pki"},
+    {"pki issue", cmd_pki_issue, "DIR ROLE NAME", "Issue a server, user or worker certificate.",
+     "bisectctl pki issue pki worker node1 --server build.example.org:7461"},
+    {"pki revoke", cmd_pki_revoke, "DIR ROLE NAME", "Revoke someone's certificates.",
+     "bisectctl pki revoke pki worker node1"},
+    {"pki list", cmd_pki_list, "DIR", "List the certificates issued.", "bisectctl pki list pki"},
 };
+
+enum { USAGE_WIDTH = 21 };
 
 /* Lists the commands whose names begin with `group`. */
 static void print_help(FILE *stream, const char *group) {
@@ -42,8 +63,12 @@ static void print_help(FILE *stream, const char *group) {
         stream);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
     g_autofree char *usage = g_strjoin(" ", commands[i].name, commands[i].operands, NULL);
-    if (g_str_has_prefix(commands[i].name, group))
-      fprintf(stream, "  %-21s %s\n", usage, commands[i].summary);
+    if (!g_str_has_prefix(commands[i].name, group))
+      continue;
+    bool fits = strlen(usage) <= USAGE_WIDTH;
+    if (!fits)
+      fprintf(stream, "  %s\n", usage);
+    fprintf(stream, "  %-*s %s\n", USAGE_WIDTH, fits ? usage : "", commands[i].summary);
   }
   fprintf(stream, "\nExample:\n  %s\n\nbisectctl COMMAND --help gives a command's options.\n",
           commands[0].example);
