@@ -79,7 +79,6 @@ void on_start(void *, void *) {
   gate = new Gate(*pipeline);
   if (pipeline->wants_required())
     announce_ipa_stages();
-  pipeline->announce(in_lto_p ? "Reading objects" : "Front end");
 }
 
 void on_gate(void *status, void *) {
