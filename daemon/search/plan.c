@@ -29,16 +29,8 @@ static bool unseen_are_off(const PB(Plan) *plan, const census *known, bytes job)
   return count && census_at(known, indexes[count - 1])->stage > plan->cut->stage;
 }
 
-static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
-                             const PB(Pipeline) *pipeline) {
+static uint64_t limit_of_seen(const PB(Plan) *plan, const census *known, size_t index) {
   const PB(Plan__Cut) *cut = plan->cut;
-  size_t index;
-  if (!cut || !known)
-    return UNLIMITED;
-  if (!census_find(known, pipeline->key, &index))
-    return pipeline->stage > cut->stage && unseen_are_off(plan, known, census_job_key(pipeline))
-               ? 0
-               : UNLIMITED;
   const PB(Pipeline) *seen = census_at(known, index);
   if (!seen->skippable ||
       (index / 8 < plan->in_full.len && (plan->in_full.data[index / 8] >> (index % 8) & 1)))
@@ -46,6 +38,23 @@ static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
   int order = seen->stage == cut->stage ? bytes_compare(seen->key, cut->pipeline)
                                         : (int)seen->stage - (int)cut->stage;
   return order < 0 ? UNLIMITED : order == 0 ? cut->limit : 0;
+}
+
+static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
+                             const PB(Pipeline) *pipeline) {
+  size_t index;
+  if (!plan->cut || !known)
+    return UNLIMITED;
+  if (census_find(known, pipeline->key, &index))
+    return limit_of_seen(plan, known, index);
+  bytes job = census_job_key(pipeline);
+  if (pipeline->stage > plan->cut->stage && unseen_are_off(plan, known, job))
+    return 0;
+  /* A link's own pipeline decides how many partitions follow it, so a limit there makes new ones.
+   */
+  bool partition = pipeline->stage == PB_(STAGE__STAGE_LINK) && census_find(known, job, &index) &&
+                   census_at(known, index)->stage == pipeline->stage;
+  return partition && limit_of_seen(plan, known, index) != UNLIMITED ? 0 : UNLIMITED;
 }
 
 /* Returns the part with its lists borrowed from the plan, less those that can have no effect, so

@@ -6,7 +6,8 @@
 
 /* Returns the pipeline's part, for message_free, all but `report_passes`. A pipeline that the
  * census never saw is off if its stage lies after the cut's and the census saw its job in that
- * stage, and else runs in full. So does one with no skippable step, which spares it a recompile. */
+ * stage, or if it is a link's and the cut holds back the link's own pipeline. Else it runs in full.
+ * So does one with no skippable step, which spares it a recompile. */
 PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, const census *known,
                             const PB(Pipeline) *pipeline);
 

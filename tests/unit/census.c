@@ -71,6 +71,22 @@ static void an_unseen_pipeline_is_off_only_in_a_later_stage(void) {
   CU_ASSERT_EQUAL(steps_run(known, in_link, &unseen), 7);
 }
 
+static void a_new_partition_is_off_while_its_link_is_limited(void) {
+  GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
+  add(pipelines, "program", "program", 3);
+  add(pipelines, "program: 0", "program", 4);
+  g_autoptr(census) known = census_new(pipelines);
+  PB(Pipeline) unseen = PB_(PIPELINE__INIT);
+  unseen.key = bytes_of("program: 1");
+  unseen.job = bytes_of("program");
+  unseen.stage = PB_(STAGE__STAGE_LINK);
+  unseen.steps = 7;
+  for (uint64_t limit = 0; limit < 3; limit++) {
+    AUTO_MESSAGE PB(Plan) *plan = plan_at_limit(known, limit);
+    CU_ASSERT_EQUAL(steps_run(known, plan, &unseen), 0);
+  }
+}
+
 static bool job_differs(const census *known, const char *job, uint64_t limit, uint64_t other) {
   AUTO_MESSAGE PB(Plan) *first_plan = plan_at_limit(known, limit);
   AUTO_MESSAGE PB(Plan) *second_plan = plan_at_limit(known, other);
@@ -91,5 +107,6 @@ static void a_job_is_redone_only_when_its_part_changes(void) {
 
 UNIT_MAIN(UNIT_CASE(steps_are_numbered_by_stage_and_key),
           UNIT_CASE(a_limit_runs_just_the_steps_up_to_it),
+          UNIT_CASE(a_new_partition_is_off_while_its_link_is_limited),
           UNIT_CASE(an_unseen_pipeline_is_off_only_in_a_later_stage),
           UNIT_CASE(a_job_is_redone_only_when_its_part_changes))
