@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 
+#include "ctl/gcc_advice.h"
 #include "ctl/replay.h"
 #include "shared/command.h"
 
@@ -16,6 +17,13 @@ const char *culprit_kind(const PB(Culprit) *culprit) {
   return culprit->kind == PB_(CULPRIT__KIND__KIND_CRASH)  ? "crash"
          : culprit->kind == PB_(CULPRIT__KIND__KIND_HANG) ? "hang"
                                                           : "wrong-code";
+}
+
+bytes culprit_source(const PB(Culprit) *culprit) {
+  const PB(Pipeline) *pipeline = culprit->pipeline;
+  /* A partition of GCC's link has functions from any number of sources. */
+  bool mixed = pipeline->stage == PB_(STAGE__STAGE_LINK) && gcc_ran(pipeline);
+  return mixed && culprit->step->file.len ? culprit->step->file : pipeline->source;
 }
 
 char *culprit_demangle(bytes symbol) {
@@ -56,18 +64,24 @@ static char *quote_compile(const job *compile) {
   return g_strdup_printf("%.*s %s", BYTES_ARG(compile->command->driver_flags), rest);
 }
 
+static char *stock_options(const PB(Culprit) *culprit) {
+  uint64_t limit = culprit->step->stock_number;
+  return culprit->plain_limit && limit ? g_strdup_printf("-mllvm -opt-bisect-limit=%" PRIu64, limit)
+                                       : gcc_skipping_options(culprit);
+}
+
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   const PB(Pipeline) *pipeline = culprit->pipeline;
   const job *compile =
       home ? jobs_find(home->table, pipeline->job.len ? pipeline->job : pipeline->key) : NULL;
-  if (!culprit->plain_limit || !culprit->step->stock_number || !compile || !compile->command ||
-      !compile->command->n_arguments || compile->kind != TREE__RECORD__KIND__COMPILE)
+  g_autofree char *options = stock_options(culprit);
+  if (!options || !compile || !compile->command || !compile->command->n_arguments ||
+      compile->kind != TREE__RECORD__KIND__COMPILE)
     return NULL;
   g_autoptr(GPtrArray) change = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(change, g_strdup("cd"));
   g_ptr_array_add(change, bytes_to_text(compile->command->folder));
   g_autofree char *first = arguments_quote(change);
   g_autofree char *second = quote_compile(compile);
-  return g_strdup_printf("%s && %s -mllvm -opt-bisect-limit=%" PRIu64, first, second,
-                         culprit->step->stock_number);
+  return g_strdup_printf("%s && %s %s", first, second, options);
 }

@@ -8,6 +8,8 @@
 const char *culprit_unit(PB(Unit) unit);
 /* "wrong-code", "crash" or "hang". */
 const char *culprit_kind(const PB(Culprit) *culprit);
+/* The source file, which may be empty. It borrows from the culprit. */
+bytes culprit_source(const PB(Culprit) *culprit);
 
 /* These return text for g_free, or NULL where it does not apply. */
 
@@ -15,8 +17,8 @@ const char *culprit_kind(const PB(Culprit) *culprit);
 char *culprit_demangle(bytes symbol);
 /* Such as "SLPVectorizerPass on function measure". */
 char *culprit_title(const PB(StepId) *id);
-/* The shell command with which the stock compiler runs the steps up to the culprit, from the
- * journal of `home`, which may be NULL. */
+/* The shell command with which the stock compiler runs the steps up to the culprit, or with
+ * which GCC skips it, from the journal of `home`, which may be NULL. */
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home);
 
 #endif

@@ -21,6 +21,7 @@ bisectctl_SOURCES = \
 	client/ctl/coverage.c client/ctl/coverage.h \
 	client/ctl/culprit.c client/ctl/culprit.h \
 	client/ctl/driver.c client/ctl/driver.h \
+	client/ctl/gcc_advice.c client/ctl/gcc_advice.h \
 	client/ctl/install.c client/ctl/install.h \
 	client/ctl/jobs.c client/ctl/jobs.h \
 	client/ctl/judge.c client/ctl/judge.h \

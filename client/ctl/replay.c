@@ -14,7 +14,8 @@ command *replay_command(const job *compile) {
   g_auto(GStrv) argv = g_new0(char *, line->n_arguments + 1);
   for (size_t i = 0; i < line->n_arguments; i++)
     argv[i] = bytes_to_text(line->arguments[i]);
-  return command_parse(argv);
+  g_autofree char *program = bytes_to_text(line->program);
+  return command_parse(program, argv);
 }
 
 const job *replay_find(const trial *self) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ctl/culprit.h"
+#include "ctl/gcc_advice.h"
 #include "ctl/result.h"
 #include "support/text.h"
 
@@ -32,13 +33,14 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   const PB(Step) *step = culprit->step;
   g_autofree char *function = culprit_demangle(step->id->symbol);
   g_autofree char *command = culprit_stock_command(culprit, home);
+  g_autofree char *options = gcc_skipping_options(culprit);
   json_t *object = json_object();
   json_object_set_new(object, "pass", text_or_null(step->id->pass));
   json_object_set_new(object, "function", text_or_null(bytes_of(function)));
   json_object_set_new(object, "symbol", text_or_null(step->id->symbol));
   json_object_set_new(object, "unit", text_or_null(bytes_of(culprit_unit(step->id->unit))));
   json_object_set_new(object, "occurrence", number_or_null(step->id->occurrence));
-  json_object_set_new(object, "source", text_or_null(culprit->pipeline->source));
+  json_object_set_new(object, "source", text_or_null(culprit_source(culprit)));
   json_object_set_new(object, "file", text_or_null(step->file));
   json_object_set_new(object, "line", number_or_null(step->line));
   json_object_set_new(object, "pipeline", text_or_null(culprit->pipeline->key));
@@ -46,6 +48,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   json_object_set_new(object, "number", number_or_null(culprit->number));
   json_object_set_new(object, "stock_limit", number_or_null(step->stock_number));
   json_object_set_new(object, "stock_command", text_or_null(bytes_of(command)));
+  json_object_set_new(object, "skipping_options", text_or_null(bytes_of(options)));
   json_object_set_new(object, "kind", json_string(culprit_kind(culprit)));
   json_object_set_new(object, "required", json_boolean(step->required));
   json_object_set_new(object, "downgraded", json_boolean(step->downgradable));

@@ -2,17 +2,18 @@
 
 #include "ctl/cli.h"
 #include "ctl/culprit.h"
+#include "ctl/gcc_advice.h"
 #include "ctl/result.h"
 
 enum { PRINTED_LEFT_OUT = 10 };
 
-static bytes source_of(const PB(Pipeline) *pipeline) {
-  return pipeline->source.len ? pipeline->source : pipeline->key;
+static bytes source_of(const PB(Culprit) *culprit) {
+  return culprit_source(culprit).len ? culprit_source(culprit) : culprit->pipeline->key;
 }
 
 static void print_place(const PB(Culprit) *culprit, const PB(Session) *session) {
   const PB(Step) *step = culprit->step;
-  cli_print("  Source:    %.*s", BYTES_ARG(source_of(culprit->pipeline)));
+  cli_print("  Source:    %.*s", BYTES_ARG(source_of(culprit)));
   if (step->file.len && step->line)
     cli_print("  Line:      %.*s:%u", BYTES_ARG(step->file), step->line);
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
@@ -57,7 +58,7 @@ static void print_chain(const PB(Culprit) *culprit, const char *subject) {
   for (size_t i = 0; i < culprit->n_chain; i++) {
     const PB(Culprit) *link = culprit->chain[i];
     g_autofree char *title = culprit_title(link->step->id);
-    cli_print("    %zu. %s, in %.*s", i + 1, title, BYTES_ARG(source_of(link->pipeline)));
+    cli_print("    %zu. %s, in %.*s", i + 1, title, BYTES_ARG(source_of(link)));
   }
 }
 
@@ -73,7 +74,13 @@ static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session
     print_chain(culprit, subject);
   g_autofree char *command = culprit_stock_command(culprit, home);
   uint64_t limit = culprit->step->stock_number;
-  if (command)
+  g_autofree char *skipping = gcc_skipping_options(culprit);
+  if (skipping && command)
+    cli_print("\n  To skip it without bisectd:\n    %s", command);
+  else if (skipping)
+    cli_print("\n  To skip it without bisectd, add this to the %s's flags:\n    %s",
+              culprit->pipeline->stage == PB_(STAGE__STAGE_LINK) ? "link" : "compile", skipping);
+  else if (command)
     cli_print("\n  To see it without bisectd, compare this with the limit %" PRIu64 ":\n    %s",
               limit - 1, command);
   else if (limit && culprit->plain_limit)

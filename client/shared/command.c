@@ -2,15 +2,23 @@
 
 #include <libiberty/libiberty.h>
 
-/* Options whose value is the next argument. Missing one matters only if its value looks like a
- * source. The command then counts as compound, and the driver itself sorts it out. */
+#include "shared/tools.h"
+
+/* Options whose value is the next argument. GCC's are all here. Missing one of clang's matters only
+ * if its value looks like a source: the command then counts as compound, and clang sorts it out. */
 static const char valued_flags[] =
     " -x -I -D -U -B -F -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix"
     " -iwithprefixbefore -isysroot -imultilib -include-pch -ivfsoverlay -Xclang -Xassembler"
     " -Xpreprocessor -mllvm -target -arch --param --sysroot --config -resource-dir -MJ"
     " -serialize-diagnostics --serialize-diagnostics -dumpbase -dumpbase-ext -dumpdir -aux-info"
-    " -main-file-name -dwarf-debug-flags -record-command-line ";
-static const char valued_link_options[] = " -L -l -T -u -z -e -Xlinker -rpath ";
+    " -main-file-name -dwarf-debug-flags -record-command-line -A -J -specs --specs -wrapper"
+    " -imultiarch -fintrinsic-modules-path --assert --define-macro --undefine-macro --dump"
+    " --dumpbase --dumpbase-ext --dumpdir --for-assembler --imacros --include --include-directory"
+    " --include-directory-after --include-prefix --include-with-prefix --prefix"
+    " --include-with-prefix-after --include-with-prefix-before ";
+static const char valued_link_options[] =
+    " -L -l -T -u -z -e -R -h -Xlinker -rpath -Tbss -Tdata -Ttext --entry --for-linker --force-link"
+    " --library-directory ";
 static const char valued_dependency_options[] = " -MF -MT -MQ -dependency-file ";
 static const char dependency_switches[] = " -MD -MMD -MP -MV -sys-header-deps ";
 static const char no_code_switches[] =
@@ -19,7 +27,9 @@ static const char no_code_switches[] =
 static const char frontend_actions[] = " -emit-obj -S -emit-llvm -emit-llvm-bc ";
 static const char source_extensions[] =
     " .c .i .cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ii .m .mi .mm .M .mii .cppm .ccm .cxxm .ll"
-    " .bc .f .f90 .f95 .F .F90 ";
+    " .bc .CP ";
+static const char fortran_extensions[] =
+    " .f .for .ftn .f90 .f95 .f03 .f08 .fpp .F .FOR .FTN .F90 .F95 .F03 .F08 .FPP ";
 static const char assembly_extensions[] = " .s .S .sx .asm ";
 
 static const char *const link_prefixes[] = {"-L", "-l", "-Wl,", "-fuse-ld", "--ld-path", NULL};
@@ -51,6 +61,12 @@ static const char *const unsavable_prefixes[] = {"-gsplit-dwarf",
                                                  "-fthinlto-index",
                                                  "-fdump-",
                                                  "-working-directory",
+                                                 "-fcallgraph-info",
+                                                 "-fopt-info",
+                                                 "-fauto-profile",
+                                                 "-fbranch-probabilities",
+                                                 "-aux-info",
+                                                 "-Wa,-a",
                                                  NULL};
 
 static bool listed(const char *list, const char *word) {
@@ -77,6 +93,13 @@ GPtrArray *arguments_expand(char *const *argv) {
     g_ptr_array_add(arguments, g_strdup(expanded[i]));
   if (expanded != argv)
     freeargv(expanded);
+  return arguments;
+}
+
+GPtrArray *arguments_copy(char *const *argv) {
+  GPtrArray *arguments = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  for (; *argv; argv++)
+    g_ptr_array_add(arguments, g_strdup(*argv));
   return arguments;
 }
 
@@ -109,10 +132,17 @@ typedef struct reading {
 static role read_input(command *self, reading *seen, const char *word) {
   const char *extension = strrchr(path_name(word), '.');
   const char *language = g_strcmp0(seen->language, "none") == 0 ? NULL : seen->language;
+  bool fortran = language ? listed(" f77 f77-cpp-input f95 f95-cpp-input ", language)
+                          : listed(fortran_extensions, extension);
+  self->inputs++;
+  self->fortran |= fortran;
+  /* It writes and reads modules. */
+  self->unsavable |= fortran;
   if (language ? g_str_has_prefix(language, "assembler") : listed(assembly_extensions, extension)) {
     seen->assembly_sources++;
     self->source = self->source ? self->source : word;
-  } else if (language ? !strstr(language, "header") : listed(source_extensions, extension)) {
+  } else if (language ? !strstr(language, "header")
+                      : fortran || listed(source_extensions, extension)) {
     self->source = seen->sources++ ? self->source : word;
   } else {
     return ROLE_LINK;
@@ -141,7 +171,8 @@ static role read_flag(command *self, reading *seen, const char *word, const char
   seen->bitcode |= g_str_equal(word, "-emit-llvm");
   seen->frontend_action |= listed(frontend_actions, word);
   self->unsavable |= has_any_prefix(word, unsavable_prefixes);
-  self->records_flags |= has_any_prefix(word, recording_prefixes);
+  /* GCC's adapter keeps its own option out of the record. */
+  self->records_flags |= !self->gcc && has_any_prefix(word, recording_prefixes);
   return ROLE_FLAG;
 }
 
@@ -172,6 +203,11 @@ static bool takes_value(const char *word) {
 
 static void conclude(command *self, const reading *seen) {
   self->links = !self->frontend && !seen->object && !seen->assembly;
+  self->names_output = seen->output != NULL;
+  if (self->gcc && g_strcmp0(seen->language, "lto") == 0) {
+    self->kind = COMMAND_LINK_STAGE;
+    return;
+  }
   if (seen->no_code || !self->source || (self->frontend && !seen->frontend_action))
     return;
   if (seen->sources == 0)
@@ -192,8 +228,9 @@ static void conclude(command *self, const reading *seen) {
                                                   : path_with_extension(self->output, ".d");
 }
 
-command *command_parse(char *const *argv) {
+command *command_parse(const char *program, char *const *argv) {
   command *self = g_new0(command, 1);
+  self->gcc = tool_at(program) == TOOL_GCC;
   self->arguments = arguments_expand(argv);
   char **words = (char **)self->arguments->pdata;
   self->roles = g_new0(role, self->arguments->len);
@@ -245,7 +282,7 @@ void command_digest(const command *self, unsigned roles, digest *sum) {
 void command_insert(const command *self, GPtrArray *arguments, ...) {
   /* -cc1 must stay first. */
   int at = self->frontend ? 2 : 1;
-  if (!self->frontend) {
+  if (!self->frontend && !self->gcc) {
     g_ptr_array_insert(arguments, at++, g_strdup("--start-no-unused-arguments"));
     g_ptr_array_insert(arguments, at, g_strdup("--end-no-unused-arguments"));
   }
@@ -258,7 +295,12 @@ void command_insert(const command *self, GPtrArray *arguments, ...) {
 
 void command_insert_adapter(const command *self, GPtrArray *arguments,
                             const Tree__Compiler *compiler) {
-  g_autofree char *plugin = g_strdup_printf("-fpass-plugin=%.*s", BYTES_ARG(compiler->adapter));
-  /* Without the second, every trial that crashes the compiler leaves a reproducer in /tmp. */
-  command_insert(self, arguments, plugin, self->frontend ? NULL : "-fno-crash-diagnostics", NULL);
+  g_autofree char *plugin = g_strdup_printf("%s=%.*s", self->gcc ? "-fplugin" : "-fpass-plugin",
+                                            BYTES_ARG(compiler->adapter));
+  if (self->gcc)
+    /* Without the second, a crash gives the same status as an error in the source. */
+    command_insert(self, arguments, plugin, "-pass-exit-codes", NULL);
+  else
+    /* Without the second, every trial that crashes the compiler leaves a reproducer in /tmp. */
+    command_insert(self, arguments, plugin, self->frontend ? NULL : "-fno-crash-diagnostics", NULL);
 }

@@ -13,6 +13,8 @@ typedef enum command_kind {
   COMMAND_COMPILE,
   /* Has several sources, or compiles and links. */
   COMMAND_COMPOUND,
+  /* A part of GCC's link-time optimization, which the linker runs. */
+  COMMAND_LINK_STAGE,
 } command_kind;
 
 /* An option's value has the option's role. */
@@ -33,11 +35,16 @@ typedef struct command {
   command_kind kind;
   /* It is `clang -cc1`. */
   bool frontend;
+  /* The program is GCC's driver. */
+  bool gcc;
   bool links;
+  /* How many files it is given, sources or not. */
+  unsigned inputs;
   /* The first source, "-" for standard input. Points into `arguments`. */
   const char *source;
   /* As given, or the default. */
   char *output;
+  bool names_output;
   /* NULL if the command writes none. */
   char *dependency_file;
   /* It writes or reads files that saved outputs do not cover. */
@@ -45,14 +52,19 @@ typedef struct command {
   /* The command line ends up in the output. */
   bool records_flags;
   bool link_time_optimized;
+  /* Fortran, which GCC may not preprocess, and then cannot list the inputs of. */
+  bool fortran;
 } command;
 
 /* Returns `argv` with its @FILE arguments expanded, as an array that owns its strings. */
 GPtrArray *arguments_expand(char *const *argv);
+/* Returns `argv` as it is, in the same form. */
+GPtrArray *arguments_copy(char *const *argv);
 /* Returns the arguments as a shell would read them back, for g_free. */
 char *arguments_quote(const GPtrArray *arguments);
 
-command *command_parse(char *const *argv);
+/* `program` is the path of what runs. */
+command *command_parse(const char *program, char *const *argv);
 void command_free(command *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(command, command_free)
 
@@ -63,7 +75,7 @@ GPtrArray *command_select(const command *self, unsigned roles);
 void command_digest(const command *self, unsigned roles, digest *sum);
 
 /* Inserts options, ended by NULL, at the front of a copy of this command's arguments. A driver
- * is told not to warn if it has no use for them. */
+ * that would warn if it has no use for them is told not to. */
 void command_insert(const command *self, GPtrArray *arguments, ...) G_GNUC_NULL_TERMINATED;
 
 /* Inserts the options that load the compiler's adapter. */

@@ -1,22 +1,25 @@
 /* Compiles. One of a single source is served from saved outputs or run with the adapter. For a
- * compound command the driver runs its front end once for each source, and each of those comes
- * back here as a compile of its own. */
+ * compound command clang runs its front end once for each source, or we run `gcc -c`, and each of
+ * those comes back here as a compile of its own. */
 #include <unistd.h>
 
 #include "common/environment.h"
 #include "shared/inputs.h"
 #include "wrapper/compiler.h"
+#include "wrapper/gcc_link.h"
+#include "wrapper/gcc_split.h"
 #include "wrapper/naming.h"
 #include "wrapper/saved.h"
 
-/* From a compound command to its front ends: the program that it links, and its flags. */
+/* From a compound command to its parts: the program that it links, and its flags. */
 #define ENV_PRODUCT "BISECT_PRODUCT"
 #define ENV_DRIVER_FLAGS "BISECT_DRIVER_FLAGS"
 
 /* Variables that change what a compile does. */
 static const char *const read_variables[] = {
-    "CPATH",         "C_INCLUDE_PATH",       "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH",
-    "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH",  "LD_LIBRARY_PATH",
+    "CPATH",           "C_INCLUDE_PATH",       "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH",
+    "COMPILER_PATH",   "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH",  "LD_LIBRARY_PATH",
+    "GCC_EXEC_PREFIX",
 };
 
 typedef struct job {
@@ -27,13 +30,6 @@ typedef struct job {
   const char *key;
   digest setup;
 } job;
-
-static GPtrArray *copy_arguments(char *const *argv) {
-  GPtrArray *arguments = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-  for (; *argv; argv++)
-    g_ptr_array_add(arguments, g_strdup(*argv));
-  return arguments;
-}
 
 /* Flags with paths, seeds or macros are left out: they may differ from build to build. */
 static digest digest_setup(const command *compile, const Tree__Compiler *compiler) {
@@ -95,20 +91,6 @@ static Tree__Command *describe(const job *self) {
   return line;
 }
 
-/* The trial is pinned, so that the adapter reports to the one whose plan we noted. */
-static void tell_adapter(const job *self) {
-  const Tree__Orders *trial = self->call->current.trial;
-  g_autofree char *server = bytes_to_text(trial->server);
-  g_autofree char *source = bytes_to_text(self->record->source);
-  g_autofree char *relative = source[0] == '/' ? path_relative(source, self->call->root) : NULL;
-  g_autofree char *compiler = bytes_to_text(self->compiler->name);
-  setenv(ENV_TRIAL, trial->trial, 1);
-  setenv(ENV_SERVER, server, 1);
-  setenv(ENV_JOB, self->key, 1);
-  setenv(ENV_SOURCE, relative ? relative : source, 1);
-  setenv(ENV_COMPILER, compiler, 1);
-}
-
 static void note_inputs(job *self, const char *rule, bool succeeded) {
   AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(self->compile, rule);
   GError *error = NULL;
@@ -125,18 +107,18 @@ static void note_inputs(job *self, const char *rule, bool succeeded) {
 
 static int run(job *self) {
   const command *compile = self->compile;
-  g_autoptr(GPtrArray) arguments = copy_arguments(self->call->argv);
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
   command_insert_adapter(compile, arguments, self->compiler);
   g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
   if (!compile->dependency_file && compile->frontend)
     command_insert(compile, arguments, "-dependency-file", own_rule, "-MT", "output",
                    "-sys-header-deps", NULL);
-  else if (!compile->dependency_file)
+  else if (!compile->dependency_file && !compile->fortran)
     command_insert(compile, arguments, "-MD", "-MF", own_rule, NULL);
 
   self->record->command = describe(self);
   call_journal(self->call, self->record);
-  tell_adapter(self);
+  compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
   int status = call_run(self->call, (char **)arguments->pdata);
   note_inputs(self, compile->dependency_file ? compile->dependency_file : own_rule, status == 0);
   unlink(own_rule);
@@ -144,7 +126,7 @@ static int run(job *self) {
 }
 
 static int compile_one(const call *self, const command *compile, const Tree__Compiler *compiler) {
-  const char *product = compile->frontend ? getenv(ENV_PRODUCT) : NULL;
+  const char *product = compile->frontend || compile->gcc ? getenv(ENV_PRODUCT) : NULL;
   bool must_run;
   AUTO_MESSAGE Tree__Record *record =
       naming_begin(self, compile, product ? product : compile->output, &must_run);
@@ -152,7 +134,7 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
   job work = {self, compile, compiler, record, key, digest_setup(compile, compiler)};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
-  if (compile->link_time_optimized)
+  if (compile->link_time_optimized && !compile->gcc)
     record->why = bytes_copy(bytes_of("its link-time optimization (-flto) is not searched"));
   int status = !must_run && serve(&work) ? 0 : run(&work);
   call_finish(self, record, status);
@@ -166,7 +148,9 @@ static _Noreturn void split(const call *self, const command *compound) {
   setenv(ENV_DRIVER_FLAGS, quoted, 1);
   if (compound->links)
     setenv(ENV_PRODUCT, product, 1);
-  g_autoptr(GPtrArray) arguments = copy_arguments(self->argv);
+  if (compound->gcc)
+    call_exit(gcc_split(self, compound));
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   if (!compound->records_flags)
     command_insert(compound, arguments, "-fno-integrated-cc1", "-fno-crash-diagnostics", NULL);
   call_pass_on(self, (char **)arguments->pdata);
@@ -190,7 +174,9 @@ static _Noreturn void leave_out(const call *self, const command *compile, bytes 
 }
 
 int compile_intercept(const call *self) {
-  g_autoptr(command) compile = command_parse(self->argv);
+  g_autoptr(command) compile = command_parse(self->program, self->argv);
+  if (compile->kind == COMMAND_LINK_STAGE)
+    return gcc_link_stage(self, compile);
   /* With ENV_JOB this is the front end of a compile that already has the adapter. */
   if (compile->kind == COMMAND_OTHER || getenv(ENV_JOB))
     call_pass_on(self, self->argv);

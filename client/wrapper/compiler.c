@@ -61,6 +61,43 @@ static void choose_adapter(const call *self, Tree__Compiler *compiler, const cha
                      complaint ? (int)strcspn(complaint, "\n") : 0, complaint ? complaint : "");
 }
 
+/* GCC's driver is small, and the compilers that it runs can be rebuilt on their own. */
+static void add_gcc_programs(Tree__Compiler *compiler, const char *program) {
+  static const char *const questions[] = {"-print-prog-name=cc1", "-print-prog-name=cc1plus",
+                                          "-print-prog-name=lto1"};
+  for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
+    g_autofree char *path =
+        ask((const char *[]){program, questions[i], NULL}, "POSIXLY_CORRECT", NULL);
+    if (path && path[0] == '/')
+      MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(g_strchomp(path))));
+  }
+}
+
+/* A cross compiler or another build of the same version refuses the plugin. */
+static void choose_gcc_adapter(const call *self, Tree__Compiler *compiler, const char *program,
+                               const char *version) {
+  int major = (int)g_ascii_strtoll(version, NULL, 10);
+  g_autofree char *adapter =
+      g_strdup_printf("%.*s/gcc-%d.so", BYTES_ARG(self->current.trial->modules), major);
+  if (!g_file_test(adapter, G_FILE_TEST_EXISTS)) {
+    compiler->why_not = bytes_printf("bisectd has no adapter for gcc %s; if that version is "
+                                     "supported, install gcc-%d-plugin-dev and build bisectd again",
+                                     version, major);
+    return;
+  }
+  g_autofree char *plugin = g_strconcat("-fplugin=", adapter, NULL);
+  g_autofree char *output =
+      ask((const char *[]){program, plugin, "-fsyntax-only", "-x", "c", "/dev/null", NULL},
+          "POSIXLY_CORRECT", NULL);
+  if (output)
+    compiler->adapter = bytes_of(g_steal_pointer(&adapter));
+  else
+    compiler->why_not =
+        bytes_printf("%s cannot load %s, which was built for another GCC; to search "
+                     "this one, configure bisectd --with-gcc=%s",
+                     program, adapter, program);
+}
+
 static Tree__Compiler *examine(const call *self, const char *program) {
   Tree__Compiler *compiler = message_new(&tree__compiler__descriptor);
   MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(program)));
@@ -73,6 +110,9 @@ static Tree__Compiler *examine(const call *self, const char *program) {
   if (clang && version) {
     add_libraries(compiler, program);
     choose_adapter(self, compiler, program, version);
+  } else if (version) {
+    add_gcc_programs(compiler, program);
+    choose_gcc_adapter(self, compiler, program, version);
   } else {
     compiler->why_not = bytes_printf("bisectd has no adapter for %.*s", BYTES_ARG(compiler->name));
   }
@@ -118,4 +158,20 @@ void compiler_digest(const Tree__Compiler *compiler, digest *sum) {
     g_autofree char *path = bytes_to_text(compiler->files[i]);
     add_file_identity(sum, path);
   }
+}
+
+/* The trial is pinned, so that the adapter reports to the one whose plan we noted. */
+void compiler_tell_adapter(const call *self, const Tree__Compiler *compiler, bytes key,
+                           bytes source) {
+  const Tree__Orders *trial = self->current.trial;
+  g_autofree char *server = bytes_to_text(trial->server);
+  g_autofree char *job = bytes_to_text(key);
+  g_autofree char *path = bytes_to_text(source);
+  g_autofree char *relative = path[0] == '/' ? path_relative(path, self->root) : NULL;
+  g_autofree char *name = bytes_to_text(compiler->name);
+  setenv(ENV_TRIAL, trial->trial, 1);
+  setenv(ENV_SERVER, server, 1);
+  setenv(ENV_JOB, job, 1);
+  setenv(ENV_SOURCE, relative ? relative : path, 1);
+  setenv(ENV_COMPILER, name, 1);
 }

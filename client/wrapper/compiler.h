@@ -10,4 +10,8 @@ Tree__Compiler *compiler_identify(const call *self);
 /* Adds what changes when the compiler is replaced or rebuilt. */
 void compiler_digest(const Tree__Compiler *compiler, digest *sum);
 
+/* Sets the environment from which the adapter learns of the trial and of its job. */
+void compiler_tell_adapter(const call *self, const Tree__Compiler *compiler, bytes key,
+                           bytes source);
+
 #endif

@@ -1,9 +1,11 @@
 /* Links and archives. They run unchanged; the journal gets what went into them, by content, so
  * that bisectctl can tell when one holds an object from another plan. The linker itself is what we
  * see, so a driver has already turned its options into files and folders. */
+#include "common/environment.h"
 #include "shared/command.h"
 #include "shared/ingredients.h"
 #include "wrapper/call.h"
+#include "wrapper/gcc_link.h"
 
 typedef struct link_line {
   const char *output;
@@ -73,8 +75,11 @@ int link_intercept(const call *self) {
   g_autoptr(GPtrArray) libraries = g_ptr_array_new();
   link_line line = {"a.out", files, folders, libraries};
   read_link_line((char **)arguments->pdata, &line);
-  if (files->len + libraries->len == 0 || call_is_probe(self, line.output))
+  if (files->len + libraries->len == 0 || call_is_probe(self, line.output)) {
+    /* Nor is any compiler that the linker runs a part of the search. */
+    setenv(ENV_TRIAL_FILE, "", 1);
     call_pass_on(self, self->argv);
+  }
 
   AUTO_MESSAGE Tree__Record *record = start(self, TREE__RECORD__KIND__LINK, line.output);
   /* Read before the linker does: if a racing job replaces an input, the link looks stale rather
@@ -87,8 +92,9 @@ int link_intercept(const call *self) {
     if (path)
       add_file(self, record, path, seen);
   }
+  gcc_link_begin(self, record);
   int status = call_run(self, self->argv);
-  call_finish(self, record, status);
+  call_finish(self, record, gcc_link_end(record, status));
   return status;
 }
 

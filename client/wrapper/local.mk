@@ -3,6 +3,8 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/call.c client/wrapper/call.h \
 	client/wrapper/compile.c \
 	client/wrapper/compiler.c client/wrapper/compiler.h \
+	client/wrapper/gcc_link.c client/wrapper/gcc_link.h \
+	client/wrapper/gcc_split.c client/wrapper/gcc_split.h \
 	client/wrapper/link.c \
 	client/wrapper/main.c \
 	client/wrapper/naming.c client/wrapper/naming.h \

@@ -92,11 +92,28 @@ static bool reproduced(replay *search) {
   return false;
 }
 
+static bool any_ran_in_gcc(const census *known) {
+  for (size_t i = 0; i < census_size(known); i++) {
+    const PB(Pipeline) *pipeline = census_at(known, i);
+    if (pipeline->steps && pipeline->compiler.len > 4 &&
+        memcmp(pipeline->compiler.data, "gcc ", 4) == 0)
+      return true;
+  }
+  return false;
+}
+
 static void say_what_is_left(replay *search) {
   const PB(Build) *build = search->finished[0].trial->build;
   if (build && build->n_left_out)
     replay_say(search, "What was left out of the search was still optimized, and may hold the "
                        "culprit.");
+  if (any_ran_in_gcc(search->known))
+    replay_say(search,
+               "GCC could not skip these optimizations: the folding of expressions (try -fwrapv), "
+               "the lowering of switches and vectors, constant propagation (ccp4) where intrinsics "
+               "need it, instruction selection (expand), register allocation (ira, reload), "
+               "shrink-wrapping (try -fno-shrink-wrap), the tidying of jumps (try "
+               "-fno-crossjumping) and the target's own last pass (mach).");
   if (search->options->n_keep || search->options->n_only)
     replay_say(search, "The passes that --keep or --only left on still ran, and the culprit may "
                        "be among them: search again without those options.");

@@ -1,0 +1,38 @@
+#include "ctl/gcc_advice.h"
+
+#include "shared/command.h"
+
+/* -fdisable- would also stop always_inline, or leave a link with half-made summaries. */
+static const struct {
+  const char *pass;
+  const char *option;
+} whole_file_options[] = {
+    {"tree-einline", "-fno-early-inlining"},
+    {"ipa-inline", "-fno-inline"},
+    {"ipa-modref", "-fno-ipa-modref"},
+};
+
+bool gcc_ran(const PB(Pipeline) *pipeline) {
+  g_autofree char *compiler = bytes_to_text(pipeline->compiler);
+  return g_str_has_prefix(compiler, "gcc ");
+}
+
+static void disable(GPtrArray *options, const char *pass, bytes symbol) {
+  g_ptr_array_add(options, g_strdup_printf("-fdisable-%s%s%.*s", pass, symbol.len ? "=" : "",
+                                           BYTES_ARG(symbol)));
+}
+
+char *gcc_skipping_options(const PB(Culprit) *culprit) {
+  if (!gcc_ran(culprit->pipeline) || culprit->step->required)
+    return NULL;
+  const PB(StepId) *id = culprit->step->id;
+  g_autofree char *pass = bytes_to_text(id->pass);
+  for (size_t i = 0; i < G_N_ELEMENTS(whole_file_options); i++)
+    if (g_str_equal(pass, whole_file_options[i].pass))
+      return g_strdup(whole_file_options[i].option);
+  g_autoptr(GPtrArray) options = g_ptr_array_new_with_free_func(g_free);
+  if (g_str_equal(pass, "tree-vect"))
+    disable(options, "tree-ifcvt", id->symbol);
+  disable(options, pass, id->symbol);
+  return arguments_quote(options);
+}

@@ -1,0 +1,13 @@
+/* GCC has no limit of its own, so a culprit is shown without bisectd by turning that step off. */
+#ifndef BISECT_GCC_ADVICE_H
+#define BISECT_GCC_ADVICE_H
+
+#include "support/message.h"
+
+bool gcc_ran(const PB(Pipeline) *pipeline);
+
+/* Returns the options, quoted for a shell, with which stock GCC skips the culprit's step, for
+ * g_free. NULL for another compiler or a required pass. */
+char *gcc_skipping_options(const PB(Culprit) *culprit);
+
+#endif

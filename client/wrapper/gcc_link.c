@@ -1,0 +1,126 @@
+#include "wrapper/gcc_link.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "wrapper/compiler.h"
+
+/* The path of the note by which a link and its stages talk. It holds the link's Record. */
+#define ENV_LINK_NOTE "BISECT_GCC_LINK"
+
+static void write_note(const Tree__Record *record) {
+  GError *error = NULL;
+  if (!file_publish_message(getenv(ENV_LINK_NOTE), record, &error))
+    call_fail(error);
+}
+
+static Tree__Record *read_note(void) {
+  const char *path = getenv(ENV_LINK_NOTE);
+  return path ? file_read_message(path, &tree__record__descriptor) : NULL;
+}
+
+void gcc_link_begin(const call *self, const Tree__Record *record) {
+  /* GCC's driver sets this. Within a stage, a linker only joins the debug info. */
+  if (!getenv("COLLECT_LTO_WRAPPER") || getenv(ENV_LINK_NOTE)) {
+    unsetenv(ENV_LINK_NOTE);
+    return;
+  }
+  digest input = {{0}};
+  digest recipe = {{0}};
+  for (size_t i = 0; i < record->n_ingredients; i++) {
+    const Tree__Ingredient *part = record->ingredients[i];
+    digest_add(&input, part->digest.data, part->digest.len);
+    digest_add(&recipe, part->name.data, part->name.len);
+  }
+  digest paths = digest_of(record->key.data, record->key.len);
+  Tree__Names names = TREE__NAMES__INIT;
+  names.paths = digest_to_bytes(&paths);
+  names.recipe = digest_to_bytes(&recipe);
+  Tree__Record note = *record;
+  note.n_ingredients = 0;
+  note.input_digest = digest_to_bytes(&input);
+  note.names = &names;
+  g_autofree char *path = g_strdup_printf("%s/scratch/%d.link", self->folder, (int)getpid());
+  setenv(ENV_LINK_NOTE, path, 1);
+  write_note(&note);
+}
+
+static void swap_bytes(bytes *a, bytes *b) {
+  bytes kept = *a;
+  *a = *b;
+  *b = kept;
+}
+
+int gcc_link_end(Tree__Record *record, int wait_status) {
+  AUTO_MESSAGE Tree__Record *note = read_note();
+  if (!note)
+    return wait_status;
+  unlink(getenv(ENV_LINK_NOTE));
+  if (note->why.len)
+    swap_bytes(&record->why, &note->why);
+  if (!note->setup_digest.len)
+    return wait_status;
+  swap_bytes(&record->key, &note->key);
+  swap_bytes(&record->plan_digest, &note->plan_digest);
+  swap_bytes(&record->setup_digest, &note->setup_digest);
+  swap_bytes(&record->input_digest, &note->input_digest);
+  record->names = g_steal_pointer(&note->names);
+  return wait_status && note->status ? W_EXITCODE((int)note->status, 0) : wait_status;
+}
+
+/* The first stage runs alone, so nothing else is writing the note. */
+static void take_orders(const call *self, Tree__Record *note, const Tree__Compiler *compiler) {
+  order found = {0};
+  if (!self->current.trial->census &&
+      (orders_find(&self->current, digest_from_bytes(note->names->paths), &found) ||
+       orders_find(&self->current, digest_from_bytes(note->names->recipe), &found))) {
+    g_free(note->key.data);
+    note->key = bytes_copy(bytes_of(found.key));
+  }
+  digest setup = {{0}};
+  compiler_digest(compiler, &setup);
+  note->plan_digest = bytes_copy(digest_to_bytes(&found.plan));
+  note->setup_digest = bytes_copy(digest_to_bytes(&setup));
+  write_note(note);
+  /* A link that hangs never gets to say that it had pipelines. */
+  call_journal(self, note);
+}
+
+/* With -fno-use-linker-plugin the stages run before the linker does. */
+static _Noreturn void leave_out(const call *self, const command *stage) {
+  char *object = path_absolute(stage->source ? stage->source : ".");
+  AUTO_MESSAGE Tree__Record *record = call_record(self, TREE__RECORD__KIND__UNSEARCHED,
+                                                  g_strconcat("unsearched ", object, NULL), "");
+  record->source = bytes_of(object);
+  record->why =
+      bytes_copy(bytes_of("the link-time optimization of this object and the others in its link is "
+                          "searched only with the linker's plugin (-fuse-linker-plugin)"));
+  call_journal(self, record);
+  call_pass_on(self, self->argv);
+}
+
+int gcc_link_stage(const call *self, const command *stage) {
+  AUTO_MESSAGE Tree__Record *note = read_note();
+  if (!note)
+    leave_out(self, stage);
+  AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
+  if (!compiler->adapter.len) {
+    g_free(note->why.data);
+    note->why = bytes_copy(compiler->why_not);
+    write_note(note);
+    call_pass_on(self, self->argv);
+  }
+  if (!note->setup_digest.len)
+    take_orders(self, note, compiler);
+  compiler_tell_adapter(self, compiler, note->key, note->output);
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
+  command_insert_adapter(stage, arguments, compiler);
+  int status = call_run(self, (char **)arguments->pdata);
+  /* The linker turns every failure into status 1. */
+  if (WIFEXITED(status) && WEXITSTATUS(status) > 1) {
+    note->status = (uint32_t)WEXITSTATUS(status);
+    write_note(note);
+  }
+  return status;
+}
