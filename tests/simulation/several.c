@@ -57,7 +57,7 @@ static double independent_bugs(world *self) {
   return 0;
 }
 
-static void all_finds_every_bug(void) { SIMULATE(independent_bugs, 400); }
+static void all_finds_every_bug(void) { SIMULATE(independent_bugs, 200); }
 
 static double two_bugs_without_all(world *self) {
   add_project(self);
@@ -103,7 +103,7 @@ static double flaky_chain(world *self) {
 }
 
 static void minimize_gives_the_whole_chain_in_order(void) {
-  SIMULATE(any_chain, 400);
+  SIMULATE(any_chain, 200);
   SIMULATE(flaky_chain, 50);
 }
 

@@ -16,3 +16,4 @@ TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
 	tests/system/llvm-hosts.test
 include tests/system/ctl.mk
 include tests/system/bundle.mk
+TESTS += tests/system/search.test
