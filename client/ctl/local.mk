@@ -40,6 +40,7 @@ bisectctl_SOURCES = \
 	client/ctl/subject.c client/ctl/subject.h \
 	client/ctl/supervisor.c client/ctl/supervisor.h \
 	client/ctl/surroundings.c client/ctl/surroundings.h \
+	client/ctl/transformation.c client/ctl/transformation.h \
 	client/ctl/tree.c client/ctl/tree.h \
 	client/ctl/trial.c client/ctl/trial.h \
 	client/ctl/trust.c client/ctl/trust.h
