@@ -36,3 +36,9 @@ include client/gcc/local.mk
 include etc/local.mk
 include systemd/local.mk
 include tests/local.mk
+
+# All that is compiled, for the linter to learn the flags from.
+compiled: $(PROGRAMS) $(LTLIBRARIES) $(check_PROGRAMS) $(check_LTLIBRARIES)
+.PHONY: compiled
+
+EXTRA_DIST += bootstrap packages.txt README.md docs examples

@@ -1,6 +1,7 @@
 #include "ctl/outputs.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -75,6 +76,26 @@ static const char *find_renamed(const job *writer, GHashTable *places) {
              : NULL;
 }
 
+/* An output that was also changed, as by strip, is known only by its name: "a.o.tmp" gives "a.o" if
+ * that is machine code, is no later job's, and was written later. Returns a path for g_free, or
+ * NULL. */
+static char *find_final_name(const tree *home, const job *writer) {
+  char *path = g_strdup(writer->output);
+  for (char *dot; (dot = strrchr(path_name(path), '.'));) {
+    *dot = '\0';
+    const job *other = g_hash_table_lookup(home->table->by_output, path);
+    g_autoptr(GBytes) content = file_map(path);
+    Tree__Stamp stamp;
+    if (content && g_bytes_get_size(content) > SELFMAG &&
+        memcmp(g_bytes_get_data(content, NULL), ELFMAG, SELFMAG) == 0 && file_stamp(path, &stamp) &&
+        stamp.changed_ns >= writer->stamp.changed_ns &&
+        (!other || other->latest->time_ns < writer->started_ns || other == writer))
+      return path;
+  }
+  g_free(path);
+  return NULL;
+}
+
 static GHashTable *index_places(const tree *home) {
   GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   index_folder(places, home->root);
@@ -100,6 +121,8 @@ bool outputs_follow(tree *home, const char *trial, GError **error) {
     if (state == OUTPUT_GONE && !places)
       places = index_places(home);
     const char *path = state == OUTPUT_GONE ? find_renamed(writer, places) : writer->output;
+    g_autofree char *guess = path ? NULL : find_final_name(home, writer);
+    path = path ? path : guess;
     if (state != OUTPUT_INTACT && path && !amend(home, writer, path, error))
       return false;
   }

@@ -5,3 +5,4 @@ TESTS += tests/system/command-lines.test
 TESTS += tests/system/trust.test
 TESTS += tests/system/by-hand.test
 TESTS += tests/system/interruptions.test
+TESTS += tests/system/hard-cases.test
