@@ -7,6 +7,7 @@ tests_system_library_client_LDADD = libbisect.la
 tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/daemon.test tests/system/protocol.test tests/system/access.test
+TESTS += tests/system/systemd.test
 include tests/system/gcc.mk
 check_PROGRAMS += raw-call
 raw_call_SOURCES = tests/system/llvm/raw_call.c
