@@ -30,8 +30,10 @@ static char *describe_conclusion(PB(Conclusion) *conclusion) {
   PB(Session) concluded = PB_(SESSION__INIT);
   concluded.conclusion = conclusion;
   GString *text = g_string_new(result_status(&concluded));
-  for (size_t i = 0; i < conclusion->n_culprits && result_check(&concluded, NULL); i++) {
+  for (size_t i = 0; i < conclusion->n_culprits; i++) {
     const PB(Culprit) *culprit = conclusion->culprits[i];
+    if (!culprit->pipeline || !culprit->step || !culprit->step->id)
+      continue;
     g_autofree char *title = culprit_title(culprit->step->id);
     g_string_append_printf(text, "%s %s in %.*s", i ? ";" : "", title,
                            BYTES_ARG(culprit->pipeline->source));

@@ -7,7 +7,8 @@ tests_system_library_client_LDADD = libbisect.la
 tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/daemon.test tests/system/protocol.test tests/system/access.test
-TESTS += tests/system/systemd.test
+TESTS += tests/system/systemd.test tests/system/commands.test tests/system/fuzz.test
+EXTRA_DIST += tests/fuzz examples/actions
 include tests/system/gcc.mk
 check_PROGRAMS += raw-call
 raw_call_SOURCES = tests/system/llvm/raw_call.c
