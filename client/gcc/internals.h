@@ -4,6 +4,7 @@
 #define BISECT_GCC_INTERNALS_H
 
 #define INCLUDE_MAP
+#define INCLUDE_SET
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
 

@@ -17,11 +17,9 @@ std::string environment_value(const char *name) {
 }
 
 int check(int result) {
-  if (result >= 0)
-    return result;
-  fprintf(stderr, "bisectd: error: %s\n",
-          failure_reason.empty() ? bisect_strerror(result) : failure_reason.c_str());
-  exit(EX_TEMPFAIL);
+  if (result < 0)
+    give_up(failure_reason.empty() ? bisect_strerror(result) : failure_reason);
+  return result;
 }
 
 // A partition's input is RANDOM.ltransN.o. The padding makes keys sort as the numbers do.
@@ -57,6 +55,11 @@ const char *symbol_of(tree function) {
 }
 
 } // namespace
+
+void give_up(const std::string &reason) {
+  fprintf(stderr, "bisectd: error: %s\n", reason.c_str());
+  exit(EX_TEMPFAIL);
+}
 
 Pipeline::Pipeline()
     : context_(bisect_context_new()), verbose_(environment_value(ENV_VERBOSE) == "1") {

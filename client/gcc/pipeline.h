@@ -10,6 +10,9 @@
 
 namespace bisect {
 
+// Fails the compile in a way that is never taken for a verdict.
+[[noreturn]] void give_up(const std::string &reason);
+
 class Pipeline {
 public:
   // Opens it.

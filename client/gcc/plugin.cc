@@ -9,6 +9,7 @@
 #include <toplev.h>
 
 #include "common/environment.h"
+#include "inputs.h"
 
 // GCC loads no plugin without this.
 int plugin_is_GPL_compatible;
@@ -93,6 +94,9 @@ void on_passes_end(void *, void *) {
 }
 
 void on_finish(void *, void *) {
+  const char *inputs = getenv(ENV_INPUTS_FILE);
+  if (pipeline && inputs && !write_inputs(inputs))
+    give_up(std::string("cannot write ") + inputs + ": " + xstrerror(errno));
   delete gate;
   delete pipeline;
   gate = nullptr;

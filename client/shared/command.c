@@ -135,7 +135,6 @@ static role read_input(command *self, reading *seen, const char *word) {
   bool fortran = language ? listed(" f77 f77-cpp-input f95 f95-cpp-input ", language)
                           : listed(fortran_extensions, extension);
   self->inputs++;
-  self->fortran |= fortran;
   /* It writes and reads modules. */
   self->unsavable |= fortran;
   if (language ? g_str_has_prefix(language, "assembler") : listed(assembly_extensions, extension)) {

@@ -52,8 +52,6 @@ typedef struct command {
   /* The command line ends up in the output. */
   bool records_flags;
   bool link_time_optimized;
-  /* Fortran, which GCC may not preprocess, and then cannot list the inputs of. */
-  bool fortran;
 } command;
 
 /* Returns `argv` with its @FILE arguments expanded, as an array that owns its strings. */

@@ -110,17 +110,21 @@ static int run(job *self) {
   g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
   command_insert_adapter(compile, arguments, self->compiler);
   g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
-  if (!compile->dependency_file && compile->frontend)
+  const char *rule =
+      compile->dependency_file && !compile->gcc ? compile->dependency_file : own_rule;
+  if (compile->gcc)
+    setenv(ENV_INPUTS_FILE, own_rule, 1);
+  else if (!compile->dependency_file && compile->frontend)
     command_insert(compile, arguments, "-dependency-file", own_rule, "-MT", "output",
                    "-sys-header-deps", NULL);
-  else if (!compile->dependency_file && !compile->fortran)
+  else if (!compile->dependency_file)
     command_insert(compile, arguments, "-MD", "-MF", own_rule, NULL);
 
   self->record->command = describe(self);
   call_journal(self->call, self->record);
   compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
   int status = call_run(self->call, (char **)arguments->pdata);
-  note_inputs(self, compile->dependency_file ? compile->dependency_file : own_rule, status == 0);
+  note_inputs(self, rule, status == 0);
   unlink(own_rule);
   return status;
 }

@@ -11,7 +11,8 @@
 #define TRIAL_FAULTS_SUFFIX ".faults"
 
 /* Before it touches an output, a guarded action appends a line to the trial file's path plus this
- * suffix: its job's key, a space, and the output's absolute path or nothing, both in hexadecimal. */
+ * suffix: its job's key, a space, and the output's absolute path or nothing, both in hexadecimal.
+ */
 #define TRIAL_ACTIONS_SUFFIX ".actions"
 
 /* The path of the client configuration, in place of the usual ones. */
@@ -28,6 +29,10 @@
 #define ENV_COMPILER "BISECT_COMPILER"
 /* Set by the wrapper for a link: the folder that keys and sources are relative to. */
 #define ENV_WORK_TREE "BISECT_WORK_TREE"
+
+/* Set by the wrapper: where the GCC adapter lists the files that the compile read, as a make rule.
+ */
+#define ENV_INPUTS_FILE "BISECT_INPUTS_FILE"
 
 /* For how many seconds a client keeps trying to reach the daemon. */
 #define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"
