@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libdaemon.la
 libdaemon_la_SOURCES = \
 	daemon/agreement.c daemon/agreement.h \
 	daemon/answer.c daemon/answer.h \
+	daemon/audit_totals.c daemon/audit_totals.h daemon/rpc_audits.c \
 	daemon/caller.h \
 	daemon/counters.c daemon/counters.h \
 	daemon/events.c daemon/events.h \

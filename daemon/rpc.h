@@ -15,6 +15,8 @@ rpc_handler rpc_create_session, rpc_get_session, rpc_list_sessions, rpc_delete_s
 rpc_handler rpc_share_session;
 /* rpc_counters.c */
 rpc_handler rpc_take_numbers, rpc_get_counter, rpc_set_counter_limit;
+/* rpc_audits.c */
+rpc_handler rpc_report_audit, rpc_get_audit_totals, rpc_list_audit_notes;
 /* rpc_start.c */
 rpc_handler rpc_start_trial;
 /* rpc_trials.c */

@@ -21,6 +21,7 @@ static const char *differing_option(const PB(Options) *a, const PB(Options) *b) 
       {"expect", bytes_equal(a->expect, b->expect)},
       {"keep", same_names(a->keep, a->n_keep, b->keep, b->n_keep)},
       {"only", same_names(a->only, a->n_only, b->only, b->n_only)},
+      {"audit", !a->audit && !b->audit},
       {"flaky", !a->flaky == !b->flaky},
       {"all", !a->all == !b->all},
       {"minimize", !a->minimize == !b->minimize},

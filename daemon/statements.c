@@ -16,6 +16,8 @@ const char statements_schema[] =
     "  batch BLOB NOT NULL, PRIMARY KEY (trial, first_number));"
     "CREATE TABLE IF NOT EXISTS names (trial " OF_TRIAL ", list INTEGER, name BLOB,"
     "  PRIMARY KEY (trial, list, name)) WITHOUT ROWID;"
+    "CREATE TABLE IF NOT EXISTS audits (trial " OF_TRIAL ", key BLOB, input INTEGER, part INTEGER,"
+    "  notes BLOB NOT NULL, figures BLOB NOT NULL, PRIMARY KEY (trial, key, input, part));"
     "CREATE TABLE IF NOT EXISTS events (session " OF_SESSION ", sequence INTEGER NOT NULL,"
     "  event BLOB NOT NULL, PRIMARY KEY (session, sequence));"
     "CREATE TABLE IF NOT EXISTS counters (session " OF_SESSION ", name TEXT,"
@@ -46,6 +48,10 @@ const char *const statements_sql[SQL_COUNT] = {
     [SQL_PUT_NAME] = "REPLACE INTO names VALUES (?, ?, ?)",
     [SQL_DROP_NAMES] = "DELETE FROM names WHERE trial = ? AND list = ?",
     [SQL_GET_NAMES] = "SELECT list, name FROM names WHERE trial = ?",
+    [SQL_PUT_AUDIT] = "REPLACE INTO audits VALUES (?1, ?2, ?3, ?4, ?6, ?5)",
+    [SQL_GET_AUDIT_ROWS] = "SELECT figures FROM audits WHERE trial = ? ORDER BY key, input, part",
+    [SQL_GET_AUDIT_NOTES] = ("SELECT notes FROM audits WHERE trial = ? AND length(notes) > 0"
+                             " ORDER BY key, input, part LIMIT ? OFFSET ?"),
     [SQL_PUT_EVENT] = "INSERT INTO events VALUES (?, ?, ?)",
     [SQL_GET_EVENT] = "SELECT event FROM events WHERE session = ? AND sequence = ?",
     [SQL_PUT_COUNTER] = "REPLACE INTO counters VALUES (?, ?, ?)",

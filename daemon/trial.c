@@ -123,5 +123,6 @@ PB(PipelinePlan) *trial_part(const trial *self, const PB(Pipeline) *pipeline) {
   const PB(Options) *options = self->owner->summary->options;
   PB(PipelinePlan) *part = plan_part(self->record->plan, options, self->owner->known, pipeline);
   part->report_passes = trial_is_census(self) && (options->n_keep || options->n_only);
+  part->audit = message_copy(options->audit);
   return part;
 }

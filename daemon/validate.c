@@ -7,7 +7,7 @@
 
 /* Symbols, commands and prose. Every other string or bytes field is a name. */
 static const char *const text_fields[] = {"symbol", "names", "build", "test", "clean",
-                                          "expect", "what",  "why",   NULL};
+                                          "expect", "what",  "why",   "text", NULL};
 static const char *const digest_fields[] = {"output_digest", "fingerprint", "sources_digest", NULL};
 
 /* The sizes also bound unknown fields, which protobuf-c keeps and the daemon would store. */
@@ -22,6 +22,8 @@ static const message_rule message_rules[] = {
     {&bisect__v1__build__descriptor, true, QUOTA_BUILD_BYTES},
     {&bisect__v1__options__descriptor, false, QUOTA_OPTIONS_BYTES},
     {&bisect__v1__failure__descriptor, false, QUOTA_NAME_BYTES},
+    {&bisect__v1__audit_report__descriptor, true, QUOTA_PAGE_BYTES},
+    {&bisect__v1__loss__descriptor, true, 0},
     {&bisect__v1__step__descriptor, true, 0},
     {&bisect__v1__step_id__descriptor, true, 0},
     {&bisect__v1__step_batch__descriptor, true, 0},

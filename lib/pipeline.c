@@ -2,6 +2,7 @@
  * says to ask, the gate still does the counting, which a restarted daemon would have forgotten. */
 #include <stdlib.h>
 
+#include "audit.h"
 #include "batch.h"
 #include "common/channel.h"
 #include "common/environment.h"
@@ -250,6 +251,19 @@ void bisect_step_changed(bisect_pipeline *pipeline, bool changed) {
   if (pipeline && pipeline->unreported)
     batch_set_change(pipeline->unreported,
                      changed ? PB_(CHANGE__CHANGE_YES) : PB_(CHANGE__CHANGE_NO));
+}
+
+const PB(Audit) *pipeline_audit(const bisect_pipeline *self) { return self->plan->audit; }
+
+int pipeline_report_audit(bisect_pipeline *self, PB(AuditReport) report) {
+  report.pipeline = self->description.key;
+  report.source = self->description.source;
+  PB(ReportAuditRequest) request = PB_(REPORT_AUDIT_REQUEST__INIT);
+  request.trial = self->context->trial;
+  request.report = &report;
+  if (!self->error)
+    call(self, "ReportAudit", &request.base, NULL);
+  return self->error;
 }
 
 static void report_end(bisect_pipeline *self) {
