@@ -96,8 +96,11 @@ static void leave_out_foreign(listing *list, const job *link, GHashTable *explai
     const Tree__Ingredient *part = link->foreign->pdata[i];
     g_autofree char *name = bytes_to_text(part->name);
     g_autofree char *file = bytes_to_text(part->archive.len ? part->archive : part->name);
+    /* rustc makes an archive in one go. */
+    const job *maker = g_hash_table_lookup(list->home->table->by_output, file);
     Tree__Stamp stamp;
-    if (g_hash_table_contains(explained, name) || !file_stamp(file, &stamp))
+    if ((part->archive.len && maker && maker->searched) || g_hash_table_contains(explained, name) ||
+        !file_stamp(file, &stamp))
       continue;
     const char *why = part->archive.len ? "it holds objects that this build did not compile"
                       : stamp.changed_ns < list->home->state->census_began_ns

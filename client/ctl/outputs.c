@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ctl/actions.h"
 #include "shared/journal.h"
@@ -171,6 +172,19 @@ static void backdate_libtool_target(const tree *home, const job *writer) {
   }
 }
 
+/* What cargo knows of the files that a build script makes in PACKAGE/out is the script's log,
+ * PACKAGE/output. */
+static void backdate_build_script(const tree *home, const job *writer) {
+  for (const char *at = writer->output; (at = strstr(at, "/out/")); at++) {
+    int length = (int)(at - writer->output);
+    g_autofree char *log = g_strdup_printf("%.*s/output", length, writer->output);
+    g_autofree char *mark = g_strdup_printf("%.*s/invoked.timestamp", length, writer->output);
+    Tree__Stamp stamp;
+    if (file_stamp(mark, &stamp) && stamp.changed_ns >= home->state->census_began_ns)
+      backdate(log);
+  }
+}
+
 static bool holds_any(const job *holder, GHashTable *owners) {
   for (guint i = 0; holder->parts && i < holder->parts->len; i++)
     if (g_hash_table_contains(owners, ((const version *)holder->parts->pdata[i])->owner))
@@ -181,9 +195,12 @@ static bool holds_any(const job *holder, GHashTable *owners) {
 static void backdate_or_note(const tree *home, job *writer, GHashTable *gone) {
   if (!job_owns_output(home->table, writer) || !g_file_test(writer->output, G_FILE_TEST_IS_REGULAR))
     g_hash_table_add(gone, writer);
+  else if (writer->latest->remove_to_rebuild)
+    unlink(writer->output);
   else
     backdate(writer->output);
   backdate_libtool_target(home, writer);
+  backdate_build_script(home, writer);
 }
 
 void outputs_backdate(const tree *home, const GPtrArray *chosen) {

@@ -1,5 +1,5 @@
-/* The files that a work tree's jobs wrote. All that bisectctl ever does to one is to backdate it.
- */
+/* The files that a work tree's jobs wrote. All that bisectctl ever does to one is to backdate it,
+ * or, for cargo, which pays no heed to an output's time, to remove it. */
 #ifndef BISECT_OUTPUTS_H
 #define BISECT_OUTPUTS_H
 

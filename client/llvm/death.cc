@@ -12,7 +12,7 @@
 namespace bisect {
 namespace {
 
-constexpr int fatal_signals[] = {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP};
+constexpr int fatal_signals[] = {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP, SIGTERM};
 // Enough for a call to the daemon, and for LLVM's own handler to print a stack dump afterwards.
 constexpr size_t signal_stack_bytes = 1 << 20;
 

@@ -15,7 +15,8 @@ public:
   DeathWatch &operator=(const DeathWatch &) = delete;
 
   // Calls `last_words`, once, if this thread crashes or meets a fatal error while the watch is
-  // armed, or if the process is sent SIGABRT. LLVM's own handlers follow, and then it dies.
+  // armed, or if the process is sent SIGABRT or SIGTERM. LLVM's own handlers follow, and then it
+  // dies.
   void arm();
   // On the thread that armed it.
   void disarm();

@@ -30,7 +30,7 @@ public:
     // The context's own gate asks this one in turn, for the user's limit.
     if (!module || &module->getContext().getOptPassGate() != this)
       return !OptBisect::isEnabled() || OptBisect::shouldRunPass(pass, unit);
-    Attachment::of(*module, Phase::Compile, /*unoptimized=*/false);
+    Attachment::of(*module, Phase::CodeGeneration, /*unoptimized=*/false);
     return module->getContext().getOptPassGate().shouldRunPass(pass, unit);
   }
 }; // namespace

@@ -11,7 +11,8 @@ class Module;
 
 namespace bisect {
 
-enum class Phase { Compile, ThinLto, FullLto };
+// All but the first belong to the link stage. So does llc, whose input any compile may have shaped.
+enum class Phase { Compile, ThinLto, FullLto, CodeGeneration };
 
 struct Origin {
   // Empty for the job's own pipeline.

@@ -162,8 +162,6 @@ static role read_dependency_option(reading *seen, const char *word, const char *
 static role read_flag(command *self, reading *seen, const char *word, const char *value) {
   if (g_str_has_prefix(word, "-x"))
     seen->language = value ? value : word + 2;
-  if (g_str_has_prefix(word, "-flto=") || listed(" -flto -fno-lto ", word))
-    self->link_time_optimized = word[2] == 'l';
   seen->no_code |= listed(no_code_switches, word);
   seen->object |= g_str_equal(word, "-c");
   seen->assembly |= g_str_equal(word, "-S");

@@ -51,7 +51,6 @@ typedef struct command {
   bool unsavable;
   /* The command line ends up in the output. */
   bool records_flags;
-  bool link_time_optimized;
 } command;
 
 /* Returns `argv` with its @FILE arguments expanded, as an array that owns its strings. */

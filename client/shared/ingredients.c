@@ -3,18 +3,31 @@
 #include <ar.h>
 #include <elf.h>
 
-static bool is_object(const char *data, size_t size) {
-  if (size >= sizeof(Elf32_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0)
-    return data[offsetof(Elf32_Ehdr, e_type) + (data[EI_DATA] == ELFDATA2MSB)] == ET_REL;
+static bool is_bitcode(const char *data, size_t size) {
   return size >= 4 && memcmp(data, "BC\xc0\xde", 4) == 0;
 }
 
-static void add(Tree__Record *record, const char *name, const char *archive, digest sum) {
+static bool is_object(const char *data, size_t size) {
+  if (size >= sizeof(Elf32_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0)
+    return data[offsetof(Elf32_Ehdr, e_type) + (data[EI_DATA] == ELFDATA2MSB)] == ET_REL;
+  return is_bitcode(data, size);
+}
+
+static void add(Tree__Record *record, const char *name, const char *archive, const char *data,
+                size_t size) {
+  digest sum = digest_of(data, size);
   Tree__Ingredient *ingredient = message_new(&tree__ingredient__descriptor);
   ingredient->name = bytes_copy(bytes_of(name));
   ingredient->archive = bytes_copy(bytes_of(archive));
   ingredient->digest = bytes_copy(digest_to_bytes(&sum));
+  ingredient->bitcode = is_bitcode(data, size);
   MESSAGE_APPEND(record, ingredients, ingredient);
+}
+
+void ingredients_add_whole(Tree__Record *record, const char *path) {
+  g_autoptr(GBytes) content = file_map(path);
+  if (content)
+    add(record, path, NULL, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
 }
 
 static size_t decimal(const char *field, size_t width) {
@@ -57,11 +70,9 @@ static void add_members(Tree__Record *record, const char *archive, const char *d
       long_names = (bytes){length, (uint8_t *)data + at};
     } else if (name && thin) {
       g_autofree char *path = g_canonicalize_filename(name, folder);
-      digest sum;
-      if (file_digest(path, &sum))
-        add(record, path, NULL, sum);
+      ingredients_add_whole(record, path);
     } else if (name && is_object(data + at, length)) {
-      add(record, name, archive, digest_of(data + at, length));
+      add(record, name, archive, data + at, length);
     }
     at += length + length % 2;
   }
@@ -77,5 +88,5 @@ void ingredients_add(Tree__Record *record, const char *path) {
   if (thin || memcmp(data, ARMAG, SARMAG) == 0)
     add_members(record, path, data, size, thin);
   else if (is_object(data, size))
-    add(record, path, NULL, digest_of(data, size));
+    add(record, path, NULL, data, size);
 }

@@ -8,4 +8,7 @@
  * shared library brings nothing: the program picks up its changes without a new link. */
 void ingredients_add(Tree__Record *record, const char *path);
 
+/* Appends the file as one ingredient, whatever it holds. */
+void ingredients_add_whole(Tree__Record *record, const char *path);
+
 #endif

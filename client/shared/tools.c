@@ -16,9 +16,11 @@ static const struct {
     {"ld", TOOL_LINKER},      {"ld.bfd", TOOL_LINKER}, {"ld.gold", TOOL_LINKER},
     {"ld.lld", TOOL_LINKER},  {"lld", TOOL_LINKER},    {"mold", TOOL_LINKER},
     {"ld.mold", TOOL_LINKER}, {"ar", TOOL_ARCHIVER},   {"sccache", TOOL_SCCACHE},
+    {"opt", TOOL_OPT},        {"llc", TOOL_LLC},       {"rustc", TOOL_RUSTC},
 };
 
-/* A target may come before the tool's own name, and a version or variant after it. */
+/* A target may come before the tool's own name, and a version or variant after it. But
+ * wasm-opt, mlir-opt and their like are not opt. */
 tool tool_named(const char *name) {
   const char *end = name + strlen(name);
   for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
@@ -33,7 +35,7 @@ tool tool_named(const char *name) {
   size_t length = (size_t)(end - start);
   for (size_t i = 0; i < sizeof known_tools / sizeof *known_tools; i++)
     if (strlen(known_tools[i].name) == length && memcmp(known_tools[i].name, start, length) == 0)
-      return known_tools[i].kind;
+      return known_tools[i].kind == TOOL_OPT && start != name ? TOOL_NONE : known_tools[i].kind;
   return TOOL_NONE;
 }
 

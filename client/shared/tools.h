@@ -14,6 +14,9 @@ typedef enum tool {
   TOOL_GCC,
   TOOL_LINKER,
   TOOL_ARCHIVER,
+  TOOL_OPT,
+  TOOL_LLC,
+  TOOL_RUSTC,
   TOOL_SCCACHE
 } tool;
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/environment.h"
+#include "shared/inputs.h"
 #include "shared/journal.h"
 #include "support/text.h"
 
@@ -89,6 +90,29 @@ void call_finish(const call *self, Tree__Record *record, int wait_status) {
     record->stamp = message_copy(&stamp);
     record->output_digest = bytes_copy(digest_to_bytes(&sum));
   }
+  call_journal(self, record);
+}
+
+bool call_note_inputs(const call *self, const command *compile, const char *dependency_file,
+                      Tree__Record *record) {
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(compile, dependency_file);
+  g_autofree char *key = bytes_to_text(record->key);
+  GError *error = NULL;
+  if (!inputs_store(self->folder, key, inputs, &error))
+    call_fail(error);
+  digest input;
+  bool complete = inputs_digest(compile, inputs, &input);
+  record->input_digest = bytes_copy(digest_to_bytes(&input));
+  return complete;
+}
+
+void call_leave_out(const call *self, const char *source, const char *output, bytes why) {
+  g_autofree char *from = path_absolute(source);
+  g_autofree char *to = path_absolute(output);
+  AUTO_MESSAGE Tree__Record *record = call_record(
+      self, TREE__RECORD__KIND__UNSEARCHED, g_strconcat("unsearched ", from, " -> ", to, NULL), to);
+  record->source = bytes_copy(bytes_of(from));
+  record->why = bytes_copy(why);
   call_journal(self, record);
 }
 

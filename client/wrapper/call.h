@@ -2,8 +2,12 @@
 #ifndef BISECT_CALL_H
 #define BISECT_CALL_H
 
+#include "shared/command.h"
 #include "shared/orders.h"
 #include "shared/tools.h"
+
+/* From rustc's job to its linker: the file in which to leave a Record of the link. */
+#define ENV_RUST_LINK "BISECT_RUST_LINK"
 
 typedef struct call {
   const char *program;
@@ -36,6 +40,15 @@ void call_journal(const call *self, Tree__Record *record);
 /* Journals that the record's job has ended, with its output as it now is. */
 void call_finish(const call *self, Tree__Record *record, int wait_status);
 
+/* Keeps the list of the files that a compile read, and sets the record's `input_digest`. Returns
+ * whether that covers all that it read. Fails the job if the list cannot be kept. */
+bool call_note_inputs(const call *self, const command *compile, const char *dependency_file,
+                      Tree__Record *record);
+
+/* Journals that a source is compiled without an adapter. With an empty `why` there is nothing to
+ * search, and the record only accounts for the output. */
+void call_leave_out(const call *self, const char *source, const char *output, bytes why);
+
 /* Whether a path belongs to one of the test compiles by which build systems learn about tools. */
 bool call_is_probe(const call *self, const char *path);
 
@@ -43,5 +56,7 @@ bool call_is_probe(const call *self, const char *path);
 int compile_intercept(const call *self);
 int link_intercept(const call *self);
 int archive_intercept(const call *self);
+int llvm_step_intercept(const call *self);
+int rust_intercept(const call *self);
 
 #endif

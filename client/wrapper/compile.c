@@ -92,13 +92,8 @@ static Tree__Command *describe(const job *self) {
 }
 
 static void note_inputs(job *self, const char *rule, bool succeeded) {
-  AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(self->compile, rule);
-  GError *error = NULL;
-  if (!inputs_store(self->call->folder, self->key, inputs, &error))
-    call_fail(error);
-  digest input;
-  bool complete = inputs_digest(self->compile, inputs, &input);
-  self->record->input_digest = bytes_copy(digest_to_bytes(&input));
+  bool complete = call_note_inputs(self->call, self->compile, rule, self->record);
+  digest input = digest_from_bytes(self->record->input_digest);
   const char *asked = self->compile->dependency_file;
   if (succeeded && complete && !self->compile->unsavable &&
       (!asked || g_file_test(asked, G_FILE_TEST_IS_REGULAR)))
@@ -138,8 +133,6 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
   job work = {self, compile, compiler, record, key, digest_setup(compile, compiler)};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
-  if (compile->link_time_optimized && !compile->gcc)
-    record->why = bytes_copy(bytes_of("its link-time optimization (-flto) is not searched"));
   int status = !must_run && serve(&work) ? 0 : run(&work);
   call_finish(self, record, status);
   return status;
@@ -160,20 +153,10 @@ static _Noreturn void split(const call *self, const command *compound) {
   call_pass_on(self, (char **)arguments->pdata);
 }
 
-/* With an empty `why` there is nothing to search, and the record only accounts for the object. */
 static _Noreturn void leave_out(const call *self, const command *compile, bytes why) {
-  g_autofree char *output = path_absolute(compile->output);
-  for (guint i = 1; i < compile->arguments->len; i++) {
-    if (compile->roles[i] != ROLE_SOURCE)
-      continue;
-    g_autofree char *source = path_absolute(compile->arguments->pdata[i]);
-    AUTO_MESSAGE Tree__Record *record =
-        call_record(self, TREE__RECORD__KIND__UNSEARCHED,
-                    g_strconcat("unsearched ", source, " -> ", output, NULL), output);
-    record->source = bytes_copy(bytes_of(source));
-    record->why = bytes_copy(why);
-    call_journal(self, record);
-  }
+  for (guint i = 1; i < compile->arguments->len; i++)
+    if (compile->roles[i] == ROLE_SOURCE)
+      call_leave_out(self, compile->arguments->pdata[i], compile->output, why);
   call_pass_on(self, self->argv);
 }
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "common/environment.h"
+#include "wrapper/llvm_tool.h"
 
-/* Runs the compiler outside the session. Returns its standard output, or NULL if it failed. */
-static char *ask(const char *const *argv, const char *variable, char **complaint) {
+char *compiler_ask(const char *const *argv, const char *variable, char **complaint) {
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), ENV_TRIAL_FILE, "", TRUE);
   environment = g_environ_setenv(environment, variable, "1", TRUE);
   g_autofree char *output = NULL;
@@ -19,18 +19,18 @@ static char *ask(const char *const *argv, const char *variable, char **complaint
   return g_steal_pointer(&output);
 }
 
-static char *first_match(const char *pattern, const char *text) {
+char *compiler_match(const char *pattern, const char *text) {
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* Most of clang is in shared libraries, which can be rebuilt on their own. */
-static void add_libraries(Tree__Compiler *compiler, const char *program) {
-  g_autofree char *loaded = ask((const char *[]){program, NULL}, "LD_TRACE_LOADED_OBJECTS", NULL);
+void compiler_add_libraries(Tree__Compiler *compiler, const char *program) {
+  g_autofree char *loaded =
+      compiler_ask((const char *[]){program, NULL}, "LD_TRACE_LOADED_OBJECTS", NULL);
   g_auto(GStrv) lines = g_strsplit(loaded ? loaded : "", "\n", -1);
   for (char **line = lines; *line; line++) {
-    char *path = first_match("lib(?:LLVM|clang).* => (/.*) \\(0x", *line);
+    char *path = compiler_match("lib(?:LLVM|clang|rustc).* => (/.*) \\(0x", *line);
     if (path)
       MESSAGE_APPEND(compiler, files, bytes_of(path));
   }
@@ -50,7 +50,7 @@ static void choose_adapter(const call *self, Tree__Compiler *compiler, const cha
   }
   g_autofree char *plugin = g_strconcat("-fpass-plugin=", adapter, NULL);
   g_autofree char *complaint = NULL;
-  g_autofree char *output = ask(
+  g_autofree char *output = compiler_ask(
       (const char *[]){program, "-cc1", plugin, "-emit-llvm-only", "-x", "c", "/dev/null", NULL},
       "LLVM_DISABLE_SYMBOLIZATION", &complaint);
   if (output)
@@ -67,7 +67,7 @@ static void add_gcc_programs(Tree__Compiler *compiler, const char *program) {
                                           "-print-prog-name=lto1"};
   for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
     g_autofree char *path =
-        ask((const char *[]){program, questions[i], NULL}, "POSIXLY_CORRECT", NULL);
+        compiler_ask((const char *[]){program, questions[i], NULL}, "POSIXLY_CORRECT", NULL);
     if (path && path[0] == '/')
       MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(g_strchomp(path))));
   }
@@ -87,8 +87,8 @@ static void choose_gcc_adapter(const call *self, Tree__Compiler *compiler, const
   }
   g_autofree char *plugin = g_strconcat("-fplugin=", adapter, NULL);
   g_autofree char *output =
-      ask((const char *[]){program, plugin, "-fsyntax-only", "-x", "c", "/dev/null", NULL},
-          "POSIXLY_CORRECT", NULL);
+      compiler_ask((const char *[]){program, plugin, "-fsyntax-only", "-x", "c", "/dev/null", NULL},
+                   "POSIXLY_CORRECT", NULL);
   if (output)
     compiler->adapter = bytes_of(g_steal_pointer(&adapter));
   else
@@ -102,13 +102,17 @@ static Tree__Compiler *examine(const call *self, const char *program) {
   Tree__Compiler *compiler = message_new(&tree__compiler__descriptor);
   MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(program)));
   bool clang = self->kind == TOOL_CLANG;
+  if (!clang && self->kind != TOOL_GCC) {
+    llvm_tool_examine(self, compiler, program);
+    return compiler;
+  }
   g_autofree char *banner =
-      ask((const char *[]){program, "--version", NULL}, "POSIXLY_CORRECT", NULL);
+      compiler_ask((const char *[]){program, "--version", NULL}, "POSIXLY_CORRECT", NULL);
   g_autofree char *version =
-      first_match(clang ? "clang version ([0-9.]+)" : "\\) ([0-9]+\\.[0-9.]+)", banner);
+      compiler_match(clang ? "clang version ([0-9.]+)" : "\\) ([0-9]+\\.[0-9.]+)", banner);
   compiler->name = bytes_printf("%s %s", clang ? "clang" : "gcc", version ? version : "(unknown)");
   if (clang && version) {
-    add_libraries(compiler, program);
+    compiler_add_libraries(compiler, program);
     choose_adapter(self, compiler, program, version);
   } else if (version) {
     add_gcc_programs(compiler, program);

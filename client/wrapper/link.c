@@ -1,11 +1,13 @@
-/* Links and archives. They run unchanged; the journal gets what went into them, by content, so
- * that bisectctl can tell when one holds an object from another plan. The linker itself is what we
- * see, so a driver has already turned its options into files and folders. */
+/* Links and archives. Unless a link optimizes, they run unchanged. The journal gets what went into
+ * them, by content, so that bisectctl can tell when one holds an object from another plan. The
+ * linker itself is what we see, so a driver has already turned its options into files and folders.
+ */
 #include "common/environment.h"
 #include "shared/command.h"
 #include "shared/ingredients.h"
 #include "wrapper/call.h"
 #include "wrapper/gcc_link.h"
+#include "wrapper/llvm_link.h"
 
 typedef struct link_line {
   const char *output;
@@ -59,6 +61,31 @@ static void add_file(const call *self, Tree__Record *record, const char *file, G
     ingredients_add(record, path);
 }
 
+static void add_inputs(const call *self, Tree__Record *record, const link_line *line) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < line->files->len; i++)
+    add_file(self, record, line->files->pdata[i], seen);
+  for (guint i = 0; i < line->libraries->len; i++) {
+    g_autofree char *path = find_library(line, line->libraries->pdata[i]);
+    if (path)
+      add_file(self, record, path, seen);
+  }
+}
+
+/* A link that rustc runs makes the crate's own output, so it is no job. The crate's record gets
+ * what went into it. */
+static _Noreturn void link_for_rustc(const call *self, const link_line *line, char **words) {
+  AUTO_MESSAGE Tree__Record *note = message_new(&tree__record__descriptor);
+  add_inputs(self, note, line);
+  llvm_link_leave_out(note, words,
+                      bytes_of("rustc runs the linker; use -C lto without -C linker-plugin-lto"));
+  GError *error = NULL;
+  if (!file_publish_message(getenv(ENV_RUST_LINK), note, &error))
+    call_fail(error);
+  setenv(ENV_TRIAL_FILE, "", 1);
+  call_pass_on(self, self->argv);
+}
+
 static Tree__Record *start(const call *self, Tree__Record__Kind kind, const char *output) {
   g_autofree char *path = path_absolute(output);
   g_autofree char *relative = path_relative(path, self->root);
@@ -80,20 +107,16 @@ int link_intercept(const call *self) {
     setenv(ENV_TRIAL_FILE, "", 1);
     call_pass_on(self, self->argv);
   }
+  if (getenv(ENV_RUST_LINK))
+    link_for_rustc(self, &line, (char **)arguments->pdata);
 
   AUTO_MESSAGE Tree__Record *record = start(self, TREE__RECORD__KIND__LINK, line.output);
   /* Read before the linker does: if a racing job replaces an input, the link looks stale rather
    * than fresh. */
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < files->len; i++)
-    add_file(self, record, files->pdata[i], seen);
-  for (guint i = 0; i < libraries->len; i++) {
-    g_autofree char *path = find_library(&line, libraries->pdata[i]);
-    if (path)
-      add_file(self, record, path, seen);
-  }
+  add_inputs(self, record, &line);
+  g_autoptr(GPtrArray) complete = llvm_link_begin(self, record, (char **)arguments->pdata);
   gcc_link_begin(self, record);
-  int status = call_run(self, self->argv);
+  int status = call_run(self, (char **)complete->pdata);
   call_finish(self, record, gcc_link_end(record, status));
   return status;
 }

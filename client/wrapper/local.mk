@@ -6,8 +6,13 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/gcc_link.c client/wrapper/gcc_link.h \
 	client/wrapper/gcc_split.c client/wrapper/gcc_split.h \
 	client/wrapper/link.c \
+	client/wrapper/llvm_link.c client/wrapper/llvm_link.h \
+	client/wrapper/llvm_step.c \
+	client/wrapper/llvm_tool.c client/wrapper/llvm_tool.h \
 	client/wrapper/main.c \
 	client/wrapper/naming.c client/wrapper/naming.h \
+	client/wrapper/rust.c \
+	client/wrapper/rust_command.c client/wrapper/rust_command.h \
 	client/wrapper/saved.c client/wrapper/saved.h
 bisect_wrapper_LDADD = libclient.la -liberty
 

@@ -37,6 +37,11 @@ int main(int argc, char **argv) {
     call_exit(link_intercept(&self));
   case TOOL_ARCHIVER:
     call_exit(archive_intercept(&self));
+  case TOOL_OPT:
+  case TOOL_LLC:
+    call_exit(llvm_step_intercept(&self));
+  case TOOL_RUSTC:
+    call_exit(rust_intercept(&self));
   case TOOL_SCCACHE:
     skip_sccache(&self);
     break;

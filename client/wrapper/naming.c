@@ -54,3 +54,25 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
   *must_run = found.must_run;
   return record;
 }
+
+void naming_link(const call *self, Tree__Record *record) {
+  digest input = {{0}};
+  digest recipe = {{0}};
+  for (size_t i = 0; i < record->n_ingredients; i++) {
+    const Tree__Ingredient *part = record->ingredients[i];
+    digest_add(&input, part->digest.data, part->digest.len);
+    digest_add(&recipe, part->name.data, part->name.len);
+  }
+  digest paths = digest_of(record->key.data, record->key.len);
+  order found = {0};
+  if (!self->current.trial->census &&
+      (orders_find(&self->current, paths, &found) || orders_find(&self->current, recipe, &found))) {
+    g_free(record->key.data);
+    record->key = bytes_copy(bytes_of(found.key));
+  }
+  record->plan_digest = bytes_copy(digest_to_bytes(&found.plan));
+  record->input_digest = bytes_copy(digest_to_bytes(&input));
+  record->names = message_new(&tree__names__descriptor);
+  record->names->paths = bytes_copy(digest_to_bytes(&paths));
+  record->names->recipe = bytes_copy(digest_to_bytes(&recipe));
+}

@@ -11,4 +11,8 @@
 Tree__Record *naming_begin(const call *self, const command *compile, const char *product,
                            bool *must_run);
 
+/* Gives the record of a link that optimizes, which has its ingredients, its `names`, `plan_digest`
+ * and `input_digest`, and the key that it had in the census. */
+void naming_link(const call *self, Tree__Record *record);
+
 #endif

@@ -1,0 +1,84 @@
+#include "wrapper/llvm_link.h"
+
+#include "common/environment.h"
+#include "shared/command.h"
+#include "wrapper/compiler.h"
+#include "wrapper/llvm_tool.h"
+#include "wrapper/naming.h"
+
+static bool any_matches(char *const *words, const char *pattern) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  for (char *const *at = words + 1; *at; at++)
+    if (g_regex_match(regex, *at, 0, NULL))
+      return true;
+  return false;
+}
+
+/* A fat object holds bitcode within ELF. */
+static bool has_bitcode(const Tree__Record *record, char *const *words) {
+  for (size_t i = 0; i < record->n_ingredients; i++)
+    if (record->ingredients[i]->bitcode)
+      return true;
+  return g_strv_contains((const char *const *)words, "--fat-lto-objects");
+}
+
+/* One executable holds all of lld's flavors, and the name that it is called by chooses. */
+static bool is_elf_lld(const call *self) {
+  g_autofree char *real = realpath(self->program, NULL);
+  if (!real || !strstr(path_name(real), "lld"))
+    return false;
+  if (g_strcmp0(self->argv[1], "-flavor") == 0)
+    return g_strcmp0(self->argv[2], "gnu") == 0;
+  return !g_regex_match_simple("wasm|ld64|link", path_name(self->argv[0]), G_REGEX_RAW, 0);
+}
+
+static digest digest_link_setup(char *const *words) {
+  g_autoptr(GRegex) optimizing =
+      g_regex_new("^--?(lto-|plugin-opt=)((CG)?O[0-9]|mcpu=)", G_REGEX_RAW, 0, NULL);
+  digest sum = {{0}};
+  for (char *const *at = words + 1; *at; at++)
+    if (g_regex_match(optimizing, *at, 0, NULL))
+      digest_add_text(&sum, *at);
+  return sum;
+}
+
+/* Of an option given twice, lld takes the last. */
+static void add_options(Tree__Record *record, const Tree__Compiler *compiler, char *const *words,
+                        GPtrArray *arguments) {
+  g_ptr_array_add(arguments,
+                  g_strdup_printf("--load-pass-plugin=%.*s", BYTES_ARG(compiler->adapter)));
+  /* The cache would return code from another plan, and keep ours for later builds. */
+  g_ptr_array_add(arguments, g_strdup("--thinlto-cache-dir="));
+  /* What a partition holds depends on the plan, so it could have no stable key. */
+  if (any_matches(words, "^--?(plugin-opt=)?lto-partitions")) {
+    g_ptr_array_add(arguments, g_strdup("--lto-partitions=1"));
+    record->records_flags = true;
+  }
+}
+
+void llvm_link_leave_out(Tree__Record *record, char *const *words, bytes reason) {
+  if (has_bitcode(record, words))
+    record->why =
+        bytes_printf("its link-time optimization is not searched: %.*s", BYTES_ARG(reason));
+}
+
+GPtrArray *llvm_link_begin(const call *self, Tree__Record *record, char *const *words) {
+  GPtrArray *arguments = arguments_copy(self->argv);
+  if (!has_bitcode(record, words))
+    return arguments;
+  if (!is_elf_lld(self)) {
+    llvm_link_leave_out(record, words,
+                        bytes_of("only lld for ELF can load the adapter; link with -fuse-ld=lld"));
+    return arguments;
+  }
+  AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
+  if (!compiler->adapter.len) {
+    llvm_link_leave_out(record, words, compiler->why_not);
+    return arguments;
+  }
+  add_options(record, compiler, words, arguments);
+  naming_link(self, record);
+  llvm_tool_begin(self, record, compiler, digest_link_setup(words));
+  setenv(ENV_WORK_TREE, self->root, 1);
+  return arguments;
+}

@@ -1,0 +1,148 @@
+/* opt and llc as steps of a build. */
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "shared/journal.h"
+#include "wrapper/compiler.h"
+#include "wrapper/llvm_tool.h"
+#include "wrapper/naming.h"
+
+/* Any option may have its value as the next argument, so the input is known by what it is. */
+static bool is_ir(const char *word) {
+  if (g_str_has_suffix(word, ".ll"))
+    return g_file_test(word, G_FILE_TEST_IS_REGULAR);
+  g_autoptr(GBytes) content = file_map(word);
+  size_t size = 0;
+  const char *data = content ? g_bytes_get_data(content, &size) : NULL;
+  static const char *const openings[] = {"BC\xc0\xde", "\xde\xc0\x17\x0b", "; ModuleID"};
+  for (size_t i = 0; i < G_N_ELEMENTS(openings); i++)
+    if (size >= strlen(openings[i]) && memcmp(data, openings[i], strlen(openings[i])) == 0)
+      return true;
+  return false;
+}
+
+/* Returns the regular file that a descriptor is redirected to or from, or NULL. */
+static char *redirected(const char *descriptor) {
+  return g_file_test(descriptor, G_FILE_TEST_IS_REGULAR) ? realpath(descriptor, NULL) : NULL;
+}
+
+/* LLVM's options take one dash or two. */
+static const char *option_name(const char *word) {
+  return word[0] != '-' ? "" : word + (word[1] == '-' ? 2 : 1);
+}
+
+/* `output` stays NULL if it is standard output, and that is not a file. */
+static command *read_step(const call *self) {
+  command *step = g_new0(command, 1);
+  step->arguments = arguments_expand(self->argv);
+  step->roles = g_new0(role, step->arguments->len);
+  step->source = "-";
+  char **words = (char **)step->arguments->pdata;
+  const char *output = NULL;
+  const char *type = "asm";
+  for (guint i = 1; words[i]; i++) {
+    const char *name = option_name(words[i]);
+    step->roles[i] = ROLE_FLAG;
+    if (g_str_equal(name, "o") && words[i + 1]) {
+      step->roles[i] = step->roles[i + 1] = ROLE_OUTPUT;
+      output = words[++i];
+    } else if (g_str_has_prefix(name, "o=")) {
+      step->roles[i] = ROLE_OUTPUT;
+      output = name + 2;
+    } else if (g_str_has_prefix(name, "filetype")) {
+      type = strchr(name, '=') ? strchr(name, '=') + 1 : words[i + 1];
+    } else if (words[i][0] != '-' && is_ir(words[i])) {
+      step->roles[i] = ROLE_SOURCE;
+      step->source = words[i];
+    }
+  }
+  if (!output && self->kind == TOOL_LLC && !g_str_equal(step->source, "-")) {
+    const char *extension = g_strcmp0(type, "obj") == 0 ? ".o" : ".s";
+    bool known = g_str_has_suffix(step->source, ".ll") || g_str_has_suffix(step->source, ".bc");
+    step->output = known ? path_with_extension(step->source, extension)
+                         : g_strconcat(step->source, extension, NULL);
+  } else {
+    step->output =
+        output && !g_str_equal(output, "-") ? g_strdup(output) : redirected("/dev/stdout");
+  }
+  return step;
+}
+
+static bool has_option(const command *step, const char *name) {
+  for (guint i = 1; i < step->arguments->len; i++)
+    if (g_str_equal(option_name(step->arguments->pdata[i]), name))
+      return true;
+  return false;
+}
+
+/* Pipelines are numbered in the order of their keys. So a step that reads another job's output has
+ * a key that continues that job's, as in "a.c -> a.bc -> a.o", and comes after it. */
+static void continue_producers_key(const call *self, Tree__Record *record) {
+  size_t offset = 0;
+  g_autoptr(GPtrArray) earlier = journal_read(self->folder, &offset);
+  g_ptr_array_set_free_func(earlier, message_free);
+  g_autofree char *key = bytes_to_text(record->key);
+  for (guint i = earlier->len; i-- > 0;) {
+    const Tree__Record *producer = earlier->pdata[i];
+    if (producer->kind == TREE__RECORD__KIND__COMPILE &&
+        bytes_equal(producer->output, record->source)) {
+      g_free(record->key.data);
+      record->key = bytes_printf("%.*s%s", BYTES_ARG(producer->key), g_strrstr(key, " -> "));
+      return;
+    }
+  }
+}
+
+static digest digest_step_setup(const command *step) {
+  digest sum = {{0}};
+  for (guint i = 1; i < step->arguments->len; i++) {
+    const char *name = option_name(step->arguments->pdata[i]);
+    if (name[0] == 'O' || name[0] == 'm' || g_str_has_prefix(name, "passes"))
+      digest_add_text(&sum, name);
+  }
+  return sum;
+}
+
+static int run_step(const call *self, const command *step, const Tree__Compiler *compiler) {
+  bool must_run;
+  AUTO_MESSAGE Tree__Record *record = naming_begin(self, step, step->output, &must_run);
+  if (self->current.trial->census)
+    continue_producers_key(self, record);
+  /* First, as the output may take the input's place. */
+  call_note_inputs(self, step, "", record);
+  llvm_tool_begin(self, record, compiler, digest_step_setup(step));
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
+  g_ptr_array_insert(arguments, 1,
+                     g_strdup_printf("-%s=%.*s",
+                                     self->kind == TOOL_OPT ? "load-pass-plugin" : "load",
+                                     BYTES_ARG(compiler->adapter)));
+  int status = call_run(self, (char **)arguments->pdata);
+  call_finish(self, record, status);
+  return status;
+}
+
+static bool is_installed_with_llvm(const call *self) {
+  g_autofree char *real = realpath(self->program, NULL);
+  return real && strstr(real, "llvm");
+}
+
+int llvm_step_intercept(const call *self) {
+  g_autoptr(command) step = read_step(self);
+  bool piped = g_str_equal(step->source, "-");
+  /* These are common names, so a program is asked what it is only if it is used as LLVM's is. */
+  if (getenv(ENV_JOB) || has_option(step, "version") || has_option(step, "help") ||
+      has_option(step, "disable-output") || (piped && !step->output) ||
+      (piped && !is_installed_with_llvm(self)) || call_is_probe(self, step->source) ||
+      (step->output && call_is_probe(self, step->output)))
+    call_pass_on(self, self->argv);
+  if (!step->output)
+    llvm_tool_leave_out(
+        self, step->source, "-",
+        bytes_of("it is compiled into a pipe, so no file can be marked for rebuilding"));
+  if (self->kind == TOOL_LLC && (has_option(step, "O0") || has_option(step, "O=0")))
+    llvm_tool_leave_out(self, step->source, step->output, bytes_of(""));
+  AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
+  if (!compiler->adapter.len)
+    llvm_tool_leave_out(self, step->source, step->output, compiler->why_not);
+  return run_step(self, step, compiler);
+}

@@ -1,0 +1,20 @@
+/* The programs besides clang that load the LLVM adapter: lld, opt, llc and rustc. */
+#ifndef BISECT_LLVM_TOOL_H
+#define BISECT_LLVM_TOOL_H
+
+#include "wrapper/call.h"
+
+/* For compiler_identify: names the program, and gives it an adapter or says why it has none. */
+void llvm_tool_examine(const call *self, Tree__Compiler *compiler, const char *program);
+
+/* Journals that a job with pipelines starts, and tells the adapter of it. `setup` covers the flags
+ * that choose optimizations. Such a job is never served or run again by itself. */
+void llvm_tool_begin(const call *self, Tree__Record *record, const Tree__Compiler *compiler,
+                     digest setup);
+
+/* Journals that a compile runs without an adapter, and becomes the tool. An empty `why` says that
+ * there is nothing to search. */
+_Noreturn void llvm_tool_leave_out(const call *self, const char *source, const char *output,
+                                   bytes why);
+
+#endif

@@ -1,0 +1,3 @@
+fn main() {
+    std::process::exit(macros::unchanged!(ledger::ledger_check()));
+}

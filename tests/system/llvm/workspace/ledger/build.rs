@@ -1,0 +1,4 @@
+fn main() {
+    println!("cargo:rustc-env=LEDGER_BONUS=1");
+    println!("cargo:rerun-if-changed=build.rs");
+}

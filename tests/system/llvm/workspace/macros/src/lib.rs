@@ -1,0 +1,6 @@
+use proc_macro::TokenStream;
+
+#[proc_macro]
+pub fn unchanged(input: TokenStream) -> TokenStream {
+    input
+}
