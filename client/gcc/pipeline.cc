@@ -54,6 +54,20 @@ const char *symbol_of(tree function) {
   return text + (text[0] == '*');
 }
 
+// A link's objects were compiled in any number of folders. GCC gives their files' names from the
+// link's, and these go on to be the culprit's source, which is named from the work tree.
+const char *in_work_tree(const char *file) {
+  static const std::string root = environment_value(ENV_WORK_TREE) + '/';
+  static std::map<std::string, std::string> known;
+  const auto [entry, is_new] = known.try_emplace(file, file);
+  if (is_new && root.size() > 1) {
+    char *real = lrealpath(file);
+    entry->second = real + (startswith(real, root.c_str()) ? root.size() : 0);
+    free(real);
+  }
+  return entry->second.c_str();
+}
+
 } // namespace
 
 void give_up(const std::string &reason) {
@@ -96,7 +110,8 @@ bool Pipeline::tell(const char *pass, const char *const *aliases, uint32_t flags
   }
   if (cfun && wants_detail()) {
     const expanded_location place = expand_location(DECL_SOURCE_LOCATION(cfun->decl));
-    step.file = place.line ? place.file : nullptr;
+    if (place.line && place.file)
+      step.file = in_lto_p ? in_work_tree(place.file) : place.file;
     step.line = place.line;
   }
   return check(bisect_should_run(handle_, &step));

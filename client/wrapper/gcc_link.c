@@ -53,10 +53,11 @@ static void swap_bytes(bytes *a, bytes *b) {
 }
 
 int gcc_link_end(Tree__Record *record, int wait_status) {
+  const char *path = getenv(ENV_LINK_NOTE);
   AUTO_MESSAGE Tree__Record *note = read_note();
-  if (!note)
+  if (!path || !note)
     return wait_status;
-  unlink(getenv(ENV_LINK_NOTE));
+  unlink(path);
   if (note->why.len)
     swap_bytes(&record->why, &note->why);
   if (!note->setup_digest.len)
@@ -113,6 +114,7 @@ int gcc_link_stage(const call *self, const command *stage) {
   }
   if (!note->setup_digest.len)
     take_orders(self, note, compiler);
+  setenv(ENV_WORK_TREE, self->root, 1);
   compiler_tell_adapter(self, compiler, note->key, note->output);
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   command_insert_adapter(stage, arguments, compiler);

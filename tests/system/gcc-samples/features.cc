@@ -1,7 +1,9 @@
 // Exceptions, templates, virtual calls, coroutines and OpenMP. It uses few headers, so that a sweep
 // spends its time in the optimizers.
-#include <coroutine>
 #include <cstdio>
+#ifdef __cpp_impl_coroutine
+#include <coroutine>
+#endif
 
 namespace {
 
@@ -45,6 +47,7 @@ template <typename Item, int Count> struct Row {
   Item items[Count];
 };
 
+#ifdef __cpp_impl_coroutine
 struct Counter {
   struct promise_type {
     Counter get_return_object() {
@@ -65,6 +68,18 @@ Counter squares(int count) {
   for (int i = 1; i <= count; i++)
     co_yield (i * i);
 }
+
+int add_squares(int count) {
+  const Counter counter = squares(count);
+  int sum = 0;
+  for (counter.handle.resume(); !counter.handle.done(); counter.handle.resume())
+    sum += counter.handle.promise().value;
+  counter.handle.destroy();
+  return sum;
+}
+#else
+int add_squares(int count) { return count; }
+#endif
 
 int measure(int side) {
   const Guard guard;
@@ -90,11 +105,7 @@ int main(int argc, char **) {
       item = refusal.value * (live_guards + 1);
     }
   }
-  const Counter counter = squares(argc + 4);
-  int sum = 0;
-  for (counter.handle.resume(); !counter.handle.done(); counter.handle.resume())
-    sum += counter.handle.promise().value;
-  counter.handle.destroy();
+  const int sum = add_squares(argc + 4);
   const Row<double, 3> halves{{0.5, 1.5 * argc, 2.5}};
   std::printf("%d %d %.2f %d %d\n", areas.fold([](int a, int b) { return a + b; }), sum,
               halves.fold([](double a, double b) { return a * b; }), live_guards, at_start);
