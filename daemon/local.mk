@@ -6,6 +6,7 @@ libdaemon_la_SOURCES = \
 	daemon/caller.h \
 	daemon/counters.c daemon/counters.h \
 	daemon/events.c daemon/events.h \
+	daemon/handover.h \
 	daemon/health.c daemon/health.h \
 	daemon/open_pipeline.c daemon/open_pipeline.h \
 	daemon/quota.c daemon/quota.h \

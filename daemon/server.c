@@ -14,6 +14,7 @@
 #include <grpc/credentials.h>
 #endif
 
+#include "handover.h"
 #include "quota.h"
 
 enum {
@@ -81,7 +82,7 @@ static void must_start(grpc_call_error error) {
 }
 
 static void start(batch *next, const grpc_op *operations, size_t count) {
-  must_start(grpc_call_start_batch(next->call->core, operations, count, next, NULL));
+  must_start(grpc_call_start_batch(next->call->core, operations, count, handover_give(next), NULL));
 }
 
 static void expect_call(entrance *entry) {
@@ -94,7 +95,8 @@ static void expect_call(entrance *entry) {
   grpc_metadata_array_init(&call->metadata);
   g_atomic_int_inc(&self->references);
   must_start(grpc_server_request_call(entry->core, &call->core, &call->details, &call->metadata,
-                                      self->completions, self->completions, &call->current));
+                                      self->completions, self->completions,
+                                      handover_give(&call->current)));
 }
 
 /* gRPC aborts if an operation starts on a queue that is shut down, so the last user shuts it. */
@@ -122,7 +124,7 @@ static void advance(server *self, batch *done, bool success) {
   server_call *call = done->call;
   done->success = success;
   if (done->kind == BATCH_STREAM || (success && done->kind == BATCH_RECEIVE)) {
-    g_async_queue_push(self->arrived, done);
+    g_async_queue_push(self->arrived, handover_give(done));
     event_active(self->wake, 0, 0);
   } else if (success && done->kind == BATCH_EXPECT) {
     expect_call(call->entry);
@@ -144,7 +146,7 @@ static void *watch_completions(void *context) {
     if (next.tag == self)
       release(self);
     else
-      advance(self, next.tag, next.success);
+      advance(self, handover_take(next.tag), next.success);
   }
 }
 
@@ -252,7 +254,7 @@ static void deliver(server *self, server_call *call) {
 static void on_wake(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what, void *context) {
   server *self = context;
   for (int left = g_async_queue_length(self->arrived); left > 0; left--) {
-    batch *done = g_async_queue_pop(self->arrived);
+    batch *done = handover_take(g_async_queue_pop(self->arrived));
     if (done->kind == BATCH_STREAM)
       stream_advance(done);
     else

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "handover.h"
 #include "support/message.h"
 
 enum { MAX_PARAMETERS = 6, BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_PAUSE_US = 20000 };
@@ -123,7 +124,7 @@ static bool apply(const connection *link, const queued_write *write) {
 
 /* Runs on the writer thread. */
 static void commit(void *task, void *context) {
-  group *next = task;
+  group *next = handover_take(task);
   store *self = context;
   bool good = execute(&self->writer, "BEGIN IMMEDIATE");
   for (guint i = 0; good && i < next->writes->len; i++)
@@ -134,11 +135,12 @@ static void commit(void *task, void *context) {
     /* Lets the next commit reuse the log's space rather than ask a full disk for more. */
     sqlite3_wal_checkpoint(self->writer.database, NULL);
   }
-  g_async_queue_push(self->done, next);
+  g_async_queue_push(self->done, handover_give(next));
   event_active(self->wake, 0, 0);
 }
 
 static void settle(store *self, group *done) {
+  handover_take(done);
   g_autoptr(GError) error = done->error;
   store_ticket kept = self->settled;
   self->committing = NULL;
@@ -161,7 +163,7 @@ static void submit(store *self) {
   if (self->committing || !self->gathering)
     return;
   self->committing = g_steal_pointer(&self->gathering);
-  g_thread_pool_push(self->thread, self->committing, NULL);
+  g_thread_pool_push(self->thread, handover_give(self->committing), NULL);
 }
 
 static void on_wake(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what, void *context) {
