@@ -1,7 +1,7 @@
 #!/bin/sh
 # The daemon under load, at the stated sizes and at a tenth of them. The idle row is the baseline.
 #
-#     make -C build all tests/benchmarks/daemon-load && BUILD_DIR=$PWD/build tests/benchmarks/daemon-load.sh
+#     make -C build check TESTS= && BUILD_DIR=$PWD/build tests/benchmarks/daemon-load.sh
 #
 # CPU is the daemon's, the bystander's calls included. "plan" is the slowest time from a build's
 # report to the next trial. The last two columns are the waits of another session's writes.
