@@ -58,7 +58,10 @@ void print_step(bool run, uint64_t number, const char *pass, const std::string &
 } // namespace
 
 Unit unit_in(bisect_unit kind, const llvm::Function &function, const llvm::BasicBlock *entry) {
-  return {kind, llvm::GlobalValue::dropLLVMManglingEscape(function.getName()), &function, entry};
+  // ThinLTO adds a hash of the module to a local name that it exports, and that moves with the
+  // plan.
+  const llvm::StringRef name = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
+  return {kind, name.split(".llvm.").first, &function, entry};
 }
 
 Pipeline::Pipeline(const Origin &origin, bool unoptimized)
