@@ -17,6 +17,7 @@ int cmd_verdict(invocation *call, GError **error);
 int cmd_undo(invocation *call, GError **error);
 int cmd_limit(invocation *call, GError **error);
 
+int cmd_doctor(invocation *call, GError **error);
 int cmd_steps(invocation *call, GError **error);
 int cmd_log(invocation *call, GError **error);
 

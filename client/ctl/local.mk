@@ -22,7 +22,7 @@ bisectctl_SOURCES = \
 	client/ctl/culprit.c client/ctl/culprit.h \
 	client/ctl/driver.c client/ctl/driver.h \
 	client/ctl/gcc_advice.c client/ctl/gcc_advice.h \
-	client/ctl/install.c client/ctl/install.h \
+	client/ctl/cmd_doctor.c client/ctl/rehearsal.c client/ctl/rehearsal.h \
 	client/ctl/jobs.c client/ctl/jobs.h \
 	client/ctl/judge.c client/ctl/judge.h \
 	client/ctl/main.c \
@@ -44,6 +44,5 @@ bisectctl_SOURCES = \
 	client/ctl/tree.c client/ctl/tree.h \
 	client/ctl/trial.c client/ctl/trial.h \
 	client/ctl/trust.c client/ctl/trust.h
-bisectctl_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"' \
-	-DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+bisectctl_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"'
 bisectctl_LDADD = libclient.la libchannel.la $(JANSSON_LIBS) $(OPENSSL_LIBS) -liberty -lm

@@ -45,6 +45,8 @@ static const cli_command commands[] = {
     {"counter limit", cmd_counter_limit, "SESSION COUNTER N",
      "Set a counter's limit, or remove it with 'none'.",
      "bisectctl counter limit boot-hang inlines 500"},
+    {"doctor", cmd_doctor, "", "Check the daemon, credentials, compilers, caches and workers.",
+     "bisectctl doctor --compiler clang-19"},
     {"pki init", cmd_pki_init, "DIR", "Make a certificate authority, for TCP.",
      "bisectctl pki init pki"},
     {"pki issue", cmd_pki_issue, "DIR ROLE NAME", "Issue a server, user or worker certificate.",

@@ -10,7 +10,7 @@
 #include "common/environment.h"
 #include "ctl/capture.h"
 #include "ctl/cli.h"
-#include "ctl/install.h"
+#include "shared/install.h"
 
 #define ENV_IDLE_SECONDS "BISECT_IDLE_SECONDS"
 

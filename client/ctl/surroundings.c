@@ -1,7 +1,7 @@
 #include "ctl/surroundings.h"
 
 #include "common/environment.h"
-#include "ctl/install.h"
+#include "shared/install.h"
 #include "shared/tools.h"
 
 #define PRELOAD_NAME "preload.so"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/environment.h"
-#include "ctl/install.h"
+#include "shared/install.h"
 
 enum { STATE_FORMAT = 1, LOCK_POLL_MS = 20, KEPT_LOGS = 128 };
 

@@ -5,10 +5,10 @@
 
 #include "common/environment.h"
 #include "ctl/cli.h"
-#include "ctl/install.h"
 #include "ctl/outputs.h"
 #include "ctl/sources.h"
 #include "ctl/stale.h"
+#include "shared/install.h"
 #include "shared/orders.h"
 
 #define ENV_SAVED_MB "BISECT_SAVED_MB"
@@ -216,6 +216,15 @@ bool trial_prepare(trial *self, GError **error) {
       g_ptr_array_add(stale, next);
   outputs_backdate(home, stale);
   return true;
+}
+
+char *trial_take_fault(const trial *self) {
+  g_autofree char *path = tree_path(self->home, "trial" TRIAL_FAULTS_SUFFIX);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL))
+    return NULL;
+  unlink(path);
+  return g_strndup(text, strcspn(text, "\n"));
 }
 
 static bool update(trial *self, const char *method, const void *request, GError **error) {

@@ -39,6 +39,10 @@ bool trial_prepare(trial *self, GError **error);
 /* Sets each job's `searched`, `wanted`, `must_run` and `reported`. */
 bool trial_fetch_jobs(trial *self, GError **error);
 
+/* Returns why a compile gave up on the trial, for g_free, or NULL. A fault is told once, so that a
+ * build by hand can be tried again. */
+char *trial_take_fault(const trial *self);
+
 /* These replace `record` with the daemon's. */
 bool trial_report_build(trial *self, const PB(ReportBuildRequest) *report, GError **error);
 bool trial_record_verdict(trial *self, PB(RecordVerdictRequest) *verdict, GError **error);

@@ -1,28 +1,21 @@
 #include "ctl/trust.h"
 
-#include <unistd.h>
-
-#include "common/environment.h"
 #include "ctl/actions.h"
 #include "ctl/coverage.h"
 #include "ctl/outputs.h"
 #include "ctl/sources.h"
 #include "ctl/stale.h"
 
-/* A fault is told once, so that a build by hand can be tried again. */
 static bool check_faults(const trial *self, GError **error) {
-  g_autofree char *path = tree_path(self->home, "trial" TRIAL_FAULTS_SUFFIX);
-  g_autofree char *text = NULL;
-  if (!g_file_get_contents(path, &text, NULL, NULL))
+  g_autofree char *fault = trial_take_fault(self);
+  if (!fault)
     return true;
-  unlink(path);
   /* If the daemon is gone or has taken the trial back, that is the better message. */
   PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
   request.trial = self->record->id;
   return connection_send(self->daemon, "RenewTrial", &request, error) &&
-         error_set(error,
-                   "a compile could not take part in the trial, so there is no verdict: %.*s",
-                   (int)strcspn(text, "\n"), text);
+         error_set(error, "a compile could not take part in the trial, so there is no verdict: %s",
+                   fault);
 }
 
 static char *describe(const tree *home, const job *which) {

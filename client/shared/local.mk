@@ -4,9 +4,12 @@ libclient_la_SOURCES = \
 	client/shared/files.c client/shared/files.h \
 	client/shared/ingredients.c client/shared/ingredients.h \
 	client/shared/inputs.c client/shared/inputs.h \
+	client/shared/install.c client/shared/install.h \
 	client/shared/journal.c client/shared/journal.h \
 	client/shared/orders.c client/shared/orders.h
 nodist_libclient_la_SOURCES = proto/shared/tree.pb-c.c proto/shared/tree.pb-c.h
+libclient_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 libclient_la_LIBADD = libtools.la libsupport.la
 BUILT_SOURCES += $(nodist_libclient_la_SOURCES)
 CLEANFILES += $(nodist_libclient_la_SOURCES)

@@ -17,6 +17,7 @@ static const struct {
     {"ld.lld", TOOL_LINKER},  {"lld", TOOL_LINKER},    {"mold", TOOL_LINKER},
     {"ld.mold", TOOL_LINKER}, {"ar", TOOL_ARCHIVER},   {"sccache", TOOL_SCCACHE},
     {"opt", TOOL_OPT},        {"llc", TOOL_LLC},       {"rustc", TOOL_RUSTC},
+    {"distcc", TOOL_DISTCC},
 };
 
 /* A target may come before the tool's own name, and a version or variant after it. But

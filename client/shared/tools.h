@@ -17,6 +17,7 @@ typedef enum tool {
   TOOL_OPT,
   TOOL_LLC,
   TOOL_RUSTC,
+  TOOL_DISTCC,
   TOOL_SCCACHE
 } tool;
 

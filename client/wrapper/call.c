@@ -116,6 +116,19 @@ void call_leave_out(const call *self, const char *source, const char *output, by
   call_journal(self, record);
 }
 
+char *call_find_compiler(const char *name) {
+  const char *search = strchr(name, '/') ? "" : getenv("PATH");
+  g_autofree char *ended = g_strconcat(search ? search : "/usr/bin", ":", NULL);
+  g_auto(GStrv) folders = g_strsplit(ended, ":", -1);
+  for (char **folder = folders; folder[1]; folder++) {
+    g_autofree char *path = g_build_filename(*folder, name, NULL);
+    tool kind = tool_at(path);
+    if (kind == TOOL_CLANG || kind == TOOL_GCC)
+      return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
 bool call_is_probe(const call *self, const char *path) {
   static const char *const patterns[] = {
       "*/conftest",

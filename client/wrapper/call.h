@@ -17,6 +17,8 @@ typedef struct call {
   char *folder;
   char *root;
   orders current;
+  /* The call of distcc that this compiler was named in, or NULL. */
+  const struct call *distcc;
 } call;
 
 /* Becomes the real tool. */
@@ -48,6 +50,10 @@ bool call_note_inputs(const call *self, const command *compile, const char *depe
 /* Journals that a source is compiled without an adapter. With an empty `why` there is nothing to
  * search, and the record only accounts for the output. */
 void call_leave_out(const call *self, const char *source, const char *output, bytes why);
+
+/* Returns the real compiler of that name or path, for g_free, or NULL. Links to caches, to distcc
+ * and to the wrapper are passed over. */
+char *call_find_compiler(const char *name);
 
 /* Whether a path belongs to one of the test compiles by which build systems learn about tools. */
 bool call_is_probe(const call *self, const char *path);

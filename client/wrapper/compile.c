@@ -6,10 +6,12 @@
 #include "common/environment.h"
 #include "shared/inputs.h"
 #include "wrapper/compiler.h"
+#include "wrapper/distcc.h"
 #include "wrapper/gcc_link.h"
 #include "wrapper/gcc_split.h"
 #include "wrapper/naming.h"
 #include "wrapper/saved.h"
+#include "wrapper/worker.h"
 
 /* From a compound command to its parts: the program that it links, and its flags. */
 #define ENV_PRODUCT "BISECT_PRODUCT"
@@ -103,11 +105,14 @@ static void note_inputs(job *self, const char *rule, bool succeeded) {
 static int run(job *self) {
   const command *compile = self->compile;
   g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
-  command_insert_adapter(compile, arguments, self->compiler);
+  bool remote = self->call->distcc;
+  if (!remote)
+    command_insert_adapter(compile, arguments, self->compiler);
   g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
+  bool adapter_lists = compile->gcc && !remote;
   const char *rule =
-      compile->dependency_file && !compile->gcc ? compile->dependency_file : own_rule;
-  if (compile->gcc)
+      compile->dependency_file && !adapter_lists ? compile->dependency_file : own_rule;
+  if (adapter_lists)
     setenv(ENV_INPUTS_FILE, own_rule, 1);
   else if (!compile->dependency_file && compile->frontend)
     command_insert(compile, arguments, "-dependency-file", own_rule, "-MT", "output",
@@ -118,7 +123,8 @@ static int run(job *self) {
   self->record->command = describe(self);
   call_journal(self->call, self->record);
   compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
-  int status = call_run(self->call, (char **)arguments->pdata);
+  int status = remote ? distcc_run(self->call, arguments, self->compiler, self->record->key)
+                      : call_run(self->call, (char **)arguments->pdata);
   note_inputs(self, rule, status == 0);
   unlink(own_rule);
   return status;
@@ -164,6 +170,9 @@ int compile_intercept(const call *self) {
   g_autoptr(command) compile = command_parse(self->program, self->argv);
   if (compile->kind == COMMAND_LINK_STAGE)
     return gcc_link_stage(self, compile);
+  /* distcc may choose this machine. */
+  if (getenv(ENV_JOB))
+    worker_take_ticket(self, compile);
   /* With ENV_JOB this is the front end of a compile that already has the adapter. */
   if (compile->kind == COMMAND_OTHER || getenv(ENV_JOB))
     call_pass_on(self, self->argv);

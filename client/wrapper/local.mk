@@ -5,6 +5,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/compiler.c client/wrapper/compiler.h \
 	client/wrapper/gcc_link.c client/wrapper/gcc_link.h \
 	client/wrapper/gcc_split.c client/wrapper/gcc_split.h \
+	client/wrapper/distcc.c client/wrapper/distcc.h client/wrapper/worker.c client/wrapper/worker.h \
 	client/wrapper/link.c \
 	client/wrapper/llvm_link.c client/wrapper/llvm_link.h \
 	client/wrapper/llvm_step.c \

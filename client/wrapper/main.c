@@ -1,12 +1,15 @@
 /* bisect-wrapper PROGRAM ARGV0 [ARGUMENT...]
  *
  * Stands in for a compiler, linker or archiver during a trial. The preload library puts it there.
+ * Called by any other name, it is that compiler on a distcc worker.
  */
 #include <stdio.h>
 #include <unistd.h>
 
 #include "common/environment.h"
 #include "wrapper/call.h"
+#include "wrapper/distcc.h"
+#include "wrapper/worker.h"
 
 /* sccache compiles in a server, outside the trial, and keeps the result. So its compiler is run
  * directly. */
@@ -16,6 +19,8 @@ static void skip_sccache(const call *self) {
 }
 
 int main(int argc, char **argv) {
+  if (argc > 0 && !g_str_equal(path_name(argv[0]), "bisect-wrapper"))
+    worker_main(argv);
   if (argc < 3) {
     fputs("bisect-wrapper is run for you by bisectctl; see bisectctl --help\n", stderr);
     return 2;
@@ -42,6 +47,8 @@ int main(int argc, char **argv) {
     call_exit(llvm_step_intercept(&self));
   case TOOL_RUSTC:
     call_exit(rust_intercept(&self));
+  case TOOL_DISTCC:
+    call_exit(distcc_intercept(&self));
   case TOOL_SCCACHE:
     skip_sccache(&self);
     break;

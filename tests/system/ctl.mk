@@ -6,3 +6,5 @@ TESTS += tests/system/trust.test
 TESTS += tests/system/by-hand.test
 TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test
+TESTS += tests/system/farm.test
+TESTS += tests/system/doctor.test

@@ -106,7 +106,7 @@ stop_daemon() {
 
 end_case() {
   for pid in $case_pids; do
-    kill "$pid" 2>/dev/null || :
+    kill -s TERM -- "$pid" 2>/dev/null || :
   done
   wait
 }

@@ -2,7 +2,8 @@
 #ifndef BISECT_INSTALL_H
 #define BISECT_INSTALL_H
 
-/* These are found from bisectctl's own place, in a build tree or under a prefix that has moved. */
+/* These are found from this program's own place, in a build tree or under a prefix that has moved.
+ */
 char *install_daemon(void);
 char *install_wrapper(void);
 /* The folder with the preload library and the adapters. */

@@ -1,14 +1,15 @@
-#include "ctl/install.h"
+#include "shared/install.h"
 
 #include "shared/files.h"
 
 static char *locate(const char *in_build_tree, const char *installed) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname(program ? program : BINDIR "/bisectctl");
-  g_autofree char *wrapper = g_build_filename(folder, "bisect-wrapper", NULL);
-  if (g_file_test(wrapper, G_FILE_TEST_EXISTS))
+  g_autofree char *built = g_build_filename(folder, ".libs", "preload.so", NULL);
+  if (g_file_test(built, G_FILE_TEST_EXISTS))
     return g_build_filename(folder, in_build_tree, NULL);
-  g_autofree char *relative = path_relative(installed, BINDIR);
+  bool wrapper = program && g_str_equal(path_name(program), "bisect-wrapper");
+  g_autofree char *relative = path_relative(installed, wrapper ? PKGLIBEXECDIR : BINDIR);
   return g_canonicalize_filename(relative, folder);
 }
 

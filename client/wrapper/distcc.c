@@ -1,0 +1,182 @@
+#include "wrapper/distcc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "wrapper/compiler.h"
+#include "wrapper/worker.h"
+
+enum {
+  /* distcc's own exit statuses. */
+  DISTCC_FIRST_STATUS = 100,
+  DISTCC_COMPILER_CRASHED = 104,
+  DISTCC_LAST_STATUS = 119,
+  ATTEMPTS = 3,
+};
+
+/* distcc is called with the compiler as its first argument, under the compiler's name, or with no
+ * compiler, which means cc. */
+static GPtrArray *compiler_arguments(char *const *argv) {
+  GPtrArray *arguments = arguments_copy(argv);
+  if (tool_named(path_name(argv[0])) != TOOL_DISTCC)
+    return arguments;
+  g_ptr_array_remove_index(arguments, 0);
+  if (!argv[1] || argv[1][0] == '-' || g_str_has_suffix(argv[1], ".c"))
+    g_ptr_array_insert(arguments, 0, g_strdup("cc"));
+  return arguments;
+}
+
+/* Whatever distcc does not distribute, it runs here, where the compiler is caught as usual. */
+int distcc_intercept(const call *self) {
+  g_autoptr(GPtrArray) arguments = compiler_arguments(self->argv);
+  bool masquerading = tool_named(path_name(self->argv[0])) != TOOL_DISTCC;
+  const char *name = masquerading ? path_name(arguments->pdata[0]) : arguments->pdata[0];
+  g_autofree char *program = getenv(ENV_JOB) ? NULL : call_find_compiler(name);
+  if (!program)
+    call_pass_on(self, self->argv);
+  g_free(arguments->pdata[0]);
+  arguments->pdata[0] = g_strdup(program);
+
+  call inner = *self;
+  inner.program = program;
+  inner.argv = (char **)arguments->pdata;
+  inner.kind = tool_at(program);
+  inner.distcc = self;
+  g_autoptr(command) compile = command_parse(program, inner.argv);
+  AUTO_MESSAGE Tree__Compiler *compiler =
+      compile->kind == COMMAND_COMPILE && !compile->frontend ? compiler_identify(&inner) : NULL;
+  if (!compiler || !compiler->adapter.len || g_str_equal(compile->output, "-") ||
+      g_str_equal(compile->source, "-"))
+    call_pass_on(self, self->argv);
+  return compile_intercept(&inner);
+}
+
+/* What one run of distcc left. The texts are never NULL. */
+typedef struct attempt {
+  int status;
+  char *messages;
+  char *log;
+} attempt;
+
+static char *take_file(const char *path) {
+  char *text = NULL;
+  g_file_get_contents(path, &text, NULL, NULL);
+  unlink(path);
+  return text ? text : g_strdup("");
+}
+
+/* Only distcc's log tells which host did the work. */
+static attempt try_once(const call *outer, char *const *argv) {
+  g_autofree char *log_path = g_strdup_printf("%s/scratch/%d.log", outer->folder, getpid());
+  g_autofree char *messages_path = g_strconcat(log_path, ".err", NULL);
+  int messages = open(messages_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  int original = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (messages < 0) {
+    GError *error = NULL;
+    error_set(&error, "cannot write %s: %s", messages_path, g_strerror(errno));
+    call_fail(error);
+  }
+  setenv("DISTCC_LOG", log_path, 1);
+  dup2(messages, STDERR_FILENO);
+  int status = call_run(outer, argv);
+  dup2(original, STDERR_FILENO);
+  close(original);
+  close(messages);
+  return (attempt){status, take_file(messages_path), take_file(log_path)};
+}
+
+/* Returns the first group of the last match, for g_free, or NULL. */
+static char *last_match(const char *pattern, const char *text) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  char *found = NULL;
+  for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_free(found);
+    found = g_match_info_fetch(match, 1);
+  }
+  return found;
+}
+
+static bool was_not_distributed(int status) {
+  int code = WIFEXITED(status) ? WEXITSTATUS(status) : DISTCC_FIRST_STATUS;
+  return code >= DISTCC_FIRST_STATUS && code <= DISTCC_LAST_STATUS &&
+         code != DISTCC_COMPILER_CRASHED;
+}
+
+static void pass_messages_on(const attempt *ran) {
+  g_auto(GStrv) lines = g_strsplit(ran->messages, "\n", -1);
+  for (char **line = lines; *line; line++)
+    if ((line[1] || **line) && !g_str_has_prefix(*line, WORKER_ANSWER))
+      fprintf(stderr, "%s\n", *line);
+  g_autofree char *complaint = last_match("^(.* (?:ERROR|Warning): .*)$", ran->log);
+  if (complaint)
+    fprintf(stderr, "%s\n", complaint);
+}
+
+static bool check_worker(const attempt *ran, const Tree__Compiler *compiler, GError **error) {
+  g_autofree char *answer = last_match("^" WORKER_ANSWER "(.*)$", ran->messages);
+  g_autofree char *reason = last_match("bisectd: error: (.*)$", ran->messages);
+  g_autofree char *remote = last_match(" exec on (?!localhost:)(\\S+): ", ran->log);
+  const char *host = remote ? remote : "localhost";
+  if (was_not_distributed(ran->status)) {
+    g_autofree char *cause = last_match(" ERROR: (?!failed to distribute)(.*)$", ran->log);
+    return error_set(error,
+                     "distcc could not have the compile done (last worker: %s; %s). Check that the "
+                     "workers are up and allow this compiler; bisectctl doctor tries each",
+                     host, cause ? cause : "none is available");
+  }
+  /* The preprocessor runs here, and if it fails no worker gets the job. */
+  g_autofree char *preprocessed = last_match("( cpp .* completed ok)$", ran->log);
+  if (!answer && ran->status != 0 && !preprocessed)
+    return true;
+  if (!answer)
+    return error_set(
+        error,
+        "the worker %s is not set up for bisectd: its distccd does not run our wrapper "
+        "for this compiler. Set it up, or take it out of DISTCC_HOSTS",
+        host);
+  if (!bytes_equal(bytes_of(answer), compiler->name))
+    return error_set(
+        error,
+        "the worker %s has %s, but this machine has %.*s. Install the same version, or "
+        "take it out of DISTCC_HOSTS",
+        host, answer, BYTES_ARG(compiler->name));
+  if (WIFEXITED(ran->status) && WEXITSTATUS(ran->status) == EX_TEMPFAIL)
+    return error_set(error, "the worker %s could not take part: %s", host,
+                     reason ? reason : "see the build's log");
+  return true;
+}
+
+int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key) {
+  const call *outer = self->distcc;
+  bool named = tool_named(path_name(outer->argv[0])) == TOOL_DISTCC && outer->argv[1] &&
+               g_str_equal(path_name(outer->argv[1]), path_name(self->argv[0]));
+  /* First, so that the build's own -frandom-seed prevails. */
+  g_ptr_array_insert(arguments, 1, worker_ticket(self->current.trial->trial, key));
+  g_ptr_array_remove_index(arguments, 0);
+  if (named)
+    g_ptr_array_insert(arguments, 0, g_strdup(outer->argv[1]));
+  g_ptr_array_insert(arguments, 0, g_strdup(outer->argv[0]));
+
+  attempt ran = {0};
+  for (int tries = 0; tries < ATTEMPTS && (!tries || was_not_distributed(ran.status)); tries++) {
+    g_autofree char *earlier_log = ran.log;
+    g_free(ran.messages);
+    ran = try_once(outer, (char **)arguments->pdata);
+    g_autofree char *log = ran.log;
+    ran.log = g_strconcat(earlier_log ? earlier_log : "", log, NULL);
+  }
+  pass_messages_on(&ran);
+  GError *error = NULL;
+  if (!check_worker(&ran, compiler, &error))
+    call_fail(error);
+  g_free(ran.messages);
+  g_free(ran.log);
+  return ran.status;
+}

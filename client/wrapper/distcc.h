@@ -1,0 +1,16 @@
+/* Compiles that go through distcc. Here one is a job like any other, under the local compiler that
+ * it names; only its running differs. */
+#ifndef BISECT_DISTCC_H
+#define BISECT_DISTCC_H
+
+#include "shared/command.h"
+#include "wrapper/call.h"
+
+/* Deals with a call of distcc, and returns its wait status if it returns at all. */
+int distcc_intercept(const call *self);
+
+/* Runs the compile with a ticket for the worker, and returns its wait status. It fails the job,
+ * naming the worker, unless that ran the same compiler with an adapter. */
+int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key);
+
+#endif
