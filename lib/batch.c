@@ -5,6 +5,8 @@
 #include "common/names.h"
 
 enum { MAX_STEPS = 4096, MAX_NAME_BYTES = PROTOCOL_MAX_MESSAGE_BYTES / 4 };
+/* No compiler has nearly as many counters as there is room for in one step. */
+enum { MAX_SEQUENCES = 4096, STEP_SEQUENCES = 512 };
 
 struct batch {
   uint64_t first_number;
@@ -19,6 +21,9 @@ struct batch {
   uint32_t change[MAX_STEPS];
   uint32_t flags[MAX_STEPS];
   uint64_t stock_number[MAX_STEPS];
+  size_t n_sequences;
+  PB(Sequence) sequences[MAX_SEQUENCES];
+  PB(Sequence) *sequence_pointers[MAX_SEQUENCES];
 };
 
 batch *batch_new(void) { return calloc(1, sizeof(batch)); }
@@ -32,7 +37,8 @@ void batch_free(batch *self) {
 bool batch_has_room(const batch *self, const PB(Step) *step) {
   size_t name_bytes =
       self->names.total_bytes + step->id->pass.len + step->id->symbol.len + step->file.len;
-  return self->count == 0 || (self->count < MAX_STEPS && name_bytes <= MAX_NAME_BYTES);
+  return self->count == 0 || (self->count < MAX_STEPS && name_bytes <= MAX_NAME_BYTES &&
+                              self->n_sequences + STEP_SEQUENCES <= MAX_SEQUENCES);
 }
 
 bool batch_add(batch *self, const PB(Step) *step) {
@@ -62,11 +68,26 @@ void batch_set_change(batch *self, PB(Change) change) {
     self->change[self->count - 1] = change;
 }
 
+bool batch_add_sequence(batch *self, const PB(Sequence) *sequence) {
+  int64_t name = names_intern(&self->names, sequence->name);
+  int64_t rule = names_intern(&self->names, sequence->last_rule);
+  if (name < 0 || rule < 0 || self->n_sequences == MAX_SEQUENCES)
+    return false;
+  PB(Sequence) *copy = &self->sequences[self->n_sequences];
+  self->sequence_pointers[self->n_sequences++] = copy;
+  *copy = *sequence;
+  copy->name = self->names.items[name];
+  copy->last_rule = self->names.items[rule];
+  return true;
+}
+
 PB(StepBatch) batch_message(batch *self) {
   PB(StepBatch) message = PB_(STEP_BATCH__INIT);
   message.first_number = self->first_number;
   message.names = self->names.items;
   message.n_names = self->names.count;
+  message.sequences = self->sequence_pointers;
+  message.n_sequences = self->n_sequences;
 #define COLUMN(name) (message.name = self->name, message.n_##name = self->count)
   COLUMN(pass);
   COLUMN(symbol);
@@ -83,5 +104,5 @@ PB(StepBatch) batch_message(batch *self) {
 
 void batch_clear(batch *self) {
   names_clear(&self->names);
-  self->count = 0;
+  self->count = self->n_sequences = 0;
 }

@@ -19,6 +19,9 @@ bool batch_add(batch *self, const PB(Step) *step);
 /* Applies to the latest step, if there is one. */
 void batch_set_change(batch *self, PB(Change) change);
 
+/* Copies a sequence of the latest step. Returns false when out of memory. */
+bool batch_add_sequence(batch *self, const PB(Sequence) *sequence);
+
 /* The message borrows from the batch until its next change. */
 PB(StepBatch) batch_message(batch *self);
 

@@ -94,6 +94,7 @@ typedef struct bisect_step {
 #define BISECT_WANT_DETAIL 1U   /* file, line and bisect_step_changed */
 #define BISECT_WANT_REQUIRED 2U /* required passes */
 #define BISECT_WANT_ALIASES 4U
+#define BISECT_WANT_SEQUENCES 8U /* the plan counts or limits transformations */
 
 /* Gets one line, without a newline, from the thread whose call failed. */
 typedef void bisect_log_fn(void *data, const char *message);
@@ -117,8 +118,47 @@ uint64_t bisect_pipeline_steps(const bisect_pipeline *pipeline);
 int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step);
 /* Says whether the latest numbered step changed the code. Optional, but it saves trials. */
 void bisect_step_changed(bisect_pipeline *pipeline, bool changed);
+/* Says that the latest step is over. Optional: the next call of bisect_should_run says so too. */
+void bisect_step_end(bisect_pipeline *pipeline);
 /* Reports the pipeline and frees it. Returns 0 or an error. */
 int bisect_pipeline_close(bisect_pipeline *pipeline);
+
+/* Guards one rewrite inside the running step, so that a search can name it:
+ *
+ *     if (bisect_transformation_begin(NULL, "fold-shifts") > 0) {
+ *       rewrite();
+ *       if (is_better()) bisect_transformation_commit(NULL);
+ *       else { put_back(); bisect_transformation_undo(NULL); }
+ *     }
+ *
+ * A pass that is loaded into a stock compiler passes NULL for the pipeline, which stands for the
+ * one that the compiler's adapter runs on this thread. Without an adapter all is allowed.
+ *
+ * Returns 1 to go ahead, 0 to leave the code alone, or an error. `rule` has 1 to 200 bytes. After 1
+ * exactly one commit or undo must follow, and neither is ever refused. A transformation that is
+ * begun inside another is a part of it: it has no number, and is refused only if its rule is off.
+ */
+int bisect_transformation_begin(bisect_pipeline *pipeline, const char *rule);
+void bisect_transformation_commit(bisect_pipeline *pipeline);
+/* Says that the code is as it was. The transformation's number goes to the next one. */
+void bisect_transformation_undo(bisect_pipeline *pipeline);
+
+typedef enum bisect_event {
+  BISECT_EVENT_BEGIN,
+  BISECT_EVENT_COMMIT,
+  BISECT_EVENT_UNDO,
+} bisect_event;
+
+/* Is called as each allowed transformation begins and ends, in the pass's own thread, and not for
+ * those inside another. It must not call this library. NULL removes it. */
+typedef void bisect_observer_fn(void *data, bisect_event event, const char *rule);
+void bisect_pipeline_observe(bisect_pipeline *pipeline, bisect_observer_fn *observer, void *data);
+
+/* An adapter serves the passes that have no pipeline by exporting a function of this type under the
+ * name bisect_adapter_transformation, which hands its arguments to bisect_transformation_event. */
+typedef int bisect_adapter_fn(bisect_event event, const char *rule);
+/* Begins, commits or undoes. The last two return 0 or an error. */
+int bisect_transformation_event(bisect_pipeline *pipeline, bisect_event event, const char *rule);
 
 /* Guards one action of a tool, as a pipeline with a single step. `key` names it as a pipeline's
  * does, though it may be asked about many times. `output` is the file that the action affects, or

@@ -10,7 +10,10 @@ libbisect_core_la_SOURCES = \
 	lib/batch.c lib/batch.h \
 	lib/context.c lib/context.h \
 	lib/counter.c \
-	lib/pipeline.c \
+	lib/inside.c lib/inside.h \
+	lib/pipeline.c lib/pipeline.h \
+	lib/sequence.c lib/sequence.h \
+	lib/transformation.c \
 	lib/trial_file.c lib/trial_file.h
 libbisect_core_la_LIBADD = libchannel.la
 

@@ -1,5 +1,7 @@
 /* A pipeline fetches its plan, and a gate then decides about each step without a call. If the plan
  * says to ask, the gate still does the counting, which a restarted daemon would have forgotten. */
+#include "pipeline.h"
+
 #include <stdlib.h>
 
 #include "audit.h"
@@ -22,6 +24,7 @@ struct bisect_pipeline {
   PB(PipelinePlan) *fetched_plan;
   const PB(PipelinePlan) *plan;
   gate *gate;
+  inside *inside;
   /* NULL unless the plan reports steps. It always holds the latest, whose change is yet to come. */
   batch *unreported;
   /* The current step's. */
@@ -41,6 +44,15 @@ static bool fail(bisect_pipeline *self, bisect_error error, const char *reason) 
                              key ? ": " : "", reason);
   return false;
 }
+
+int pipeline_fail(bisect_pipeline *self, bisect_error error, const char *reason) {
+  fail(self, error, reason);
+  return self->error;
+}
+
+int pipeline_error(const bisect_pipeline *self) { return self->error; }
+inside *pipeline_inside(const bisect_pipeline *self) { return self->inside; }
+PB(Pipeline) *pipeline_description(bisect_pipeline *self) { return &self->description; }
 
 static bool out_of_memory(bisect_pipeline *self) {
   return fail(self, BISECT_ERROR_MEMORY, bisect_strerror(BISECT_ERROR_MEMORY));
@@ -106,7 +118,9 @@ static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
     return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info has an unknown stage");
   if (self->context->trial && !(describe(self, &info) && fetch_plan(self)))
     return false;
-  return (self->gate = gate_new(self->plan)) || out_of_memory(self);
+  self->gate = gate_new(self->plan);
+  self->inside = inside_new(self->plan, self->unreported);
+  return (self->gate && self->inside) || out_of_memory(self);
 }
 
 /* Returns the pipeline's error, or 0. */
@@ -114,6 +128,7 @@ static int release(bisect_pipeline *self) {
   int error = self->error;
   batch_free(self->unreported);
   gate_free(self->gate);
+  inside_free(self->inside);
   protobuf_c_message_free_unpacked((ProtobufCMessage *)self->fetched_plan, NULL);
   channel_free(self->channel);
   free(self->aliases);
@@ -146,6 +161,7 @@ int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *in
 unsigned bisect_pipeline_wants(const bisect_pipeline *pipeline) {
   const PB(PipelinePlan) *plan = pipeline ? pipeline->plan : &allow_everything;
   return (plan->report_steps || plan->ask ? BISECT_WANT_DETAIL : 0) |
+         (plan->report_steps || plan->inside ? BISECT_WANT_SEQUENCES : 0) |
          (plan->ask ? BISECT_WANT_REQUIRED : 0) |
          (plan->n_keep || plan->n_only || plan->report_passes ? BISECT_WANT_ALIASES : 0);
 }
@@ -232,6 +248,7 @@ int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
   PB(StepId) id = PB_(STEP_ID__INIT);
   PB(Step) message = PB_(STEP__INIT);
   message.id = &id;
+  bisect_step_end(pipeline);
   if (pipeline->error || !translate(pipeline, step, &message))
     return pipeline->error;
   int run = gate_decide(pipeline->gate, &message, pipeline->aliases, pipeline->n_aliases);
@@ -243,6 +260,8 @@ int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
     pipeline->steps = message.number;
     if (pipeline->unreported && !record(pipeline, &message))
       return pipeline->error;
+    if (run)
+      inside_start_step(pipeline->inside, &message);
   }
   return pipeline->plan->ask ? ask(pipeline, &message) : run;
 }
@@ -274,12 +293,16 @@ static void report_end(bisect_pipeline *self) {
   request.trial = self->context->trial;
   request.pipeline = &self->description;
   request.passes = (bytes *)gate_passes(self->gate, &request.n_passes);
+  if (self->plan->report_passes)
+    request.rules = (bytes *)inside_rules(self->inside, &request.n_rules);
+  self->description.limited = inside_limited(self->inside);
   call(self, "ClosePipeline", &request.base, NULL);
 }
 
 int bisect_pipeline_close(bisect_pipeline *pipeline) {
   if (!pipeline)
     return BISECT_ERROR_ARGUMENT;
+  bisect_step_end(pipeline);
   if (pipeline->channel && !pipeline->error)
     report_end(pipeline);
   return release(pipeline);

@@ -106,7 +106,7 @@ static bool note_spellings(gate *self, bytes pass, const bytes *aliases, size_t 
 static int identify(gate *self, PB(StepId) *id) {
   const PB(PipelinePlan) *plan = self->plan;
   bool names_steps = plan->n_skip || plan->n_run;
-  if (!names_steps && !plan->report_steps && !plan->ask)
+  if (!names_steps && !plan->report_steps && !plan->ask && !plan->inside)
     return 0;
   digest site = site_of(id);
   if (id->occurrence == 0) {

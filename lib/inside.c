@@ -1,0 +1,156 @@
+/* A transformation takes its number when it is committed, so one that is undone never had one. It
+ * is allowed if that number would be within the limit. Nothing is asked again while it is open:
+ * those begun within it are parts of it, and neither they nor its undo can meet the limit. */
+#include "inside.h"
+
+#include <stdlib.h>
+
+#include "common/names.h"
+
+struct inside {
+  const PB(PipelinePlan) *plan;
+  batch *unreported;
+  bisect_observer_fn *observer;
+  void *observer_data;
+  names rules;
+  bool out_of_memory;
+
+  /* The running step's number, or 0. */
+  uint64_t step;
+  bool step_is_limited;
+  PB(Sequence) guarded;
+  /* By rule: its commits in this step. */
+  tally applications;
+  /* How many are open, and the rule of the outermost. */
+  size_t depth;
+  char open_rule[INSIDE_MAX_NAME_BYTES + 1];
+
+  /* Its names are borrowed from the plan and from `rules`. */
+  PB(Sequence) limited;
+};
+
+static const PB(Sequence) no_sequence = PB_(SEQUENCE__INIT);
+
+inside *inside_new(const PB(PipelinePlan) *plan, batch *unreported) {
+  inside *self = malloc(sizeof *self);
+  if (self)
+    *self = (inside){
+        .plan = plan, .unreported = unreported, .guarded = no_sequence, .limited = no_sequence};
+  return self;
+}
+
+void inside_free(inside *self) {
+  if (!self)
+    return;
+  names_clear(&self->rules);
+  tally_clear(&self->applications);
+  free(self);
+}
+
+void inside_observe(inside *self, bisect_observer_fn *observer, void *data) {
+  self->observer = observer;
+  self->observer_data = data;
+}
+
+static void notify(const inside *self, bisect_event event) {
+  if (self->observer)
+    self->observer(self->observer_data, event, self->open_rule);
+}
+
+static bool same_step(const PB(StepId) *a, const PB(StepId) *b) {
+  return a->occurrence == b->occurrence && a->unit == b->unit && bytes_equal(a->pass, b->pass) &&
+         bytes_equal(a->symbol, b->symbol);
+}
+
+void inside_start_step(inside *self, const PB(Step) *step) {
+  const PB(TransformationLimit) *limit = self->plan->inside;
+  self->step = step->number;
+  self->step_is_limited = limit && limit->step && same_step(limit->step, step->id);
+}
+
+const PB(TransformationLimit) *inside_limit(const inside *self) {
+  return self->step_is_limited ? self->plan->inside : NULL;
+}
+
+void inside_add(inside *self, const PB(Sequence) *sequence) {
+  PB(Sequence) numbered = *sequence;
+  numbered.step = self->step;
+  if (self->step && self->unreported && numbered.count)
+    self->out_of_memory |= !batch_add_sequence(self->unreported, &numbered);
+  if (self->step_is_limited && bytes_equal(numbered.name, self->plan->inside->sequence)) {
+    self->limited = numbered;
+    self->limited.name = self->plan->inside->sequence;
+  }
+}
+
+bool inside_end_step(inside *self) {
+  while (self->depth)
+    inside_finish(self, true);
+  if (self->guarded.count || self->step_is_limited)
+    inside_add(self, &self->guarded);
+  self->guarded = no_sequence;
+  tally_clear(&self->applications);
+  self->step = 0;
+  self->step_is_limited = false;
+  return !self->out_of_memory;
+}
+
+/* Returns a copy that lasts as long as `self`. */
+static bytes remember(inside *self, bytes rule) {
+  int64_t index = names_intern(&self->rules, rule);
+  self->out_of_memory |= index < 0;
+  return index < 0 ? bytes_of(NULL) : self->rules.items[index];
+}
+
+static bool is_disabled(const inside *self, bytes rule) {
+  for (size_t i = 0; i < self->plan->n_disabled_rules; i++)
+    if (bytes_equal(self->plan->disabled_rules[i], rule))
+      return true;
+  return false;
+}
+
+int inside_begin(inside *self, bytes rule) {
+  if (self->plan->report_passes)
+    remember(self, rule);
+  if (is_disabled(self, rule))
+    return 0;
+  if (self->depth) {
+    self->depth++;
+    return 1;
+  }
+  const PB(TransformationLimit) *limit = inside_limit(self);
+  if (limit && !limit->sequence.len && self->guarded.count >= limit->limit)
+    return 0;
+  self->depth = 1;
+  memcpy(self->open_rule, rule.data, rule.len);
+  self->open_rule[rule.len] = '\0';
+  notify(self, BISECT_EVENT_BEGIN);
+  return 1;
+}
+
+static void count_commit(inside *self) {
+  bytes rule = remember(self, bytes_of(self->open_rule));
+  uint32_t *applications = tally_slot(&self->applications, digest_of(rule.data, rule.len));
+  self->out_of_memory |= !applications;
+  self->guarded.count++;
+  self->guarded.last_rule = rule;
+  self->guarded.last_index = applications ? ++*applications : 0;
+}
+
+bool inside_finish(inside *self, bool committed) {
+  if (!self->depth)
+    return false;
+  if (--self->depth)
+    return true;
+  if (committed && self->step && (self->unreported || self->step_is_limited))
+    count_commit(self);
+  notify(self, committed ? BISECT_EVENT_COMMIT : BISECT_EVENT_UNDO);
+  return true;
+}
+
+PB(Sequence) *inside_limited(inside *self) { return self->limited.step ? &self->limited : NULL; }
+
+const bytes *inside_rules(const inside *self, size_t *count) {
+  *count = self->rules.count;
+  return self->rules.items;
+}

@@ -1,0 +1,15 @@
+/* What the rest of the library needs of a bisect_pipeline. */
+#ifndef BISECT_PIPELINE_H
+#define BISECT_PIPELINE_H
+
+#include "inside.h"
+
+inside *pipeline_inside(const bisect_pipeline *self);
+PB(Pipeline) *pipeline_description(bisect_pipeline *self);
+
+/* Returns the error that all calls repeat, or 0. */
+int pipeline_error(const bisect_pipeline *self);
+/* Logs the reason, makes the error the pipeline's, and returns it. */
+int pipeline_fail(bisect_pipeline *self, bisect_error error, const char *reason);
+
+#endif
