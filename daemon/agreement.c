@@ -148,6 +148,21 @@ static bool check_names(const char *option, const bytes *names, size_t count, GL
   return true;
 }
 
+static bool check_rules(const trial *open, const PB(Options) *options, GError **error) {
+  g_autoptr(GList) rules = g_hash_table_get_keys(open->names[NAMES_RULES]);
+  for (size_t i = 0; i < options->n_disabled_rules; i++) {
+    g_autofree char *name = bytes_to_text(options->disabled_rules[i]);
+    if (g_hash_table_contains(open->names[NAMES_RULES], name))
+      continue;
+    g_autofree char *nearest = nearest_spellings(name, rules);
+    return status_fail(
+        error, RPC_INVALID_ARGUMENT,
+        "--disable-rule '%s': no pass asked about that rule in this build; %s%s", name,
+        rules ? "the nearest are " : "only a pass that uses libbisect has rules", nearest);
+  }
+  return true;
+}
+
 bool agreement_check_passes(const trial *open, GError **error) {
   /* A build that failed or compiled nothing has not shown which passes there are. */
   if (trial_build_failed(open) || !g_hash_table_size(open->closed))
@@ -155,5 +170,6 @@ bool agreement_check_passes(const trial *open, GError **error) {
   const PB(Options) *options = open->owner->summary->options;
   g_autoptr(GList) spellings = g_hash_table_get_keys(open->names[NAMES_PASSES]);
   return check_names("--keep", options->keep, options->n_keep, spellings, error) &&
-         check_names("--only", options->only, options->n_only, spellings, error);
+         check_names("--only", options->only, options->n_only, spellings, error) &&
+         check_rules(open, options, error);
 }

@@ -1,6 +1,7 @@
 #include "reports.h"
 
 #include "quota.h"
+#include "search/plan.h"
 
 /* More would not fit in a conclusion. */
 enum { MAX_STRAYS = 4096 };
@@ -158,7 +159,9 @@ bool reports_add_names(trial *self, name_list list, const bytes *names, size_t c
                        GError **error) {
   if (g_hash_table_size(self->names[list]) + count > QUOTA_NAMES)
     return status_fail(error, RPC_RESOURCE_EXHAUSTED, "a trial may name at most %d %s", QUOTA_NAMES,
-                       list == NAMES_PASSES ? "passes" : "probe jobs");
+                       list == NAMES_PASSES  ? "passes"
+                       : list == NAMES_RULES ? "rules"
+                                             : "probe jobs");
   for (size_t i = 0; i < count; i++)
     add_name(self, list, names[i]);
   return true;
@@ -220,6 +223,8 @@ void reports_summarize(trial *self) {
   const PB(Plan) *plan = self->record->plan;
   bytes focus =
       !plan->detail_pipeline.len && plan->cut ? plan->cut->pipeline : plan->detail_pipeline;
+  if (plan_inside(plan))
+    focus = plan_inside(plan)->pipeline;
   self->record->focus = message_copy(reports_lookup(self->closed, focus));
   complete_steps(self);
   find_stops(self);
@@ -262,6 +267,7 @@ void reports_trim(trial *self) {
   if (!self->record->focus)
     drop_steps(self);
   drop_names(self, NAMES_PASSES);
+  drop_names(self, NAMES_RULES);
 }
 
 void reports_drop(trial *self) {

@@ -141,7 +141,8 @@ void *rpc_close_pipeline(request *call, void *input) {
   open_pipeline *opened = reports_lookup(owner->open, report->key);
   if ((opened && !open_pipeline_complete(opened, owner, report, call->error)) ||
       !check_report(call, owner, report) ||
-      !reports_add_names(owner, NAMES_PASSES, asked->passes, asked->n_passes, call->error))
+      !reports_add_names(owner, NAMES_PASSES, asked->passes, asked->n_passes, call->error) ||
+      !reports_add_names(owner, NAMES_RULES, asked->rules, asked->n_rules, call->error))
     return NULL;
   reports_close(owner, report);
   return rpc_empty();

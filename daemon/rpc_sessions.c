@@ -25,6 +25,9 @@ static const char *differing_option(const PB(Options) *a, const PB(Options) *b) 
       {"flaky", !a->flaky == !b->flaky},
       {"all", !a->all == !b->all},
       {"minimize", !a->minimize == !b->minimize},
+      {"no-descent", !a->no_descent == !b->no_descent},
+      {"disable-rule",
+       same_names(a->disabled_rules, a->n_disabled_rules, b->disabled_rules, b->n_disabled_rules)},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
     if (!options[i].same)

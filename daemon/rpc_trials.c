@@ -26,6 +26,8 @@ void *rpc_get_jobs(request *call, void *input) {
   for (size_t i = 0; i < asked->n_jobs; i++) {
     PB(Job) *job = plan_job(found->record->plan, found->owner->known, asked->jobs[i]);
     job->must_run |= trial_is_census(found);
+    if (found->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
+      plan_cover_disabled_rules(job, found->owner->summary->options);
     job->reported = GPOINTER_TO_UINT(reports_lookup(found->closed_by_job, asked->jobs[i]));
     MESSAGE_APPEND(reply, jobs, job);
   }
@@ -154,7 +156,8 @@ void *rpc_undo_verdict(request *call, void *input) {
   session *owner = request_loaded_session(call, asked->session);
   if (!owner)
     return NULL;
-  const trial *found = asked->number ? find_numbered(call, asked->number) : find_latest_judged(call);
+  const trial *found =
+      asked->number ? find_numbered(call, asked->number) : find_latest_judged(call);
   if (!found)
     return NULL;
   if (trial_is_finished(found)) {

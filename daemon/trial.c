@@ -122,7 +122,11 @@ void trial_retract(trial *self) {
 PB(PipelinePlan) *trial_part(const trial *self, const PB(Pipeline) *pipeline) {
   const PB(Options) *options = self->owner->summary->options;
   PB(PipelinePlan) *part = plan_part(self->record->plan, options, self->owner->known, pipeline);
-  part->report_passes = trial_is_census(self) && (options->n_keep || options->n_only);
   part->audit = message_copy(options->audit);
+  part->report_passes =
+      trial_is_census(self) && (options->n_keep || options->n_only || options->n_disabled_rules);
+  if (self->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
+    for (size_t i = 0; i < options->n_disabled_rules; i++)
+      MESSAGE_APPEND(part, disabled_rules, bytes_copy(options->disabled_rules[i]));
   return part;
 }

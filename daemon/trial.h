@@ -14,6 +14,8 @@ typedef enum name_list {
   NAMES_PROBES = 1,
   /* Keys of pipelines that the census lacks. */
   NAMES_STRAYS = 2,
+  /* The rules that a census's passes asked about. */
+  NAMES_RULES = 3,
   NAMES_COUNT,
 } name_list;
 

@@ -117,6 +117,14 @@ static void run_in_full(PB(Plan) *plan, const census *known, size_t pipeline) {
   plan->in_full.data[pipeline / 8] |= (uint8_t)(1U << pipeline % 8);
 }
 
+static PB(TransformationLimit) *limit_inside(const adjustment *item) {
+  PB(TransformationLimit) *inside = message_new(&bisect__v1__transformation_limit__descriptor);
+  inside->step = message_copy(item->step);
+  inside->sequence = bytes_copy(item->sequence);
+  inside->limit = item->limit;
+  return inside;
+}
+
 /* A pipeline's adjustments come together, so its override is the last one or a new one. */
 static void add_override(PB(Plan) *plan, bytes key, const adjustment *item) {
   if (!plan->n_overrides || !bytes_equal(plan->overrides[plan->n_overrides - 1]->pipeline, key)) {
@@ -127,6 +135,8 @@ static void add_override(PB(Plan) *plan, bytes key, const adjustment *item) {
   PB(Plan__Override) *override = plan->overrides[plan->n_overrides - 1];
   if (item->kind == ADJUST_FLOOR)
     override->floor = item->floor;
+  else if (item->kind == ADJUST_INSIDE)
+    override->inside = limit_inside(item);
   else if (item->kind == ADJUST_SKIP)
     MESSAGE_APPEND(override, skip, message_copy(item->step));
   else

@@ -23,13 +23,21 @@ static inline point point_top(const census *known) { return point_at(census_size
 /* The floor of a pipeline that runs in full. */
 #define FLOOR_FULL UINT64_MAX
 
-typedef enum adjustment_kind { ADJUST_FLOOR, ADJUST_SKIP, ADJUST_RUN } adjustment_kind;
+typedef enum adjustment_kind {
+  ADJUST_FLOOR,
+  ADJUST_SKIP,
+  ADJUST_RUN,
+  ADJUST_INSIDE
+} adjustment_kind;
 
 typedef struct adjustment {
   size_t pipeline;
   adjustment_kind kind;
   uint64_t floor;
   const PB(StepId) *step;
+  /* For ADJUST_INSIDE, as in TransformationLimit. */
+  bytes sequence;
+  uint64_t limit;
 } adjustment;
 
 /* An immutable value, sorted by pipeline. A new one's items belong to `arena`, an array that frees

@@ -20,11 +20,24 @@ typedef struct row {
   uint8_t flags;
 } row;
 
+/* A Sequence, whose names are indexes. */
+typedef struct sequence_row {
+  uint64_t step;
+  uint64_t count;
+  uint64_t before;
+  uint64_t last_index;
+  uint32_t name;
+  uint32_t last_rule;
+  PB(Sequence__Kind) kind;
+} sequence_row;
+
 struct detail {
   GArray *rows;
   GPtrArray *names;
   /* From a name to its index. */
   GHashTable *indexes;
+  /* Of sequence_row, in the order of their steps. */
+  GArray *sequences;
   /* detail_share for every count from 0, or empty. */
   GArray *shares;
 };
@@ -34,6 +47,7 @@ detail *detail_new(void) {
   self->rows = g_array_new(FALSE, FALSE, sizeof(row));
   self->names = g_ptr_array_new_with_free_func(g_free);
   self->indexes = g_hash_table_new(g_str_hash, g_str_equal);
+  self->sequences = g_array_new(FALSE, FALSE, sizeof(sequence_row));
   self->shares = g_array_new(FALSE, FALSE, sizeof(double));
   return self;
 }
@@ -43,6 +57,7 @@ void detail_free(detail *self) {
     return;
   g_array_unref(self->rows);
   g_array_unref(self->shares);
+  g_array_unref(self->sequences);
   g_hash_table_unref(self->indexes);
   g_ptr_array_unref(self->names);
   g_free(self);
@@ -55,13 +70,26 @@ static bool column_valid(const uint32_t *values, size_t count, size_t steps, siz
   return count == steps;
 }
 
+static bool sequences_valid(const PB(StepBatch) *batch) {
+  enum { MAX_OF_ONE_STEP = 512, MAX_NAME_BYTES = 200 };
+  for (size_t i = 0; i < batch->n_sequences; i++) {
+    const PB(Sequence) *next = batch->sequences[i];
+    if (next->step < (i ? batch->sequences[i - 1]->step : batch->first_number) ||
+        next->step - batch->first_number >= batch->n_pass || !next->count ||
+        MAX(next->name.len, next->last_rule.len) > MAX_NAME_BYTES ||
+        (i >= MAX_OF_ONE_STEP && batch->sequences[i - MAX_OF_ONE_STEP]->step == next->step))
+      return false;
+  }
+  return true;
+}
+
 bool detail_batch_valid(const PB(StepBatch) *batch) {
   for (size_t i = 0; i < batch->n_names; i++)
     if (batch->names[i].len && memchr(batch->names[i].data, 0, batch->names[i].len))
       return false;
   size_t steps = batch->n_pass;
   return batch->first_number > 0 && batch->n_line == steps && batch->n_occurrence == steps &&
-         batch->n_stock_number == steps &&
+         batch->n_stock_number == steps && sequences_valid(batch) &&
          column_valid(batch->pass, batch->n_pass, steps, batch->n_names) &&
          column_valid(batch->symbol, batch->n_symbol, steps, batch->n_names) &&
          column_valid(batch->file, batch->n_file, steps, batch->n_names) &&
@@ -92,6 +120,34 @@ static const row *row_at(const detail *self, uint64_t number) {
   return &g_array_index(self->rows, row, number - 1);
 }
 
+/* Returns the index of the first sequence of this step or a later one. */
+static guint first_sequence(const detail *self, uint64_t number) {
+  guint low = 0;
+  for (guint high = self->sequences->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    if (g_array_index(self->sequences, sequence_row, middle).step < number)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void add_sequences(detail *self, const PB(StepBatch) *batch) {
+  g_array_set_size(self->sequences, first_sequence(self, batch->first_number));
+  for (size_t i = 0; i < batch->n_sequences; i++) {
+    const PB(Sequence) *next = batch->sequences[i];
+    sequence_row added = {.step = next->step,
+                          .count = next->count,
+                          .before = next->before,
+                          .last_index = next->last_index,
+                          .name = intern(self, next->name),
+                          .last_rule = intern(self, next->last_rule),
+                          .kind = next->kind};
+    g_array_append_val(self->sequences, added);
+  }
+}
+
 bool detail_add(detail *self, const PB(StepBatch) *batch) {
   uint64_t before = batch->first_number - 1;
   if (before > detail_steps(self))
@@ -99,6 +155,7 @@ bool detail_add(detail *self, const PB(StepBatch) *batch) {
   g_autofree uint32_t *names = g_new(uint32_t, batch->n_names + 1);
   for (size_t i = 0; i < batch->n_names; i++)
     names[i] = intern(self, batch->names[i]);
+  add_sequences(self, batch);
   uint64_t sum = detail_digest(self, before);
   g_array_set_size(self->shares, 0);
   g_array_set_size(self->rows, (unsigned)(before + batch->n_pass));
@@ -125,6 +182,23 @@ static bytes name_copy(const detail *self, uint32_t index) {
   return bytes_copy(bytes_of(self->names->pdata[index]));
 }
 
+static void copy_sequences(const detail *self, PB(Step) *step) {
+  for (guint i = first_sequence(self, step->number); i < self->sequences->len; i++) {
+    const sequence_row *from = &g_array_index(self->sequences, sequence_row, i);
+    if (from->step != step->number)
+      break;
+    PB(Sequence) *copy = message_new(&bisect__v1__sequence__descriptor);
+    copy->kind = from->kind;
+    copy->name = name_copy(self, from->name);
+    copy->count = from->count;
+    copy->before = from->before;
+    copy->step = from->step;
+    copy->last_rule = name_copy(self, from->last_rule);
+    copy->last_index = from->last_index;
+    MESSAGE_APPEND(step, sequences, copy);
+  }
+}
+
 PB(Step) *detail_get(const detail *self, uint64_t number) {
   const row *from = row_at(self, number);
   PB(Step) *step = message_new(&bisect__v1__step__descriptor);
@@ -140,6 +214,7 @@ PB(Step) *detail_get(const detail *self, uint64_t number) {
   step->kept = from->flags & PB_(STEP_BATCH__FLAG__FLAG_KEPT);
   step->file = name_copy(self, from->file);
   step->line = from->line;
+  copy_sequences(self, step);
   return step;
 }
 

@@ -1,5 +1,6 @@
 #include "search/line.h"
 
+#include "search/plan.h"
 #include "support/message.h"
 
 /* Small files hold far more of the real culprits than of the steps, so only this much of the prior
@@ -34,7 +35,8 @@ static digest skips_digest(const PB(Plan) *plan) {
 static bool lists_for_line(const line *self, const observation *seen) {
   const census *known = self->search->known;
   size_t pipeline = listed_pipeline(self, seen);
-  if (pipeline == SIZE_MAX || point_pipeline(seen->key.at) <= pipeline)
+  if (pipeline == SIZE_MAX || point_pipeline(seen->key.at) <= pipeline ||
+      plan_inside(seen->trial->plan))
     return false;
   AUTO_MESSAGE PB(Plan) *wanted = context_plan(self->setting, known, end_of(self, pipeline));
   if (!seen->steps || replay_downstream(seen->trial, census_at(known, pipeline)))

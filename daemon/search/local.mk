@@ -4,8 +4,10 @@ libsearch_la_SOURCES = \
 	daemon/search/census.c daemon/search/census.h \
 	daemon/search/context.c daemon/search/context.h \
 	daemon/search/culprit.c daemon/search/culprit.h \
+	daemon/search/descend.c daemon/search/descend.h \
 	daemon/search/detail.c daemon/search/detail.h \
 	daemon/search/floors.c daemon/search/floors.h \
+	daemon/search/ladder.c daemon/search/ladder.h \
 	daemon/search/line.c daemon/search/line.h \
 	daemon/search/locate.c daemon/search/locate.h \
 	daemon/search/minimize.c daemon/search/minimize.h \

@@ -75,6 +75,7 @@ static PB(PipelinePlan) borrow_part(const PB(Plan) *plan, const census *known,
     if (limit || part.n_run) {
       part.n_skip = override->n_skip;
       part.skip = override->skip;
+      part.inside = override->inside;
     }
   }
   part.limited = limit != UNLIMITED;
@@ -100,7 +101,7 @@ PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, co
 static bool add_part(digest *sum, const PB(Plan) *plan, const census *known,
                      const PB(Pipeline) *pipeline) {
   PB(PipelinePlan) part = borrow_part(plan, known, pipeline);
-  if (!part.limited && !part.n_skip)
+  if (!part.limited && !part.n_skip && !part.inside)
     return false;
   g_autoptr(GBytes) packed = message_pack(&part);
   digest_add(sum, pipeline->key.data, pipeline->key.len);
@@ -140,6 +141,23 @@ PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job) {
   if (held_back)
     result->plan_digest = bytes_copy(digest_to_bytes(&sum));
   return result;
+}
+
+void plan_cover_disabled_rules(PB(Job) *job, const PB(Options) *options) {
+  if (!options->n_disabled_rules)
+    return;
+  digest sum = digest_of(job->plan_digest.data, job->plan_digest.len);
+  for (size_t i = 0; i < options->n_disabled_rules; i++)
+    digest_add(&sum, options->disabled_rules[i].data, options->disabled_rules[i].len);
+  g_free(job->plan_digest.data);
+  job->plan_digest = bytes_copy(digest_to_bytes(&sum));
+}
+
+const PB(Plan__Override) *plan_inside(const PB(Plan) *plan) {
+  for (size_t i = 0; plan && i < plan->n_overrides; i++)
+    if (plan->overrides[i]->inside)
+      return plan->overrides[i];
+  return NULL;
 }
 
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit) {
@@ -185,6 +203,12 @@ static void describe_count(GString *text, size_t count, const char *noun, const 
     g_string_append_printf(text, ", %zu %s%s %s", count, noun, count == 1 ? "" : "s", state);
 }
 
+static void describe_inside(GString *text, const PB(TransformationLimit) *inside) {
+  g_autofree char *name = text_printable(inside->sequence);
+  g_string_append_printf(text, ", its %s limited to %" PRIu64, *name ? name : "transformations",
+                         inside->limit);
+}
+
 char *plan_describe(const PB(Plan) *plan, const census *known) {
   GString *text = g_string_new(NULL);
   describe_cut(text, plan->cut, known);
@@ -204,6 +228,8 @@ char *plan_describe(const PB(Plan) *plan, const census *known) {
       g_string_append_printf(text, ", %s at %" PRIu64, name, override->ceiling);
     }
   }
+  if (plan_inside(plan))
+    describe_inside(text, plan_inside(plan)->inside);
   describe_count(text, in_full, "pipeline", "in full");
   describe_count(text, floored, "pipeline", "partly on");
   describe_count(text, skipped, "step", "skipped");

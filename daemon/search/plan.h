@@ -14,6 +14,12 @@ PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, co
 /* Returns the job's `plan_digest` and `must_run`, for message_free. */
 PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job);
 
+/* Makes a job's digest cover the rules that the session switches off. */
+void plan_cover_disabled_rules(PB(Job) *job, const PB(Options) *options);
+
+/* Returns the override that limits transformations, or NULL. `plan` may be NULL. */
+const PB(Plan__Override) *plan_inside(const PB(Plan) *plan);
+
 /* Returns the plan that runs global steps 1 to `limit`, for message_free. */
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
 

@@ -5,6 +5,7 @@
  *   narrow    bisecting a line; bayes: the same for a flaky test
  *   floors    changing the context when a line has no good point; mixes: its last resort
  *   culprit   naming and confirming a boundary; minimize: its chain
+ *   descend   from a step to one transformation; ladder: the limits on one of its sequences
  *   locate    crashes and hangs of the compiler, which need no bisection
  *
  * A step is reported only if the plan that ends with it really failed, and the plan that ends just
@@ -12,6 +13,7 @@
 #include "search/search.h"
 
 #include "search/culprit.h"
+#include "search/descend.h"
 #include "search/floors.h"
 #include "search/locate.h"
 #include "search/minimize.h"
@@ -255,6 +257,8 @@ static void find_culprits(replay *search) {
     floors_report(search, next.found.setting);
     if (search->options->minimize && !minimize_culprit(search, &next.found, next.culprit))
       return;
+    if (!descend_into(search, &next.found, next.culprit))
+      return;
     add_culprit(search, &next.found, next.culprit);
     if (search->options->all)
       replay_conclusion(search)->cured_together = culprit_cure(next.cured);
@@ -274,5 +278,6 @@ PB(StartTrialResponse) *search_next(const search_input *input) {
   if (!located && (options->flaky || !contradicted(&search)) && reproduced(&search) &&
       has_skippable_steps(&search))
     find_culprits(&search);
+  descend_excuse_deaths(&search);
   return replay_finish(&search);
 }

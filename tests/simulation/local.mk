@@ -1,5 +1,6 @@
 check_LTLIBRARIES += libsimulation.la
 libsimulation_la_SOURCES = tests/simulation/session.c \
+	tests/simulation/interior.c tests/simulation/interior.h \
 	tests/simulation/target.c tests/simulation/target.h \
 	tests/simulation/world.c tests/simulation/world.h
 libsimulation_la_LIBADD = libunit.la libsearch.la

@@ -69,6 +69,8 @@ static const detail *build(session *self, PB(Trial) *trial) {
   trial->build = message_new(&bisect__v1__build__descriptor);
   bytes focus =
       plan->detail_pipeline.len || !plan->cut ? plan->detail_pipeline : plan->cut->pipeline;
+  if (plan_inside(plan))
+    focus = plan_inside(plan)->pipeline;
   const detail *steps = NULL;
   digest fingerprint = {{0}};
   for (size_t i = 0; i < self->project->files->len; i++) {
@@ -144,10 +146,21 @@ static void judge(session *self, PB(Trial) *trial) {
     test(self, trial, shown);
 }
 
+static void count_inside(world *setup, const PB(Trial) *trial, uint64_t limit) {
+  setup->inside.trials++;
+  setup->inside.tests += trial->tested;
+  if (trial->tested && trial->verdict == GOOD)
+    setup->inside.highest_pass = MAX(setup->inside.highest_pass, limit);
+  if (trial->tested && trial->verdict == BAD)
+    setup->inside.lowest_failure = MIN(setup->inside.lowest_failure ?: limit, limit);
+}
+
 static void finish(session *self, PB(Trial) *trial) {
   search_trial done = {trial, build(self, trial)};
   judge(self, trial);
   g_array_append_val(self->finished, done);
+  if (plan_inside(trial->plan))
+    count_inside(self->setup, trial, plan_inside(trial->plan)->inside->limit);
   if (self->setup->traced)
     printf("# %3u, tick %u, %s: %.*s: %s%s\n", trial->number, self->tick,
            bisect__v1__trial__kind__descriptor.values[trial->kind].name,

@@ -157,6 +157,7 @@ typedef struct compiler {
   gate *decider;
   object *result;
   char symbol[16];
+  const PB(PipelinePlan) *part;
 } compiler;
 
 static void report_step(detail *steps, const PB(Step) *step) {
@@ -176,6 +177,10 @@ static void report_step(detail *steps, const PB(Step) *step) {
   batch.flags = &row[4];
   batch.occurrence = &step->id->occurrence;
   batch.stock_number = &stock_number;
+  batch.sequences = step->sequences;
+  batch.n_sequences = step->n_sequences;
+  for (size_t i = 0; i < step->n_sequences; i++)
+    step->sequences[i]->step = step->number;
   detail_add(steps, &batch);
 }
 
@@ -231,7 +236,19 @@ static void run_step(compiler *self, uint32_t number) {
   step.id = &id;
   bool changed = changes(project, at);
   bool lies = project->liar.file == at.file && project->liar.step == at.step;
+  bool opened = project->opened.file == at.file && project->opened.step == at.step;
+  AUTO_MESSAGE PB(Step) *inner = opened ? message_new(&bisect__v1__step__descriptor) : NULL;
+  if (opened) {
+    interior_describe(&project->inner, inner);
+    step.sequences = inner->sequences;
+    step.n_sequences = inner->n_sequences;
+  }
   bool runs = self->result->ran[number] = decide(self, &step, changed && !lies);
+  if (runs && opened) {
+    self->result->inside = interior_run(&project->inner, self->part, &id);
+    self->result->ran[number] = self->result->inside.harmful;
+    self->result->code += mix(self->result->inside.code);
+  }
   if (runs && changed)
     self->result->code += hash_of(project, at);
   die_if_due(self, at, &step);
@@ -242,7 +259,7 @@ static void run_step(compiler *self, uint32_t number) {
 static void compile(target *self, size_t index, const PB(PipelinePlan) *part, unsigned leftovers,
                     object *result) {
   file *source = target_file(self, index);
-  compiler state = {self, index, gate_new(part), result, "start"};
+  compiler state = {self, index, gate_new(part), result, "start", part};
   self->compiles++;
   result->ran = g_new0(bool, source->length + 1);
   result->steps = part->report_steps ? detail_new() : NULL;
@@ -253,6 +270,7 @@ static void compile(target *self, size_t index, const PB(PipelinePlan) *part, un
   for (uint32_t number = 1; number <= source->length && !result->death; number++)
     run_step(&state, number);
   result->report = message_copy(source->pipeline);
+  result->report->limited = g_steal_pointer(&result->inside.limited);
   gate_summarize(state.decider, result->report);
   gate_free(state.decider);
 }
@@ -296,6 +314,10 @@ void target_build(target *self, const PB(Plan) *plan, const PB(Options) *options
 }
 
 const fault *target_test(const target *self) {
+  static const fault spoiled = {.effect = EFFECT_SKIP};
+  const object *opened = self->opened.step ? target_file(self, self->opened.file)->current : NULL;
+  if (opened && opened->inside.spoiled)
+    return &spoiled;
   const fault *shown = NULL;
   for (size_t i = 0; i < self->n_faults; i++) {
     const fault *next = &self->faults[i];

@@ -7,6 +7,7 @@
 
 #include "search/census.h"
 #include "search/detail.h"
+#include "simulation/interior.h"
 
 /* A step by its number in the census. Step 0 means none. */
 typedef struct site {
@@ -57,6 +58,7 @@ typedef struct object {
   uint64_t code;
   PB(Pipeline) *report;
   detail *steps;
+  interior_outcome inside;
   /* If it died: how, and the last pass that asked. */
   const fault *death;
   PB(Step) *last;
@@ -84,6 +86,9 @@ typedef struct target {
   bool reticent;
   /* A step that changes the code and says that it did not. */
   site liar;
+  /* The one step that has transformations. */
+  site opened;
+  interior inner;
   unsigned compiles;
 } target;
 

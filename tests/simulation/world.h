@@ -36,6 +36,13 @@ typedef struct world {
   /* Set by world_run. */
   PB(Conclusion) *conclusion;
   costs spent;
+  /* Of the trials that limited transformations, and the limits that were really tested. */
+  struct {
+    unsigned trials;
+    unsigned tests;
+    uint64_t highest_pass;
+    uint64_t lowest_failure;
+  } inside;
   /* The CPU time of the slowest call to the search. */
   double slowest_ms;
   bool traced;

@@ -1,0 +1,14 @@
+/* The third level of the search: from a confirmed step to one transformation inside it. */
+#ifndef BISECT_DESCEND_H
+#define BISECT_DESCEND_H
+
+#include "search/narrow.h"
+
+/* Gives the culprit its transformation, or the reason why it has none. Returns false if a trial is
+ * wanted first. */
+bool descend_into(replay *search, const boundary *found, PB(Culprit) *culprit);
+
+/* Gives that reason to the conclusion's culprits, which are crashes or hangs. */
+void descend_excuse_deaths(replay *search);
+
+#endif
