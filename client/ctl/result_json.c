@@ -6,6 +6,7 @@
 #include "ctl/culprit.h"
 #include "ctl/gcc_advice.h"
 #include "ctl/result.h"
+#include "ctl/transformation.h"
 #include "support/text.h"
 
 enum { SCHEMA = 1 };
@@ -27,6 +28,17 @@ static json_t *real_or_null(double value) { return value > 0 ? json_real(value) 
 
 static json_t *cure_or_null(PB(Culprit__Cure) cure) {
   return cure ? json_boolean(cure == PB_(CULPRIT__CURE__CURE_YES)) : json_null();
+}
+
+static json_t *describe_transformation(const PB(Transformation) *found) {
+  if (!found)
+    return json_null();
+  g_autofree char *bad = transformation_stock_flag(found, true);
+  g_autofree char *good = transformation_stock_flag(found, false);
+  return json_pack("{so so so so ss? ss?}", "rule", text_or_null(found->rule), "index",
+                   number_or_null(found->index), "number", number_or_null(found->number),
+                   "stock_number", number_or_null(found->stock_number), "stock_flag", bad,
+                   "stock_flag_before", good);
 }
 
 static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
@@ -55,7 +67,8 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   json_object_set_new(object, "cures_alone", cure_or_null(culprit->cures_alone));
   json_object_set_new(object, "fails_differently", json_boolean(culprit->fails_differently));
   json_object_set_new(object, "chain", json_null());
-  json_object_set_new(object, "transformation", json_null());
+  json_object_set_new(object, "transformation", describe_transformation(culprit->transformation));
+  json_object_set_new(object, "no_transformation", text_or_null(culprit->no_transformation));
   return object;
 }
 

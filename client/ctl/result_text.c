@@ -4,6 +4,7 @@
 #include "ctl/culprit.h"
 #include "ctl/gcc_advice.h"
 #include "ctl/result.h"
+#include "ctl/transformation.h"
 
 enum { PRINTED_LEFT_OUT = 10 };
 
@@ -70,6 +71,7 @@ static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session
   print_place(culprit, session);
   cli_print("%s", "");
   print_evidence(culprit, subject);
+  transformation_print(culprit, subject);
   if (culprit->n_chain)
     print_chain(culprit, subject);
   g_autofree char *command = culprit_stock_command(culprit, home);

@@ -5,6 +5,7 @@
 PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GError **error) {
   g_auto(GStrv) keep = NULL;
   g_auto(GStrv) only = NULL;
+  g_auto(GStrv) rules = NULL;
   AUTO_MESSAGE PB(Options) *options = message_new(&bisect__v1__options__descriptor);
   const GOptionEntry shared[] = {
       {"keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &keep, "Never skip this pass (repeatable)",
@@ -17,6 +18,10 @@ PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GEr
        NULL},
       {"minimize", 0, 0, G_OPTION_ARG_NONE, &options->minimize,
        "Find a minimal chain of steps that fails", NULL},
+      {"no-descent", 0, 0, G_OPTION_ARG_NONE, &options->no_descent,
+       "Stop at the step, without looking inside it", NULL},
+      {"disable-rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rules,
+       "Refuse every guarded transformation by this rule (repeatable)", "RULE"},
   };
   g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
   for (; own && own->long_name; own++)
@@ -28,6 +33,8 @@ PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GEr
     MESSAGE_APPEND(options, keep, bytes_copy(bytes_of(*pass)));
   for (char **pass = only; pass && *pass; pass++)
     MESSAGE_APPEND(options, only, bytes_copy(bytes_of(*pass)));
+  for (char **rule = rules; rule && *rule; rule++)
+    MESSAGE_APPEND(options, disabled_rules, bytes_copy(bytes_of(*rule)));
   return g_steal_pointer(&options);
 }
 

@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
+#include "ctl/cli.h"
 #include "support/text.h"
 
 /* The name comes from the daemon, and must not turn one option into another. */
@@ -58,8 +59,29 @@ char *transformation_describe(const PB(Transformation) *found) {
   case PB_(SEQUENCE__KIND__KIND_GUARDED):
     return g_strdup_printf("application %" PRIu64 " of rule %s", found->index, rule);
   case PB_(SEQUENCE__KIND__KIND_COMBINER_RULES):
-    return g_strdup_printf("rule %" PRIu64 " of %s, as LLVM counts from 0", found->index - 1, rule);
+    return g_strdup_printf("rule %" PRIu64 " (from 0) of %s", found->index - 1, rule);
   default:
     return g_strdup_printf("query %" PRIu64 " of debug counter %s", found->index, rule);
   }
+}
+
+static void print_flag(const PB(Culprit) *culprit, const char *label, bool with_it) {
+  g_autofree char *flag = transformation_stock_flag(culprit->transformation, with_it);
+  if (flag && culprit->transformation->kind == PB_(SEQUENCE__KIND__KIND_GCC_COUNTER))
+    cli_print("    %s %s", label, flag);
+  else if (flag)
+    cli_print("    %s -mllvm -opt-bisect-limit=%" PRIu64 " -mllvm %s", label,
+              culprit->step->stock_number, flag);
+}
+
+void transformation_print(const PB(Culprit) *culprit, const char *subject) {
+  if (culprit->no_transformation.len)
+    cli_print("  It was not narrowed to one transformation: %.*s.",
+              BYTES_ARG(culprit->no_transformation));
+  if (!culprit->transformation)
+    return;
+  g_autofree char *words = transformation_describe(culprit->transformation);
+  cli_print("\n  Inside this step, the %s starts to fail at %s.", subject, words);
+  print_flag(culprit, "With it:   ", true);
+  print_flag(culprit, "Without it:", false);
 }

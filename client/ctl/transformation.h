@@ -12,4 +12,7 @@ char *transformation_stock_flag(const PB(Transformation) *found, bool with_it);
 /* Returns a few words, such as "application 3 of rule fold-shifts", for g_free. */
 char *transformation_describe(const PB(Transformation) *found);
 
+/* Prints the culprit's transformation with its stock flags, or why it has none. */
+void transformation_print(const PB(Culprit) *culprit, const char *subject);
+
 #endif

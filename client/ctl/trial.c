@@ -143,6 +143,15 @@ static void remove_file(const tree *home, const char *name) {
   unlink(path);
 }
 
+/* Asks about a job that no plan names. */
+static PB(GetJobsResponse) *fetch_base_plan(const trial *self, GError **error) {
+  PB(GetJobsRequest) request = PB_(GET_JOBS_REQUEST__INIT);
+  request.trial = self->record->id;
+  request.jobs = (bytes[]){bytes_of("\n")};
+  request.n_jobs = 1;
+  return connection_call(self->daemon, "GetJobs", &request, error);
+}
+
 static bool give_orders(const trial *self, GError **error) {
   const tree *home = self->home;
   uint64_t saved_mb = DEFAULT_SAVED_MB;
@@ -157,6 +166,11 @@ static bool give_orders(const trial *self, GError **error) {
   current.census = trial_is_census(self);
   current.saved_limit_bytes = saved_mb << 20;
   current.began_ns = home->state->census_began_ns;
+  AUTO_MESSAGE PB(GetJobsResponse) *base = NULL;
+  if (self->session->options->n_disabled_rules && !(base = fetch_base_plan(self, error)))
+    return false;
+  if (base && base->n_jobs)
+    current.base_plan = base->jobs[0]->plan_digest;
   g_autoptr(GArray) rows = list_orders(home);
   g_autofree char *path = tree_path(home, "trial");
   g_autofree char *lines =

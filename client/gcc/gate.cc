@@ -12,6 +12,7 @@ bool vectorizer_is_enabled() { return flag_tree_loop_vectorize || cfun->has_forc
 
 // GCC has no event for the end of a pass, so the next pass's question stands in for one.
 void Gate::finish_step() {
+  pipeline_.end_step();
   if (early_inlining_suspended_)
     flag_early_inlining = 1;
   early_inlining_suspended_ = false;

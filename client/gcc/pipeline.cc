@@ -89,14 +89,17 @@ Pipeline::Pipeline()
   info.stage = in_lto_p ? BISECT_STAGE_LINK : BISECT_STAGE_COMPILE;
   check(bisect_pipeline_open(context_, &info, &handle_));
   wants_ = bisect_pipeline_wants(handle_);
+  counters_.attach(handle_);
 }
 
 Pipeline::~Pipeline() {
+  end_step();
   check(bisect_pipeline_close(handle_));
   bisect_context_free(context_);
 }
 
 bool Pipeline::tell(const char *pass, const char *const *aliases, uint32_t flags) {
+  end_step();
   bisect_step step = {};
   step.size = sizeof step;
   step.pass = pass;
@@ -119,6 +122,8 @@ bool Pipeline::tell(const char *pass, const char *const *aliases, uint32_t flags
 
 bool Pipeline::decide(const PassKind &pass, uint32_t flags) {
   const bool run = tell(pass.name(), pass.aliases(), flags);
+  if (run)
+    counters_.start_step();
   if (verbose_)
     fprintf(stderr, "BISECT: %srunning pass (%" PRIu64 ") %s on %s\n", run ? "" : "NOT ",
             bisect_pipeline_steps(handle_), pass.name(), cfun ? symbol_of(cfun->decl) : "[module]");
@@ -128,6 +133,15 @@ bool Pipeline::decide(const PassKind &pass, uint32_t flags) {
 void Pipeline::announce(const char *work) {
   if (wants_required())
     tell(work, nullptr, BISECT_STEP_REQUIRED);
+}
+
+void Pipeline::end_step() {
+  counters_.end_step();
+  bisect_step_end(handle_);
+}
+
+int Pipeline::guard(bisect_event event, const char *rule) {
+  return check(bisect_transformation_event(handle_, event, rule));
 }
 
 void Pipeline::report_change(bool changed) { bisect_step_changed(handle_, changed); }

@@ -4,6 +4,7 @@
 #ifndef BISECT_GCC_PIPELINE_H
 #define BISECT_GCC_PIPELINE_H
 
+#include "counters.h"
 #include "pass_kind.h"
 
 #include "bisect.h"
@@ -31,12 +32,17 @@ public:
   void announce(const char *work);
   // For the latest step.
   void report_change(bool changed);
+  // Says that the latest step, if any, is over. The next pass says so too.
+  void end_step();
+  // As bisect_transformation_event, for a pass of another plugin.
+  int guard(bisect_event event, const char *rule);
 
 private:
   bool tell(const char *pass, const char *const *aliases, uint32_t flags);
 
   bisect_context *context_;
   bisect_pipeline *handle_ = nullptr;
+  Counters counters_;
   unsigned wants_;
   bool verbose_;
 };

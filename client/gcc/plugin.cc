@@ -106,6 +106,10 @@ void on_finish(void *, void *) {
 } // namespace
 } // namespace bisect
 
+extern "C" int bisect_adapter_transformation(bisect_event event, const char *rule) {
+  return bisect::pipeline ? bisect::pipeline->guard(event, rule) : event == BISECT_EVENT_BEGIN;
+}
+
 int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version) {
   if (!plugin_default_version_check(version, &gcc_version)) {
     fprintf(stderr, "bisectd: error: the adapter was built for another build of GCC (%s, %s)\n",

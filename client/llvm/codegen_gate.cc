@@ -86,6 +86,9 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
   const Decision decision =
       pipeline_.decide(kind, unit_of(frame), [&] { return description.str(); });
   changes_.watch(decision.allowed_step);
+  if (frame.pass)
+    combiners_.configure(
+        *frame.pass, [&] { return argument_of(*frame.pass); }, pipeline_, decision);
   latest_ = frame;
   downgraded_ = !decision.run && kind.role() == Role::Downgradable;
   return decision.run;

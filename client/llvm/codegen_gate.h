@@ -7,6 +7,7 @@
 #include <llvm/IR/OptBisect.h>
 
 #include "codegen_changes.h"
+#include "combiners.h"
 #include "death.h"
 #include "legacy_stack.h"
 #include "pipeline.h"
@@ -59,6 +60,7 @@ private:
   bool optimizing_ir_ = false;
   llvm::StringMap<PassKind> kinds_;
   CodegenChanges changes_;
+  Combiners combiners_;
   // The pass that asked last.
   LegacyFrame latest_;
   // It was told to take its -O0 form.

@@ -129,13 +129,17 @@ bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
 
 // If the plan allowed the step, then optnone or the user's own limit has stopped it.
 void IrGate::skipped() {
+  if (attachment_)
+    attachment_->pipeline().end_step();
   if (const auto decision = std::exchange(decision_, std::nullopt))
     attachment_->pipeline().report_change(decision->allowed_step, false);
 }
 
 void IrGate::started(llvm::StringRef class_name, const llvm::Any &ir) {
   const auto decision = std::exchange(decision_, std::nullopt);
-  if (!attach(ir) || !follows_passes())
+  if (attach(ir))
+    attachment_->pipeline().enter_pass();
+  if (!follows_passes())
     return;
   Pipeline &pipeline = attachment_->pipeline();
   const PassKind &kind = kind_of(class_name);
@@ -147,6 +151,8 @@ void IrGate::started(llvm::StringRef class_name, const llvm::Any &ir) {
 }
 
 void IrGate::ended(llvm::StringRef class_name, bool changed) {
+  if (attachment_)
+    attachment_->pipeline().end_step();
   if (running_.empty())
     return;
   if (!misreports_change(class_name))

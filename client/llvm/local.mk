@@ -2,8 +2,11 @@ llvm_sources = \
 	client/llvm/attachment.cc client/llvm/attachment.h \
 	client/llvm/codegen_changes.cc client/llvm/codegen_changes.h \
 	client/llvm/codegen_gate.cc client/llvm/codegen_gate.h \
+	client/llvm/combiners.cc client/llvm/combiners.h \
+	client/llvm/counters.cc client/llvm/counters.h \
 	client/llvm/death.cc client/llvm/death.h \
 	client/llvm/global_gate.cc client/llvm/global_gate.h \
+	client/llvm/guards.cc \
 	client/llvm/ir_gate.cc client/llvm/ir_gate.h \
 	client/llvm/legacy_stack.cc client/llvm/legacy_stack.h \
 	client/llvm/origin.cc client/llvm/origin.h \

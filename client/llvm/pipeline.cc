@@ -43,12 +43,6 @@ Asking &asking() {
   return *all;
 }
 
-// Holds nothing for a pipeline that does not ask.
-std::unique_lock<std::recursive_mutex> take_turn(const Pipeline &pipeline) {
-  return pipeline.wants_required() ? std::unique_lock(asking().mutex)
-                                   : std::unique_lock<std::recursive_mutex>();
-}
-
 void print_step(bool run, uint64_t number, const char *pass, const std::string &unit) {
   // One write, so that the lines of parallel compiles do not mix.
   llvm::errs() << std::string("BISECT: ") + (run ? "" : "NOT ") + "running pass (" +
@@ -56,6 +50,11 @@ void print_step(bool run, uint64_t number, const char *pass, const std::string &
 }
 
 } // namespace
+
+std::unique_lock<std::recursive_mutex> take_turn(const Pipeline &pipeline) {
+  return pipeline.wants_required() ? std::unique_lock(asking().mutex)
+                                   : std::unique_lock<std::recursive_mutex>();
+}
 
 Unit unit_in(bisect_unit kind, const llvm::Function &function, const llvm::BasicBlock *entry) {
   // ThinLTO adds a hash of the module to a local name that it exports, and that moves with the
@@ -75,6 +74,7 @@ Pipeline::Pipeline(const Origin &origin, bool unoptimized)
   info.stage = phase_ == Phase::Compile ? BISECT_STAGE_COMPILE : BISECT_STAGE_LINK;
   process_check(bisect_pipeline_open(process_context(), &info, &handle_));
   wants_ = bisect_pipeline_wants(handle_);
+  counters_.emplace(handle_, phase_);
   if (const auto turn = take_turn(*this))
     asking().pipelines.push_back(this);
 }
@@ -85,6 +85,7 @@ Pipeline::~Pipeline() {
     const auto turn = take_turn(*this);
     if (turn)
       asking().pipelines.remove(this);
+    counters_->finish();
     result = bisect_pipeline_close(handle_);
   }
   process_check(result);
@@ -131,6 +132,8 @@ int Pipeline::tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint6
 
 Decision Pipeline::decide(const PassKind &pass, const Unit &unit,
                           llvm::function_ref<std::string()> describe) {
+  end_step();
+  enter_pass();
   const Role role = role_here(pass);
   const uint64_t stock_number = pass.counted_by_stock() ? ++stock_number_ : 0;
   if (unoptimized_ || role == Role::Required || role == Role::Plumbing) {
@@ -139,6 +142,8 @@ Decision Pipeline::decide(const PassKind &pass, const Unit &unit,
   }
   const uint32_t flags = role == Role::Skippable ? 0 : BISECT_STEP_DOWNGRADABLE;
   const bool allowed = process_check(tell(pass, unit, flags, stock_number));
+  if (allowed)
+    counters_->start_step();
   if (process_verbose())
     print_step(allowed, steps_, pass.name(), describe());
   return {allowed || role == Role::SameAtO0, allowed ? steps_ : 0};

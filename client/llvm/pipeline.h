@@ -5,12 +5,16 @@
 
 #include <csignal>
 #include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "bisect.h"
+#include "counters.h"
 #include "origin.h"
 #include "pass_kind.h"
 
@@ -71,11 +75,23 @@ public:
   bool takes_change(uint64_t step) const;
   void report_change(uint64_t step, bool changed);
 
+  // Makes this the pipeline that guards the transformations of the passes on this thread.
+  void enter_pass();
+  // Says that the latest step, if any, is over. The next pass says so too.
+  void end_step();
+  // For a step that has `count` rules. Returns how many of them, from the first, it may use.
+  uint64_t offer_rules(const std::string &name, uint64_t count);
+  // As bisect_pipeline_observe and bisect_transformation_event.
+  void observe_transformations(bisect_observer_fn *observer, void *data);
+  int guard(bisect_event event, const char *rule);
+
 private:
   Role role_here(const PassKind &pass) const;
   int tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint64_t stock_number);
 
   bisect_pipeline *handle_ = nullptr;
+  std::optional<Counters> counters_;
+  const std::shared_ptr<Pipeline *> self_ = std::make_shared<Pipeline *>(this);
   Phase phase_;
   bool has_stock_numbers_;
   bool unoptimized_;
@@ -89,6 +105,9 @@ private:
   std::string symbol_;
   std::string file_;
 };
+
+// Guards the pipeline's handle against a thread that is dying. Holds nothing unless it asks.
+std::unique_lock<std::recursive_mutex> take_turn(const Pipeline &pipeline);
 
 // If the process has a job and has opened no pipeline, reports one without steps.
 void pipeline_report_idle_job();

@@ -72,7 +72,7 @@ int gcc_link_end(Tree__Record *record, int wait_status) {
 
 /* The first stage runs alone, so nothing else is writing the note. */
 static void take_orders(const call *self, Tree__Record *note, const Tree__Compiler *compiler) {
-  order found = {0};
+  order found = {.plan = digest_from_bytes(self->current.trial->base_plan)};
   if (!self->current.trial->census &&
       (orders_find(&self->current, digest_from_bytes(note->names->paths), &found) ||
        orders_find(&self->current, digest_from_bytes(note->names->recipe), &found))) {

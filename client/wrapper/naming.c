@@ -33,7 +33,8 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
   digest_add(&exact, &paths, sizeof paths);
   digest_add(&exact, &recipe, sizeof recipe);
 
-  order found = {.key = pair, .must_run = true};
+  order found = {
+      .key = pair, .plan = digest_from_bytes(self->current.trial->base_plan), .must_run = true};
   g_autofree char *variant = g_strdup_printf("%s #%.8s", pair, digest_to_hex(exact).text);
   if (self->current.trial->census) {
     if (claimed_by_another(self, paths, exact))
@@ -64,7 +65,7 @@ void naming_link(const call *self, Tree__Record *record) {
     digest_add(&recipe, part->name.data, part->name.len);
   }
   digest paths = digest_of(record->key.data, record->key.len);
-  order found = {0};
+  order found = {.plan = digest_from_bytes(self->current.trial->base_plan)};
   if (!self->current.trial->census &&
       (orders_find(&self->current, paths, &found) || orders_find(&self->current, recipe, &found))) {
     g_free(record->key.data);

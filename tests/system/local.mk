@@ -17,5 +17,6 @@ TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
 	tests/system/llvm-reports.test tests/system/llvm-death.test tests/system/llvm-lld.test \
 	tests/system/llvm-hosts.test tests/system/run-lto.test tests/system/run-rust.test
 include tests/system/ctl.mk
+include tests/system/inside.mk
 include tests/system/bundle.mk
 TESTS += tests/system/search.test
