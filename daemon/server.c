@@ -82,7 +82,8 @@ static void must_start(grpc_call_error error) {
 }
 
 static void start(batch *next, const grpc_op *operations, size_t count) {
-  must_start(grpc_call_start_batch(next->call->core, operations, count, handover_give(next), NULL));
+  grpc_call *core = next->call->core;
+  must_start(grpc_call_start_batch(core, operations, count, handover_give(next), NULL));
 }
 
 static void expect_call(entrance *entry) {

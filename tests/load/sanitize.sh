@@ -20,7 +20,8 @@ thread) flags=-fsanitize=thread ;;
 esac
 mkdir -p "$2"
 cd "$2"
-[ -e Makefile ] || "$source_dir/configure" --without-llvm CFLAGS="-O1 -g $flags" LDFLAGS="$flags"
+[ -e Makefile ] ||
+  "$source_dir/configure" --without-llvm --without-gcc CFLAGS="-O1 -g $flags" LDFLAGS="$flags"
 rm -f report.*
 export G_SLICE=always-malloc ASAN_OPTIONS="log_path=$PWD/report" UBSAN_OPTIONS="log_path=$PWD/report"
 export TSAN_OPTIONS="log_path=$PWD/report suppressions=$source_dir/tests/load/tsan.supp"
