@@ -18,7 +18,8 @@ EXTRA_DIST += $(llvm_sources) client/llvm/exports.map
 
 # Reading LLVM's headers is most of the compile, so each adapter is one translation unit.
 llvm-adapter.cc: $(srcdir)/client/llvm/local.mk
-	$(AM_V_GEN)printf '#include "%s"\n' $(llvm_sources) | grep '\.cc"' >$@
+	$(AM_V_GEN)printf '#include "%s" // NOLINT(bugprone-suspicious-include)\n' $(llvm_sources) | \
+		grep '\.cc"' >$@
 CLEANFILES += llvm-adapter.cc
 
 # LLVM's symbols come from the process that loads the adapter, which may be built without RTTI.
