@@ -34,7 +34,7 @@ for_some_versions() {
 # run_listed_cases: runs the cases on standard input.
 run_listed_cases() {
   set --
-  while read -r listed; do set -- "$@" "$listed"; done
+  while read -r listed; do set -- "$@" ${listed:+"$listed"}; done
   run_cases "$@"
 }
 
