@@ -137,7 +137,8 @@ int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   context = bisect_context_new();
   bisect_context_set_log(context, log_line, stderr);
-  bisect_pipeline *pipeline = NULL;
+  /* A script may leave it open, as a crash does, and LeakSanitizer must still find it then. */
+  static bisect_pipeline *volatile pipeline;
   for (int i = 1; i < argc; i++) {
     const char *word = argv[i];
     if (strcmp(word, "open") == 0)
