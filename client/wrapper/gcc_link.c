@@ -5,6 +5,7 @@
 
 #include "common/environment.h"
 #include "wrapper/compiler.h"
+#include "wrapper/naming.h"
 
 /* The path of the note by which a link and its stages talk. It holds the link's Record. */
 #define ENV_LINK_NOTE "BISECT_GCC_LINK"
@@ -21,26 +22,14 @@ static Tree__Record *read_note(void) {
 }
 
 void gcc_link_begin(const call *self, const Tree__Record *record) {
-  /* GCC's driver sets this. Within a stage, a linker only joins the debug info. */
-  if (!getenv("COLLECT_LTO_WRAPPER") || getenv(ENV_LINK_NOTE)) {
-    unsetenv(ENV_LINK_NOTE);
+  unsetenv(ENV_LINK_NOTE);
+  /* GCC's driver sets the variable. A link that already has pipelines is lld's. */
+  if (!getenv("COLLECT_LTO_WRAPPER") || record->setup_digest.len)
     return;
-  }
-  digest input = {{0}};
-  digest recipe = {{0}};
-  for (size_t i = 0; i < record->n_ingredients; i++) {
-    const Tree__Ingredient *part = record->ingredients[i];
-    digest_add(&input, part->digest.data, part->digest.len);
-    digest_add(&recipe, part->name.data, part->name.len);
-  }
-  digest paths = digest_of(record->key.data, record->key.len);
-  Tree__Names names = TREE__NAMES__INIT;
-  names.paths = digest_to_bytes(&paths);
-  names.recipe = digest_to_bytes(&recipe);
-  Tree__Record note = *record;
+  AUTO_MESSAGE Tree__Record *named = message_copy(record);
+  naming_link(self, named);
+  Tree__Record note = *named;
   note.n_ingredients = 0;
-  note.input_digest = digest_to_bytes(&input);
-  note.names = &names;
   g_autofree char *path = g_strdup_printf("%s/scratch/%d.link", self->folder, (int)getpid());
   setenv(ENV_LINK_NOTE, path, 1);
   write_note(&note);
@@ -71,17 +60,9 @@ int gcc_link_end(Tree__Record *record, int wait_status) {
 }
 
 /* The first stage runs alone, so nothing else is writing the note. */
-static void take_orders(const call *self, Tree__Record *note, const Tree__Compiler *compiler) {
-  order found = {.plan = digest_from_bytes(self->current.trial->base_plan)};
-  if (!self->current.trial->census &&
-      (orders_find(&self->current, digest_from_bytes(note->names->paths), &found) ||
-       orders_find(&self->current, digest_from_bytes(note->names->recipe), &found))) {
-    g_free(note->key.data);
-    note->key = bytes_copy(bytes_of(found.key));
-  }
+static void become_searched(const call *self, Tree__Record *note, const Tree__Compiler *compiler) {
   digest setup = {{0}};
   compiler_digest(compiler, &setup);
-  note->plan_digest = bytes_copy(digest_to_bytes(&found.plan));
   note->setup_digest = bytes_copy(digest_to_bytes(&setup));
   write_note(note);
   /* A link that hangs never gets to say that it had pipelines. */
@@ -113,7 +94,7 @@ int gcc_link_stage(const call *self, const command *stage) {
     call_pass_on(self, self->argv);
   }
   if (!note->setup_digest.len)
-    take_orders(self, note, compiler);
+    become_searched(self, note, compiler);
   setenv(ENV_WORK_TREE, self->root, 1);
   compiler_tell_adapter(self, compiler, note->key, note->output);
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
