@@ -47,12 +47,27 @@ static PB(Trial) *draft_inspection(request *call, bytes key) {
   return draft;
 }
 
+static PB(Trial) *draft_aside(request *call, const PB(Plan) *plan) {
+  for (size_t i = 1; i < plan->n_overrides; i++)
+    if (bytes_compare(plan->overrides[i - 1]->pipeline, plan->overrides[i]->pipeline) >= 0)
+      return status_fail(call->error, RPC_INVALID_ARGUMENT,
+                         "Plan.overrides must be sorted by pipeline, with one for each at most");
+  if (plan->cut || plan->in_full.len)
+    return status_fail(call->error, RPC_INVALID_ARGUMENT,
+                       "a plan outside the search has no cut; use overrides, or ask for a limit");
+  return request_census(call)
+             ? draft_new(call->subject, PB_(TRIAL__KIND__KIND_INSPECT), message_copy(plan))
+             : NULL;
+}
+
 static PB(Trial) *draft_wanted(request *call, const PB(StartTrialRequest) *asked) {
   switch (asked->want_case) {
   case PB_(START_TRIAL_REQUEST__WANT_LIMIT):
     return draft_limit(call, asked->driver, asked->limit);
   case PB_(START_TRIAL_REQUEST__WANT_INSPECT):
     return draft_inspection(call, asked->inspect);
+  case PB_(START_TRIAL_REQUEST__WANT_ASIDE):
+    return draft_aside(call, asked->aside);
   default:
     return draft_new(call->subject, PB_(TRIAL__KIND__KIND_RESTORE), NULL);
   }

@@ -124,7 +124,8 @@ static bool is_open(const driver *self) {
   return self->current.record && self->current.record->state == PB_(TRIAL__STATE__STATE_OPEN);
 }
 
-static bool test(driver *self, GError **error) {
+/* Returns VERDICT_NONE, with an error, if the test says nothing about the plan. */
+static PB(Verdict) run_test(driver *self, outcome *tested, GError **error) {
   trial *current = &self->current;
   progress_update(&self->shown, "testing");
   process how = {.line = self->test,
@@ -132,16 +133,21 @@ static bool test(driver *self, GError **error) {
                  .expected = self->expected,
                  .timeout_ms = self->test_timeout_ms ? self->test_timeout_ms
                                                      : judge_test_timeout_ms(current)};
-  outcome tested;
-  if (!run_phase(self, "test", how, &tested, error))
-    return false;
+  if (!run_phase(self, "test", how, tested, error))
+    return PB_(VERDICT__VERDICT_NONE);
   g_autoptr(GError) refusal = NULL;
-  PB(Verdict) verdict = judge_test(current, &tested, &refusal);
+  PB(Verdict) verdict = judge_test(current, tested, &refusal);
   /* A build that compiled nothing explains a missing test better than the reverse. */
   if (!trust_check_test(current, error))
-    return false;
+    return PB_(VERDICT__VERDICT_NONE);
   if (refusal)
     g_propagate_error(error, g_steal_pointer(&refusal));
+  return verdict;
+}
+
+static bool test(driver *self, GError **error) {
+  outcome tested;
+  PB(Verdict) verdict = run_test(self, &tested, error);
   return verdict && give_verdict(self, verdict, &tested, true, error);
 }
 
@@ -171,9 +177,8 @@ static bool build_and_judge(driver *self, GError **error) {
 static bool replay(driver *self, const job *compile, GError **error) {
   trial *current = &self->current;
   tree_prune_logs(current->home, current->record);
-  process how = {.timeout_ms = build_timeout_ms(self), .tick = tick, .context = self};
   outcome ran;
-  if (!replay_run(current, compile, how, &ran, error))
+  if (!replay_run(current, compile, driver_limits(self), &ran, error))
     return false;
   if (outcome_failed(&ran) && current->record->kind != PB_(TRIAL__KIND__KIND_LOCATE))
     return true;
@@ -225,6 +230,44 @@ bool driver_search(driver *self, GError **error) {
       return false;
     }
   }
+}
+
+bool driver_begin_aside(driver *self, PB(Plan) *plan, GError **error) {
+  g_autofree char *name = g_strconcat("aside-", self->current.home->state->driver, NULL);
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  request.driver = name;
+  request.want_case = PB_(START_TRIAL_REQUEST__WANT_ASIDE);
+  request.aside = plan;
+  AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
+  self->renewed_us = g_get_monotonic_time();
+  return reply && (self->current.record || error_set(error, "the daemon gave no trial"));
+}
+
+PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
+  trial *current = &self->current;
+  outcome ran;
+  if (!trial_prepare(current, error) || !build(self, &ran, error))
+    return PB_(VERDICT__VERDICT_NONE);
+  if (outcome_failed(&ran) || !self->test) {
+    AUTO_MESSAGE PB(ReportBuildRequest) *report = account_build(current, &ran, error);
+    return report ? judge_build(current, &ran, report->build, error) : PB_(VERDICT__VERDICT_NONE);
+  }
+  PB(Verdict) verdict = PB_(VERDICT__VERDICT_GOOD);
+  while (runs-- > 0 && verdict == PB_(VERDICT__VERDICT_GOOD))
+    verdict = run_test(self, &ran, error);
+  return verdict;
+}
+
+void driver_end_aside(driver *self) {
+  if (is_open(self))
+    connection_nudge(self->current.daemon, "AbandonTrial", self->current.record->id);
+  g_clear_pointer(&self->current.record, message_free);
+  self->current.stand_in = NULL;
+}
+
+process driver_limits(driver *self) {
+  return (process){
+      .timeout_ms = build_timeout_ms(self), .tick = is_open(self) ? tick : NULL, .context = self};
 }
 
 bool driver_restore(driver *self, GError **error) {

@@ -2,6 +2,7 @@
 #ifndef BISECT_DRIVER_H
 #define BISECT_DRIVER_H
 
+#include "ctl/process.h"
 #include "ctl/progress.h"
 #include "ctl/trial.h"
 
@@ -23,6 +24,16 @@ typedef struct driver {
 
 /* Runs trials until the session has a conclusion. Whatever the result, call driver_leave. */
 bool driver_search(driver *self, GError **error);
+
+/* A trial outside the search, which the session does not count. Always end it. */
+bool driver_begin_aside(driver *self, PB(Plan) *plan, GError **error);
+/* Builds and checks it as any trial, then tests until a run fails, `runs` times at most. Returns
+ * VERDICT_NONE with an error. */
+PB(Verdict) driver_try(driver *self, unsigned runs, GError **error);
+void driver_end_aside(driver *self);
+
+/* The timeout for one compile, and the tick that keeps an open trial. */
+process driver_limits(driver *self);
 
 /* Builds the tree with everything on, if its outputs may hold skipped steps. */
 bool driver_restore(driver *self, GError **error);

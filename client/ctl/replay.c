@@ -18,6 +18,18 @@ command *replay_command(const job *compile) {
   return command_parse(program, argv);
 }
 
+bool replay_has_input(const tree *home, const job *compile) {
+  /* A compile that was cut short has no list of inputs, and no later trial has changed them. */
+  if (!compile->census->input_digest.len)
+    return true;
+  g_autoptr(command) parsed = replay_command(compile);
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(home->folder, compile->key);
+  digest input;
+  if (inputs)
+    inputs_digest(parsed, inputs, &input);
+  return inputs && digest_equal(input, digest_from_bytes(compile->census->input_digest));
+}
+
 const job *replay_find(const trial *self) {
   const job *found = jobs_find(self->home->table, self->record->only_job);
   if (!found || found->kind != TREE__RECORD__KIND__COMPILE || !found->census || !found->command ||
@@ -29,15 +41,7 @@ const job *replay_find(const trial *self) {
   if (compile->kind != COMMAND_COMPILE || compile->unsavable || source[0] != '/' ||
       !g_file_test(source, G_FILE_TEST_IS_REGULAR))
     return NULL;
-  /* A compile that was cut short has no list of inputs, and no later trial has changed them. */
-  if (!found->census->input_digest.len)
-    return found;
-  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->home->folder, found->key);
-  digest input;
-  if (inputs)
-    inputs_digest(compile, inputs, &input);
-  return inputs && digest_equal(input, digest_from_bytes(found->census->input_digest)) ? found
-                                                                                       : NULL;
+  return replay_has_input(self->home, found) ? found : NULL;
 }
 
 static char **set_bytes(char **environment, const char *name, bytes value) {
@@ -45,7 +49,7 @@ static char **set_bytes(char **environment, const char *name, bytes value) {
   return g_environ_setenv(environment, name, text, TRUE);
 }
 
-static char **surround(const trial *self, const job *compile) {
+char **replay_stock_environment(const job *compile) {
   char **environment = surroundings_outside();
   for (size_t i = 0; i < compile->command->n_environment; i++) {
     g_autofree char *entry = bytes_to_text(compile->command->environment[i]);
@@ -53,9 +57,13 @@ static char **surround(const trial *self, const job *compile) {
     if (pair[0] && pair[1])
       environment = g_environ_setenv(environment, pair[0], pair[1], TRUE);
   }
+  return set_bytes(environment, "PWD", compile->command->folder);
+}
+
+char **replay_environment(const trial *self, const job *compile) {
+  char **environment = replay_stock_environment(compile);
   g_autofree char *source = bytes_to_text(compile->census->source);
   g_autofree char *shown = tree_show(self->home, source);
-  environment = set_bytes(environment, "PWD", compile->command->folder);
   environment = set_bytes(environment, ENV_TRIAL, bytes_of(self->record->id));
   environment = set_bytes(environment, ENV_SERVER, bytes_of(self->daemon->address));
   environment = set_bytes(environment, ENV_JOB, bytes_of(compile->key));
@@ -75,7 +83,7 @@ bool replay_run(const trial *self, const job *compile, process how, outcome *ran
   g_autofree char *program = bytes_to_text(compile->command->program);
   g_autofree char *folder = bytes_to_text(compile->command->folder);
   g_autofree char *log_path = tree_log_path(self->home, self->record, "build");
-  g_auto(GStrv) environment = surround(self, compile);
+  g_auto(GStrv) environment = replay_environment(self, compile);
   how.program = program;
   how.arguments = arguments;
   how.folder = folder;

@@ -33,7 +33,7 @@ PB(StartTrialResponse) *trial_start(trial *self, PB(StartTrialRequest) *request,
 }
 
 bool trial_is_census(const trial *self) {
-  return self->record->kind == PB_(TRIAL__KIND__KIND_CENSUS);
+  return self->record && self->record->kind == PB_(TRIAL__KIND__KIND_CENSUS);
 }
 
 /* ---- The jobs' parts of the plan ---- */
@@ -68,6 +68,8 @@ static void take_answer(trial *self, bytes key, const PB(Job) *answer) {
   job *known = jobs_find(self->home->table, key);
   if (known && known->searched) {
     known->wanted = digest_from_bytes(answer->plan_digest);
+    if (self->stand_in && bytes_equal(self->stand_in->job, key))
+      known->wanted = digest_of(self->record->id, strlen(self->record->id));
     known->must_run = answer->must_run;
     known->reported = answer->reported;
     return;
@@ -171,6 +173,7 @@ static bool give_orders(const trial *self, GError **error) {
     return false;
   if (base && base->n_jobs)
     current.base_plan = base->jobs[0]->plan_digest;
+  current.stand_in = self->stand_in;
   g_autoptr(GArray) rows = list_orders(home);
   g_autofree char *path = tree_path(home, "trial");
   g_autofree char *lines =

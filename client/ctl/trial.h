@@ -11,6 +11,8 @@ typedef struct trial {
   tree *home;
   connection *daemon;
   const PB(Session) *session;
+  /* Or NULL. It counts as that job's plan, so it is checked and mended as skipped steps are. */
+  Tree__StandIn *stand_in;
 
   /* The current trial, or NULL. */
   PB(Trial) *record;

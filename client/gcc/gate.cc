@@ -1,6 +1,7 @@
 #include "gate.h"
 
 #include "changes.h"
+#include "dump.h"
 #include "skipping.h"
 
 namespace bisect {
@@ -19,6 +20,7 @@ void Gate::finish_step() {
   if (watched_ && watched_ == cfun)
     pipeline_.report_change(hash_current_function() != hash_before_);
   watched_ = nullptr;
+  dump_after();
 }
 
 bool Gate::is_step(const PassKind &pass) const {

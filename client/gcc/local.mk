@@ -13,6 +13,7 @@ noinst_LTLIBRARIES += libgcc_adapter.la
 libgcc_adapter_la_SOURCES = \
 	client/gcc/changes.cc client/gcc/changes.h \
 	client/gcc/counters.cc client/gcc/counters.h \
+	client/gcc/dump.cc client/gcc/dump.h \
 	client/gcc/gate.cc client/gcc/gate.h \
 	client/gcc/inputs.cc client/gcc/inputs.h \
 	client/gcc/internals.h \

@@ -5,6 +5,7 @@
 #include <version.h>
 
 #include "common/environment.h"
+#include "dump.h"
 
 namespace bisect {
 namespace {
@@ -127,6 +128,8 @@ bool Pipeline::decide(const PassKind &pass, uint32_t flags) {
   if (verbose_)
     fprintf(stderr, "BISECT: %srunning pass (%" PRIu64 ") %s on %s\n", run ? "" : "NOT ",
             bisect_pipeline_steps(handle_), pass.name(), cfun ? symbol_of(cfun->decl) : "[module]");
+  if (run && wants_detail())
+    dump_before(bisect_pipeline_steps(handle_));
   return run;
 }
 

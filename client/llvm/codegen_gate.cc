@@ -5,6 +5,8 @@
 #include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
 
+#include "dump.h"
+
 namespace bisect {
 namespace {
 
@@ -89,6 +91,8 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
   if (frame.pass)
     combiners_.configure(
         *frame.pass, [&] { return argument_of(*frame.pass); }, pipeline_, decision);
+  if (frame.pass && dump_wanted(pipeline_, decision.allowed_step))
+    dump_around_legacy(frame, argument_of(*frame.pass));
   latest_ = frame;
   downgraded_ = !decision.run && kind.role() == Role::Downgradable;
   return decision.run;

@@ -6,6 +6,7 @@
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/PassManager.h>
 
+#include "dump.h"
 #include "process.h"
 
 // An Any knows its type by the address of one of these. The adapter exports nothing, so copies of
@@ -31,6 +32,11 @@ Unit unit_of(const llvm::Any &ir) {
   if (const auto *scc = ir_as<llvm::LazyCallGraph::SCC>(ir))
     return unit_in(BISECT_UNIT_SCC, scc->begin()->getFunction());
   return {ir_as<llvm::Module>(ir) ? BISECT_UNIT_MODULE : BISECT_UNIT_OTHER, {}};
+}
+
+const llvm::Module *module_of(const llvm::Any &ir) {
+  const llvm::Function *function = unit_of(ir).function;
+  return function ? function->getParent() : ir_as<llvm::Module>(ir);
 }
 
 std::string describe_loop(const llvm::Loop &loop) {
@@ -92,8 +98,7 @@ IrGate::~IrGate() {
 // Returns whether this gate counts the passes.
 bool IrGate::attach(const llvm::Any &ir) {
   if (!std::exchange(saw_pass_, true)) {
-    const llvm::Function *function = unit_of(ir).function;
-    const llvm::Module *module = function ? function->getParent() : ir_as<llvm::Module>(ir);
+    const llvm::Module *module = module_of(ir);
     const Phase phase = phase_.value_or(Phase::Compile);
     auto attachment = module ? Attachment::of(*module, phase, unoptimized_) : nullptr;
     if (attachment && attachment->begin_ir([this] { announce_fatal_pass(); }))
@@ -124,6 +129,8 @@ bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
     return true;
   decision_ = attachment_->pipeline().decide(kind_of(class_name), unit_of(ir),
                                              [&] { return describe_ir(ir); });
+  if (dump_wanted(attachment_->pipeline(), decision_->allowed_step) && module_of(ir))
+    dump_before_ir(*module_of(ir), pipeline_names_(class_name));
   return decision_->run;
 }
 
@@ -131,8 +138,11 @@ bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
 void IrGate::skipped() {
   if (attachment_)
     attachment_->pipeline().end_step();
-  if (const auto decision = std::exchange(decision_, std::nullopt))
+  const auto decision = std::exchange(decision_, std::nullopt);
+  if (decision)
     attachment_->pipeline().report_change(decision->allowed_step, false);
+  if (decision && dump_wanted(attachment_->pipeline(), decision->allowed_step))
+    dump_after_ir();
 }
 
 void IrGate::started(llvm::StringRef class_name, const llvm::Any &ir) {
@@ -157,6 +167,8 @@ void IrGate::ended(llvm::StringRef class_name, bool changed) {
     return;
   if (!misreports_change(class_name))
     attachment_->pipeline().report_change(running_.back().step, changed);
+  if (dump_wanted(attachment_->pipeline(), running_.back().step))
+    dump_after_ir();
   running_.pop_back();
 }
 

@@ -5,6 +5,7 @@ llvm_sources = \
 	client/llvm/combiners.cc client/llvm/combiners.h \
 	client/llvm/counters.cc client/llvm/counters.h \
 	client/llvm/death.cc client/llvm/death.h \
+	client/llvm/dump.cc client/llvm/dump.h \
 	client/llvm/global_gate.cc client/llvm/global_gate.h \
 	client/llvm/guards.cc \
 	client/llvm/ir_gate.cc client/llvm/ir_gate.h \

@@ -130,6 +130,25 @@ static int run(job *self) {
   return status;
 }
 
+/* The front end alone runs, if the build wants a dependency file from it. */
+static int stand_in(job *self, const Tree__StandIn *other) {
+  const command *compile = self->compile;
+  call_journal(self->call, self->record);
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
+  g_ptr_array_add(arguments, g_strdup("-fsyntax-only"));
+  g_ptr_array_add(arguments, g_strdup("-w"));
+  int status = compile->dependency_file ? call_run(self->call, (char **)arguments->pdata) : 0;
+  g_autofree char *path = bytes_to_text(other->path);
+  g_autofree char *content = NULL;
+  gsize size;
+  GError *error = NULL;
+  if (!g_file_get_contents(path, &content, &size, &error) ||
+      !file_publish(compile->output, content, size, &error))
+    call_fail(error);
+  self->record->served = true;
+  return status;
+}
+
 static int compile_one(const call *self, const command *compile, const Tree__Compiler *compiler) {
   const char *product = compile->frontend || compile->gcc ? getenv(ENV_PRODUCT) : NULL;
   bool must_run;
@@ -139,7 +158,10 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
   job work = {self, compile, compiler, record, key, digest_setup(compile, compiler)};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
-  int status = !must_run && serve(&work) ? 0 : run(&work);
+  const Tree__StandIn *other = self->current.trial->stand_in;
+  int status = other && bytes_equal(other->job, record->key) ? stand_in(&work, other)
+               : !must_run && serve(&work)                   ? 0
+                                                             : run(&work);
   call_finish(self, record, status);
   return status;
 }

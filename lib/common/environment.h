@@ -34,6 +34,13 @@
  */
 #define ENV_INPUTS_FILE "BISECT_INPUTS_FILE"
 
+/* With both of these, the adapter of the pipeline that reports its steps writes the code around
+ * the step of that number into that folder: before.KIND and after.KIND, where KIND is ll, mir,
+ * gimple or rtl. LLVM's also names the pass manager ("new" or "legacy") and the pass's argument. */
+#define ENV_DUMP_FOLDER "BISECT_DUMP_FOLDER"
+#define ENV_DUMP_STEP "BISECT_DUMP_STEP"
+#define DUMP_PASS_FILE "pass"
+
 /* For how many seconds a client keeps trying to reach the daemon. */
 #define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"
 #define DEFAULT_RETRY_SECONDS 15
