@@ -12,6 +12,8 @@
 #include "ctl/search_options.h"
 #include "ctl/sources.h"
 #include "ctl/subject.h"
+#include "report/bundle.h"
+#include "report/revisit.h"
 
 typedef struct run {
   char *build;
@@ -19,6 +21,7 @@ typedef struct run {
   char *clean;
   char *name;
   char *json;
+  char *bundle;
   char *expect;
   char *build_timeout;
   char *test_timeout;
@@ -26,6 +29,8 @@ typedef struct run {
   GRegex *expected;
 
   subject on;
+  /* The result has been given, and an error after that does not take it back. */
+  bool answered;
 } run;
 
 static void run_clear(run *self) {
@@ -33,6 +38,7 @@ static void run_clear(run *self) {
                    self->json,  self->expect, self->build_timeout, self->test_timeout};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
+  g_free(self->bundle);
   message_free(self->options);
   g_clear_pointer(&self->expected, g_regex_unref);
   subject_clear(&self->on);
@@ -51,6 +57,8 @@ static bool parse(run *self, invocation *call, GError **error) {
       {"session", 0, 0, G_OPTION_ARG_FILENAME, &self->name, "Create, resume or join this session",
        "NAME"},
       {"json", 0, 0, G_OPTION_ARG_FILENAME, &self->json, "Write the result here too", "FILE"},
+      {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &self->bundle,
+       "Write the evidence for a bug report, and a workaround, here", "DIR"},
       {"test-timeout", 0, 0, G_OPTION_ARG_FILENAME, &self->test_timeout,
        "Stop a test after this long (needed if the bug is a hang)", "SECONDS"},
       {"build-timeout", 0, 0, G_OPTION_ARG_FILENAME, &self->build_timeout,
@@ -138,13 +146,17 @@ static bool search(run *self, const char *server, GError **error) {
       .build = self->build, .test = self->test, .clean = self->clean, .expected = self->expected};
   if (!cli_seconds("--build-timeout", self->build_timeout, &work.build_timeout_ms, error) ||
       !cli_seconds("--test-timeout", self->test_timeout, &work.test_timeout_ms, error) ||
+      (self->bundle && !destination_check(self->bundle, error)) ||
       !open_session(self, server, error))
     return false;
   process_catch_interrupts();
   work.current =
       (trial){.home = self->on.home, .daemon = self->on.daemon, .session = self->on.session};
-  bool done = driver_search(&work, error) && announce(self, error);
+  bool done =
+      revisit_keep_commands(&work, error) && driver_search(&work, error) && announce(self, error);
   work.current.session = self->on.session;
+  self->answered = done;
+  done = done && (!self->bundle || bundle_make(&work, self->bundle, error));
   g_autoptr(GError) trouble = NULL;
   if (done && !driver_restore(&work, &trouble))
     cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
@@ -158,7 +170,7 @@ static bool search(run *self, const char *server, GError **error) {
 static void account_for_error(run *self, GError **error) {
   if (self->on.session && !connection_failed_with(*error, RPC_UNAVAILABLE))
     subject_refresh(&self->on, NULL);
-  if (self->json)
+  if (self->json && !self->answered)
     result_write_json(self->json, self->on.session, NULL, *error, NULL);
   if (!self->on.home || !(self->on.session->has_census || self->on.home->state->has_census) ||
       self->on.session->conclusion)

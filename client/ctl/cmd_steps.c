@@ -1,15 +1,9 @@
 /* bisectctl steps */
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "ctl/account.h"
-#include "ctl/capture.h"
 #include "ctl/commands.h"
 #include "ctl/culprit.h"
-#include "ctl/replay.h"
-#include "ctl/subject.h"
-
-enum { LEASE_MS = 3600000 };
+#include "ctl/steps.h"
 
 static void print_pipelines(const GPtrArray *pipelines) {
   cli_print("%9s  %9s  %9s  %s", "FIRST", "LAST", "STEPS", "PIPELINE");
@@ -23,47 +17,8 @@ static void print_pipelines(const GPtrArray *pipelines) {
   }
 }
 
-/* It has a driver's name of its own, so that a trial that is open in the tree stays open. */
-static bool inspect(const subject *on, const PB(Pipeline) *pipeline, GError **error) {
-  g_autofree char *driver = g_strdup_printf("steps-%s-%d", g_get_host_name(), getpid());
-  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
-  request.driver = driver;
-  request.lease_ms = LEASE_MS;
-  request.want_case = PB_(START_TRIAL_REQUEST__WANT_INSPECT);
-  request.inspect = pipeline->key;
-  g_auto(trial) current = {.home = on->home, .daemon = on->daemon, .session = on->session};
-  AUTO_MESSAGE PB(StartTrialResponse) *reply = trial_start(&current, &request, error);
-  if (!current.record)
-    return reply && error_set(error, "the daemon gave no trial to list the steps with");
-  const job *compile = on->home ? replay_find(&current) : NULL;
-  outcome ran;
-  process_catch_interrupts();
-  if (!compile) {
-    error_set(error, "no trial has listed the steps of %.*s, and %s", BYTES_ARG(pipeline->key),
-              on->home
-                  ? "its job cannot be run by itself as the census ran it: it is a link, writes "
-                    "files on the side, or its input has changed"
-                  : "that takes the work tree that built it; run this there");
-  } else if (replay_run(&current, compile, (process){0}, &ran, error)) {
-    AUTO_MESSAGE PB(ReportBuildRequest) *report = account_replay(compile, &ran);
-    g_autofree char *log_path = tree_log_path(on->home, current.record, "build");
-    if (!outcome_failed(&ran))
-      return trial_report_build(&current, report, error);
-    error_set(error, "compiling %.*s failed", BYTES_ARG(pipeline->key));
-    capture_quote(log_path, error);
-  }
-  connection_nudge(on->daemon, "AbandonTrial", current.record->id);
-  return false;
-}
-
 static bool print_steps(const subject *on, const PB(Pipeline) *pipeline, GError **error) {
-  PB(ListStepsRequest) request = PB_(LIST_STEPS_REQUEST__INIT);
-  request.session = on->session->name;
-  request.pipeline = pipeline->key;
-  g_autoptr(GPtrArray) steps =
-      connection_list(on->daemon, "ListSteps", &request, &request.offset, NULL);
-  if (!steps && inspect(on, pipeline, error))
-    steps = connection_list(on->daemon, "ListSteps", &request, &request.offset, error);
+  g_autoptr(GPtrArray) steps = steps_fetch(on, pipeline, error);
   if (!steps)
     return false;
   cli_print("%.*s\n%9s  %7s  %-7s  %s", BYTES_ARG(pipeline->key), "NUMBER", "STOCK", "CHANGED",

@@ -20,6 +20,8 @@ int cmd_limit(invocation *call, GError **error);
 int cmd_doctor(invocation *call, GError **error);
 int cmd_steps(invocation *call, GError **error);
 int cmd_log(invocation *call, GError **error);
+int cmd_dump(invocation *call, GError **error);
+int cmd_report(invocation *call, GError **error);
 
 int cmd_session_share(invocation *call, GError **error);
 int cmd_watch(invocation *call, GError **error);

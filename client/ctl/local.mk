@@ -9,8 +9,10 @@ bisectctl_SOURCES = \
 	client/ctl/cli.c client/ctl/cli.h \
 	client/ctl/cmd_by_hand.c \
 	client/ctl/cmd_counter.c \
+	client/ctl/cmd_dump.c \
 	client/ctl/cmd_log.c \
 	client/ctl/cmd_pki.c \
+	client/ctl/cmd_report.c \
 	client/ctl/cmd_run.c \
 	client/ctl/cmd_session.c \
 	client/ctl/cmd_share.c \
@@ -37,6 +39,7 @@ bisectctl_SOURCES = \
 	client/ctl/search_options.c client/ctl/search_options.h \
 	client/ctl/sources.c client/ctl/sources.h \
 	client/ctl/stale.c client/ctl/stale.h \
+	client/ctl/steps.c client/ctl/steps.h \
 	client/ctl/subject.c client/ctl/subject.h \
 	client/ctl/supervisor.c client/ctl/supervisor.h \
 	client/ctl/surroundings.c client/ctl/surroundings.h \

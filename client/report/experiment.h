@@ -1,0 +1,40 @@
+/* Trials of one file compiled in another way. The stock compiler makes the object aside, and the
+ * wrapper gives it to the user's own build in place of that compile's. The trial is checked like
+ * any other, and the object is mended away like one with skipped steps. No source is touched. */
+#ifndef BISECT_EXPERIMENT_H
+#define BISECT_EXPERIMENT_H
+
+#include "report/recipe.h"
+
+typedef enum finding {
+  FINDING_UNTRIED,
+  FINDING_NO_COMPILE,
+  /* The build failed, the test said skip, or the trial could not be trusted. */
+  FINDING_UNJUDGED,
+  FINDING_FAILS,
+  FINDING_PASSES,
+} finding;
+
+typedef struct experiments {
+  const recipe *compile;
+  /* Skips the other culprits. */
+  PB(Plan) *plan;
+  /* A flaky test has to pass this often. */
+  unsigned runs;
+  /* From an object's digest to its finding. */
+  GHashTable *known;
+  /* The build and test are known, and fail with the file as the stock compiler makes it. */
+  bool usable;
+} experiments;
+
+/* Leaves a note if they are not usable. */
+void experiments_init(experiments *self, const recipe *compile, const PB(Conclusion) *conclusion,
+                      const PB(Culprit) *culprit);
+void experiments_clear(experiments *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(experiments, experiments_clear)
+
+/* An object that has been tried before costs no trial. */
+finding experiment_with_object(experiments *self, const char *path);
+finding experiment_with_flags(experiments *self, const char *flags);
+
+#endif

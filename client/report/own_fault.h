@@ -1,0 +1,26 @@
+/* "Is it my bug?": trials of the blamed file with flags that define what is otherwise undefined. */
+#ifndef BISECT_OWN_FAULT_H
+#define BISECT_OWN_FAULT_H
+
+#include "report/experiment.h"
+
+enum { OWN_FAULT_FLAGS = 4 };
+
+typedef struct own_fault {
+  struct {
+    const char *flags;
+    /* What a cure suggests that the program has. */
+    const char *suspicion;
+    finding result;
+  } checks[OWN_FAULT_FLAGS];
+  finding sanitized;
+  /* Prose. NULL if nothing was tried. */
+  GPtrArray *reports;
+  const char *summary;
+  bool likely;
+} own_fault;
+
+void own_fault_examine(own_fault *self, experiments *lab);
+void own_fault_clear(own_fault *self);
+
+#endif

@@ -1,0 +1,12 @@
+/* One trial with the blamed file under UBSan. The real runtime would need a change to the link, and
+ * reports on standard error, which a test may swallow. So the object carries a small one of its own
+ * that writes to a file. */
+#ifndef BISECT_SANITIZER_H
+#define BISECT_SANITIZER_H
+
+#include "report/experiment.h"
+
+/* Adds prose for each distinct report, such as "add overflow at a.c:3:9", to `reports`. */
+finding sanitizer_try(experiments *lab, GPtrArray *reports);
+
+#endif
