@@ -7,6 +7,7 @@
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/LegacyPassManagers.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "common/environment.h"
@@ -30,9 +31,21 @@ void write_dump(const llvm::Twine &name, llvm::function_ref<void(llvm::raw_ostre
     file.clear_error();
 }
 
+// A function that was made while names were being discarded has no table to keep them distinct.
+// The member is private, but an explicit instantiation may name it.
+using NameTable = std::unique_ptr<llvm::ValueSymbolTable>;
+NameTable &name_table_of(llvm::Function &function);
+template <NameTable llvm::Function::*table> struct NameTableReader {
+  friend NameTable &name_table_of(llvm::Function &function) { return function.*table; }
+};
+template struct NameTableReader<&llvm::Function::SymTab>;
+
 // Unnamed values are printed by position, so one new instruction would change every later line.
 void name_values(llvm::Module &module) {
   module.getContext().setDiscardValueNames(false);
+  for (llvm::Function &function : module)
+    if (!name_table_of(function))
+      name_table_of(function) = std::make_unique<llvm::ValueSymbolTable>();
   for (llvm::Function &function : module)
     for (llvm::BasicBlock &block : function) {
       if (block.isEntryBlock())

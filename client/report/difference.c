@@ -7,7 +7,8 @@ char *difference_tidy(const char *code) {
   g_autoptr(GRegex) noise =
       compile("^\\s*(!\\d+ = |#dbg_|(tail )?call void @llvm\\.dbg\\.|DBG_|# DEBUG |\\d+: debug |"
               "\\.loc\\s|\\.L(tmp|VL|VU|BB|BE|BI)\\d+:)");
-  g_autoptr(GRegex) numbering = compile(",? (!dbg|debug-location) !\\d+|(?<= !)\\d+\\b");
+  g_autoptr(GRegex) location = compile(",? (!dbg|debug-location) !\\d+");
+  g_autoptr(GRegex) metadata = compile(" !\\d+\\b");
   g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
   GString *tidy = g_string_new(NULL);
   bool in_debug_section = false;
@@ -16,7 +17,8 @@ char *difference_tidy(const char *code) {
       in_debug_section = strstr(*line, ".debug_");
     if (in_debug_section || g_regex_match(noise, *line, 0, NULL))
       continue;
-    g_autofree char *kept = g_regex_replace_literal(numbering, *line, -1, 0, "", 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(location, *line, -1, 0, "", 0, NULL);
+    g_autofree char *kept = g_regex_replace_literal(metadata, bare, -1, 0, " !N", 0, NULL);
     g_string_append_printf(tidy, "%s\n", kept);
   }
   return g_string_free(tidy, FALSE);

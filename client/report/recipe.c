@@ -106,6 +106,8 @@ static void choose_flags(recipe *self, char **words) {
   g_auto(GStrv) kept = split(self->flags);
   self->late_flags = filter(bench, kept, &early, false);
   self->target_flags = filter(bench, kept, &targeting, true);
+  self->link_time_optimized =
+      g_strcmp0(workbench_match(bench, "^(?:.* )?-f(lto|no-lto)[ =]", self->flags), "lto") == 0;
   self->assembly_flags = !self->gcc                  ? "-fno-verbose-asm -S"
                          : self->link_time_optimized ? "-fno-lto -gno-record-gcc-switches -S"
                                                      : "-gno-record-gcc-switches -S";
@@ -133,7 +135,6 @@ bool recipe_init(recipe *self, workbench *bench, const job *compile) {
       .compile = compile,
       .gcc = parsed->gcc,
       .major_version = (unsigned)g_ascii_strtoull(major, NULL, 10),
-      .link_time_optimized = parsed->link_time_optimized,
       .program = workbench_keep(bench, bytes_to_text(line->program)),
       .folder = workbench_keep(bench, bytes_to_text(line->folder)),
       .input = language

@@ -211,6 +211,9 @@ static void add_replay(document *out, const evidence *found) {
   add_block(out, found, "sh",
             SAY("%s %s %s -o -", workbench_quote(found->bench, replayed->program),
                 replayed->options, found->step.input));
+  const char *complaint = workbench_match(found->bench, "(.+)", replayed->output);
+  if (replayed->result == REPLAY_FAILS && complaint)
+    add_block(out, found, "text", complaint);
 }
 
 static void add_reproduction(document *out, const evidence *found) {
