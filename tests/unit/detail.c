@@ -62,6 +62,25 @@ static void a_repeated_batch_counts_once_and_a_gap_is_refused(void) {
   CU_ASSERT(add(steps, 1) && detail_steps(steps) == STEPS);
 }
 
+static void sequences_stay_with_their_step_and_within_their_batch(void) {
+  PB(Sequence) sequence = PB_(SEQUENCE__INIT);
+  sequence.name = bytes_of("visit");
+  sequence.count = 7;
+  PB(StepBatch) batch = sample_batch(5);
+  batch.sequences = (PB(Sequence) *[]){&sequence};
+  batch.n_sequences = 1;
+  for (sequence.step = 0; sequence.step < 10; sequence.step++)
+    CU_ASSERT_EQUAL(detail_batch_valid(&batch), sequence.step >= 5 && sequence.step < 5 + STEPS);
+  sequence.step = 6;
+  g_autoptr(detail) steps = detail_new();
+  CU_ASSERT(add(steps, 1) && detail_add(steps, &batch) && detail_add(steps, &batch));
+  for (uint64_t number = 1; number <= detail_steps(steps); number++) {
+    AUTO_MESSAGE PB(Step) *step = detail_get(steps, number);
+    CU_ASSERT_EQUAL(step->n_sequences, number == 6);
+    CU_ASSERT(!step->n_sequences || step->sequences[0]->count == 7);
+  }
+}
+
 static void a_step_is_found_by_its_identity(void) {
   g_autoptr(detail) steps = detail_new();
   add(steps, 1);
@@ -87,5 +106,6 @@ static void rare_changes_are_most_suspect_and_no_step_is_ruled_out(void) {
 
 UNIT_MAIN(UNIT_CASE(malformed_batches_are_refused),
           UNIT_CASE(a_repeated_batch_counts_once_and_a_gap_is_refused),
+          UNIT_CASE(sequences_stay_with_their_step_and_within_their_batch),
           UNIT_CASE(a_step_is_found_by_its_identity),
           UNIT_CASE(rare_changes_are_most_suspect_and_no_step_is_ruled_out))
