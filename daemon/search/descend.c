@@ -129,16 +129,17 @@ bool descend_into(replay *search, const boundary *found, PB(Culprit) *culprit) {
   const char *why = NULL;
   /* A sequence that cannot be judged when it is empty may cost many trials, so it comes last. */
   for (guint turn = 0; turn < 2 * sequences->len; turn++) {
+    bool late = turn >= sequences->len;
     ladder next = {search,
                    found->setting,
                    point_pipeline(found->steps.low),
                    found->steps.high,
                    step,
-                   sequences->pdata[turn % sequences->len]};
+                   sequences->pdata[late ? turn - sequences->len : turn]};
     PB(Verdict) empty = ladder_judge_empty(&next);
     if (empty == PENDING)
       return false;
-    if (empty != (turn < sequences->len ? GOOD : SKIP))
+    if (empty != (late ? SKIP : GOOD))
       continue;
     uint64_t number = 0;
     outcome end = ladder_climb(&next, &number);
