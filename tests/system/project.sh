@@ -30,18 +30,23 @@ make_sources() {
   done
 }
 
-# make_project COMPILER FLAGS BUG COUNT: those sources, and a Makefile that builds ./program.
-make_project() {
-  make_sources "$3" "$4"
+# write_makefile COMPILER FLAGS: it builds ./program from all of src/.
+write_makefile() {
   cat >Makefile <<END
 CC = $1
 CFLAGS = $2
 OBJECTS = \$(patsubst %.c,%.o,\$(wildcard src/*.c))
 program: \$(OBJECTS)
-	\$(CC) \$(CFLAGS) \$(LDFLAGS) \$(OBJECTS) -o \$@
+	\$(CC) \$(CFLAGS) \$(LDFLAGS) \$(OBJECTS) \$(LDLIBS) -o \$@
 clean:
 	rm -f program \$(OBJECTS)
 END
+}
+
+# make_project COMPILER FLAGS BUG COUNT: those sources and that Makefile.
+make_project() {
+  make_sources "$3" "$4"
+  write_makefile "$1" "$2"
 }
 
 # small_project: clang 19's SLP bug among two other files, and a daemon.
