@@ -39,6 +39,12 @@ static void leave_out_strays(left_out_list *list, const trial *done) {
     leave_out(list, bytes_of(link->data), bytes_of(stray_reason));
 }
 
+/* A census that crashed or hung stopped anywhere, and only the failing job was searched. */
+static bool was_located(const PB(Conclusion) *conclusion) {
+  return conclusion->n_culprits &&
+         conclusion->culprits[0]->kind != PB_(CULPRIT__KIND__KIND_WRONG_CODE);
+}
+
 static void complete_left_out(const session *owner, PB(Conclusion) *conclusion) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   left_out_list list = {.conclusion = conclusion, .seen = seen};
@@ -52,7 +58,7 @@ static void complete_left_out(const session *owner, PB(Conclusion) *conclusion) 
   const PB(Build) *build = owner->census_trial->record->build;
   for (size_t i = 0; build && i < build->n_left_out; i++)
     leave_out(&list, build->left_out[i]->what, build->left_out[i]->why);
-  for (guint i = 0; i < owner->finished->len; i++)
+  for (guint i = 0; i < owner->finished->len && !was_located(conclusion); i++)
     leave_out_strays(&list, owner->finished->pdata[i]);
   if (list.omitted) {
     g_autofree char *what = g_strdup_printf("at least %zu more", list.omitted);
