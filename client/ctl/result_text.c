@@ -110,7 +110,7 @@ static void print_no_culprit(const PB(Conclusion) *conclusion) {
   if (conclusion->status == PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED))
     cli_print("No culprit: the failure was not reproduced.");
   else if (conclusion->status == PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER))
-    cli_print("No culprit: the failure does not depend on any step that can be skipped.");
+    cli_print("No culprit: the failure stayed under every plan that was tried.");
   else if (conclusion->range_last)
     cli_print("Inconclusive: the culprit may be any of steps %" PRIu64 " to %" PRIu64 ".",
               conclusion->range_first, conclusion->range_last);

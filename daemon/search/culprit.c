@@ -11,8 +11,10 @@ enum { MAX_UNJUDGED = 4 };
 
 /* Without `flaky` the test is taken at its word, but the point below the boundary is tested again
  * while the verdicts would also fit a test that misses the bug now and then. */
-enum { MOST_PASSES = 3 };
-static const double TOLERATED_ODDS = 0.1;
+enum { MOST_PASSES = 6 };
+static const double TOLERATED_ODDS = 0.035;
+/* A step that cures nothing is what a miss usually leads to, and a true culprit seldom is. */
+static const double ODDS_WITHOUT_CURE = 10;
 static const double USUAL_MISSES = 0.3;
 
 /* Without a listing, the trial at the step itself is asked to report, which names all up to it. */
@@ -90,26 +92,40 @@ PB(Culprit__Cure) culprit_cure(PB(Verdict) verdict) {
 
 /* A test that misses the bug once sends the search to a wrong boundary above it. Returns the odds
  * of that against the boundary being right, were the test to miss as often as USUAL_MISSES. */
-static double odds_of_a_miss(replay *search, const boundary *found) {
-  g_auto(line) along;
-  line_init(&along, search, found->setting, point_top(search->known));
+static double odds_of_a_miss(const line *along, const boundary *found) {
   double likelihood = 1;
   double below = 0;
-  for (size_t i = along.n_marks - 1; i > 0; i--) {
-    const mark *next = &along.marks[i];
+  for (size_t i = along->n_marks - 1; i > 0; i--) {
+    const mark *next = &along->marks[i];
     likelihood *= pow(USUAL_MISSES, next->seen.good) * pow(1 - USUAL_MISSES, next->seen.bad);
     /* Steps that left the program as it was, so that a verdict was reused, hold no culprit. */
     if (next->at <= found->steps.low && next->seen.good)
-      below += likelihood * (line_share(&along, next->at) - line_share(&along, next[-1].at));
+      below += likelihood * (line_share(along, next->at) - line_share(along, next[-1].at));
   }
-  return below / (line_share(&along, found->steps.high) - line_share(&along, found->steps.low));
+  return below / (line_share(along, found->steps.high) - line_share(along, found->steps.low));
+}
+
+/* Whether a plan passed above one that failed as the census did. A truthful test seldom does so. */
+static bool passes_above_a_failure(const line *along) {
+  bool failed = false;
+  for (size_t i = 0; i < along->n_marks; i++) {
+    const tally *seen = &along->marks[i].seen;
+    if (failed && seen->good)
+      return true;
+    failed |= seen->bad && !replay_failures_differ(seen->failure, along->search->failure, false);
+  }
+  return false;
 }
 
 /* Returns how many fresh passes the point below the boundary needs, as far as is known now. */
-static unsigned passes_needed(replay *search, const boundary *found) {
+static unsigned passes_needed(replay *search, const boundary *found, bool doubted) {
+  g_auto(line) along;
+  line_init(&along, search, found->setting, point_top(search->known));
+  if (passes_above_a_failure(&along))
+    return MOST_PASSES;
   unsigned fresh = replay_tally(search, found->setting, found->steps.low).fresh;
-  bool enough = fresh >= MOST_PASSES || (fresh && odds_of_a_miss(search, found) < TOLERATED_ODDS);
-  return enough ? fresh : fresh + 1;
+  double odds = odds_of_a_miss(&along, found) * (doubted ? ODDS_WITHOUT_CURE : 1);
+  return fresh >= MOST_PASSES || odds < TOLERATED_ODDS ? fresh : fresh + 1;
 }
 
 static unsigned passes_to_settle(const replay *search) {
@@ -154,8 +170,7 @@ PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culpri
   bool doubted = cured == BAD || cured == SKIP;
   if (!options->flaky) {
     test_side(search, found, found->steps.high, doubted ? 2 : 0);
-    test_side(search, found, found->steps.low,
-              doubted ? MOST_PASSES : passes_needed(search, found));
+    test_side(search, found, found->steps.low, passes_needed(search, found, doubted));
   } else if (doubted) {
     test_side(search, found, found->steps.low, passes_to_settle(search));
   }

@@ -1,9 +1,11 @@
 #include "search/mixes.h"
 
-/* Mixes that run a part of every pipeline are for a culprit in the very file that needs optimizing.
- * Each costs a whole build, so only a small project gets them. */
-static const double DEPTHS[] = {0.5, 0.25, 0.75, 0.375};
-enum { MAX_PIPELINES_FOR_DEPTHS = 64 };
+/* Mixes that run the same part of every pipeline are for a culprit in the very file that needs
+ * optimizing. Each costs a whole build, so a larger project is divided into fewer parts. */
+static const struct {
+  size_t most_pipelines;
+  unsigned parts;
+} DEPTHS[] = {{64, 16}, {512, 8}, {4096, 4}};
 
 typedef struct mixer {
   replay *search;
@@ -82,15 +84,26 @@ static void try_halves(mixer *self) {
   }
 }
 
-static void try_depths(mixer *self) {
-  for (size_t i = 0; i < G_N_ELEMENTS(DEPTHS) && goes_on(self); i++) {
-    for (size_t j = 0; j < self->pipelines->len; j++) {
-      size_t pipeline = pipeline_at(self, j);
-      double steps = (double)census_at(self->search->known, pipeline)->steps;
-      add_floor(self, pipeline, (uint64_t)(DEPTHS[i] * steps));
-    }
-    try_mix(self);
+static unsigned depth_parts(size_t pipelines) {
+  for (size_t i = 0; i < G_N_ELEMENTS(DEPTHS); i++)
+    if (pipelines <= DEPTHS[i].most_pipelines)
+      return DEPTHS[i].parts;
+  return 1;
+}
+
+static void try_depth(mixer *self, unsigned part, unsigned parts) {
+  for (size_t i = 0; i < self->pipelines->len; i++) {
+    size_t pipeline = pipeline_at(self, i);
+    add_floor(self, pipeline, census_at(self->search->known, pipeline)->steps * part / parts);
   }
+  try_mix(self);
+}
+
+/* A half, then the quarters, and so on, so that a long good stretch is met early. */
+static void try_depths(mixer *self) {
+  for (unsigned parts = 2; parts <= depth_parts(self->pipelines->len); parts *= 2)
+    for (unsigned part = 1; part < parts && goes_on(self); part += 2)
+      try_depth(self, part, parts);
 }
 
 /* The last floor of the shortest prefix that passes is needed, and so on for those before it. */
@@ -119,11 +132,12 @@ PB(Verdict) mixes_find_good(replay *search, context base, context suspects, cont
   for (size_t i = 0; i < census_size(search->known); i++)
     if (census_at(search->known, i)->skippable && !context_floor(base, i))
       g_array_append_val(pipelines, i);
-  replay_progress(search, census_steps(search->known), mixes_needed(pipelines->len) + 1);
+  replay_progress(search, census_steps(search->known),
+                  mixes_needed(pipelines->len) + depth_parts(pipelines->len));
   mixer self = {.search = search, .base = base, .pipelines = pipelines, .floors = floors};
   try_without_suspects(&self, suspects);
   try_halves(&self);
-  if (!self.pending && pipelines->len <= MAX_PIPELINES_FOR_DEPTHS)
+  if (!self.pending)
     try_depths(&self);
   if (self.pending)
     return PENDING;

@@ -151,6 +151,10 @@ static void conclude_all_bad(replay *search, const boundary *end) {
                    ? ", though with other output"
                    : "");
     say_what_is_left(search);
+    replay_say(search,
+               "That does not clear the optimizer: a file that fails in the same way unoptimized "
+               "can hide a bug among its own later steps. If the program needs optimizing, name "
+               "the passes that it needs with --keep, or tell the failures apart with --expect.");
     return;
   }
   floors_report(search, end->setting);

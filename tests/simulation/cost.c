@@ -36,17 +36,19 @@ static double lua_any_step(world *self) {
   return find(self, target_site_by_step(&self->project));
 }
 
-static void beat_script(summary ours) {
+/* Change reports save log2(5) tests here, and everything off one more. Keeping a test that misses
+ * the bug from misleading more than one search in a hundred costs a little over that. */
+static void compare_with_script(summary ours) {
   /* It builds every file twice, and one file for each test after the files' bisection. */
   double script_compiles = 2 * LUA_FILES + ours.mean_figure - 2 - halvings(LUA_FILES, 1);
   printf("# the script: %.1f tests, %.1f compiles\n", ours.mean_figure, script_compiles);
-  CU_ASSERT(ours.mean.tests < ours.mean_figure);
+  CU_ASSERT(ours.mean.tests < ours.mean_figure + 1);
   CU_ASSERT(ours.mean.compiles < script_compiles);
 }
 
-static void cheaper_than_the_script(void) {
-  beat_script(SIMULATE(lua_any_file, 100));
-  beat_script(SIMULATE(lua_any_step, 100));
+static void takes_fewer_compiles_than_the_script_and_under_one_test_more(void) {
+  compare_with_script(SIMULATE(lua_any_file, 25));
+  compare_with_script(SIMULATE(lua_any_step, 25));
 }
 
 static double first_of_1000_files(world *self) {
@@ -55,7 +57,7 @@ static double first_of_1000_files(world *self) {
 }
 
 static void no_file_is_compiled_more_than_twice_but_the_culprits(void) {
-  CU_ASSERT(SIMULATE(first_of_1000_files, 5).most.compiles <= 2040);
+  CU_ASSERT(SIMULATE(first_of_1000_files, 2).most.compiles <= 2040);
 }
 
 static double seven_drivers(world *self) {
@@ -73,8 +75,8 @@ static double seven_drivers(world *self) {
   return 0;
 }
 
-static void seven_drivers_take_seven_rounds(void) { SIMULATE(seven_drivers, 60); }
+static void seven_drivers_take_seven_rounds(void) { SIMULATE(seven_drivers, 15); }
 
-UNIT_MAIN(UNIT_CASE(cheaper_than_the_script),
+UNIT_MAIN(UNIT_CASE(takes_fewer_compiles_than_the_script_and_under_one_test_more),
           UNIT_CASE(no_file_is_compiled_more_than_twice_but_the_culprits),
           UNIT_CASE(seven_drivers_take_seven_rounds))

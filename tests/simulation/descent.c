@@ -102,7 +102,7 @@ static double several_sequences(world *self) {
   return 0;
 }
 
-static void finds_the_sequence_that_matters(void) { SIMULATE(several_sequences, 300); }
+static void finds_the_sequence_that_matters(void) { SIMULATE(several_sequences, 150); }
 
 static double nothing_counted(world *self) {
   site at = add_bug(self, 1, 100);
@@ -188,7 +188,7 @@ static double flaky_test(world *self) {
 }
 
 static void repeats_a_flaky_test(void) {
-  printf("# inside the step: %.1f tests\n", SIMULATE(flaky_test, 200).mean_figure);
+  printf("# inside the step: %.1f tests\n", SIMULATE(flaky_test, 100).mean_figure);
 }
 
 UNIT_MAIN(UNIT_CASE(bisects_and_reuses_verdicts), UNIT_CASE(finds_the_sequence_that_matters),

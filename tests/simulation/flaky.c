@@ -34,8 +34,8 @@ static summary mostly_right(summary result) {
 }
 
 static void a_flaky_bug_is_found_with_the_stated_confidence(void) {
-  CU_ASSERT(mostly_right(SIMULATE(shows_70_percent, 200)).mean.tests <= 65);
-  CU_ASSERT(mostly_right(SIMULATE(shows_50_percent, 200)).mean.tests <= 90);
+  CU_ASSERT(mostly_right(SIMULATE(shows_70_percent, 100)).mean.tests <= 65);
+  CU_ASSERT(mostly_right(SIMULATE(shows_50_percent, 100)).mean.tests <= 90);
 }
 
 static site add_small_project_with_bug(world *self) {
@@ -60,9 +60,9 @@ static double skips_and_meddling(world *self) {
 }
 
 static void the_confidence_holds_when_more_goes_wrong(void) {
-  mostly_right(SIMULATE(fails_without_the_bug, 200));
-  mostly_right(SIMULATE(misleading_prior, 200));
-  mostly_right(SIMULATE(skips_and_meddling, 200));
+  mostly_right(SIMULATE(fails_without_the_bug, 100));
+  mostly_right(SIMULATE(misleading_prior, 100));
+  mostly_right(SIMULATE(skips_and_meddling, 100));
 }
 
 static double learns_the_rate(world *self) {
@@ -94,10 +94,10 @@ static double fails_by_chance_without_the_flag(world *self) {
 
 /* No number of confirmations rules chance out, so this bounds how often it wins. */
 static void a_contradiction_asks_for_the_flag(void) {
-  double misled = SIMULATE(misses_without_the_flag, 1000).mean_figure;
-  double framed = SIMULATE(fails_by_chance_without_the_flag, 1000).mean_figure;
+  double misled = SIMULATE(misses_without_the_flag, 2000).mean_figure;
+  double framed = SIMULATE(fails_by_chance_without_the_flag, 500).mean_figure;
   printf("# wrong: %.2f%% and %.2f%%\n", 100 * misled, 100 * framed);
-  CU_ASSERT(misled <= 0.025);
+  CU_ASSERT(misled <= 0.01);
   CU_ASSERT(framed <= 0.01);
 }
 

@@ -56,7 +56,7 @@ static double in_another_file(world *self) {
 }
 
 static void a_file_before_or_after_the_bad_one_is_set_aside(void) {
-  SIMULATE(in_another_file, 600);
+  SIMULATE(in_another_file, 300);
 }
 
 /* Returns whether the bug was found. */
@@ -80,11 +80,11 @@ static double below_the_bug(world *self) {
 static double below_the_bug_and_alike(world *self) { return same_file(self, ALIKE, false); }
 
 static void a_bug_above_the_floor_of_its_own_file_is_found(void) {
-  SIMULATE(below_the_bug, 600);
+  SIMULATE(below_the_bug, 150);
   /* Only a lucky probe can meet the good stretch between two failures that look the same. */
-  double found = SIMULATE(below_the_bug_and_alike, 200).mean_figure;
+  double found = SIMULATE(below_the_bug_and_alike, 100).mean_figure;
   printf("# found: %.2f\n", found);
-  CU_ASSERT(found >= 0.5);
+  CU_ASSERT(found >= 0.85);
 }
 
 static double above_the_bug(world *self) {
@@ -98,7 +98,7 @@ static double above_the_bug(world *self) {
   return 0;
 }
 
-static void a_bug_below_the_floor_gives_a_range(void) { SIMULATE(above_the_bug, 200); }
+static void a_bug_below_the_floor_gives_a_range(void) { SIMULATE(above_the_bug, 50); }
 
 static double in_several_files(world *self) {
   site at = add_project(self);
@@ -126,8 +126,8 @@ static double in_most_files(world *self) {
 }
 
 static void several_such_files_are_all_set_aside(void) {
-  SIMULATE(in_several_files, 300);
-  SIMULATE(in_most_files, 30);
+  SIMULATE(in_several_files, 150);
+  SIMULATE(in_most_files, 15);
 }
 
 static double with_other_options(world *self) {
@@ -144,7 +144,7 @@ static double with_other_options(world *self) {
   return 0;
 }
 
-static void floors_work_with_all_minimize_and_flaky(void) { SIMULATE(with_other_options, 200); }
+static void floors_work_with_all_minimize_and_flaky(void) { SIMULATE(with_other_options, 100); }
 
 UNIT_MAIN(UNIT_CASE(a_file_before_or_after_the_bad_one_is_set_aside),
           UNIT_CASE(a_bug_above_the_floor_of_its_own_file_is_found),

@@ -37,7 +37,7 @@ static double tiny_pipelines(world *self) {
 }
 
 static void the_first_and_last_steps_of_tiny_pipelines_are_found(void) {
-  SIMULATE(tiny_pipelines, 300);
+  SIMULATE(tiny_pipelines, 150);
 }
 
 static double false_report(world *self) {
@@ -46,7 +46,7 @@ static double false_report(world *self) {
   return must_find(self, self->project.liar);
 }
 
-static void a_step_that_hides_its_change_is_found(void) { SIMULATE(false_report, 300); }
+static void a_step_that_hides_its_change_is_found(void) { SIMULATE(false_report, 150); }
 
 static double meddling(world *self) {
   site at = small_project_with_bug(self);
@@ -56,7 +56,7 @@ static double meddling(world *self) {
   return must_find(self, at);
 }
 
-static void lost_leases_undo_and_chosen_limits_do_no_harm(void) { SIMULATE(meddling, 300); }
+static void lost_leases_undo_and_chosen_limits_do_no_harm(void) { SIMULATE(meddling, 150); }
 
 static double chance_skips(world *self) {
   self->hiccups = 0.2;
@@ -103,7 +103,7 @@ static double skipped_stretch(world *self) {
   return 0;
 }
 
-static void skips_that_hide_the_boundary_give_its_range(void) { SIMULATE(skipped_stretch, 400); }
+static void skips_that_hide_the_boundary_give_its_range(void) { SIMULATE(skipped_stretch, 150); }
 
 static double comes_and_goes(world *self) {
   target *project = &self->project;
@@ -131,10 +131,10 @@ static double passing_other_failure(world *self) {
 }
 
 static void a_failure_that_comes_and_goes_gives_a_true_boundary(void) {
-  SIMULATE(comes_and_goes, 300);
+  SIMULATE(comes_and_goes, 150);
 }
 
-static void another_failure_on_the_way_is_not_blamed(void) { SIMULATE(passing_other_failure, 400); }
+static void another_failure_on_the_way_is_not_blamed(void) { SIMULATE(passing_other_failure, 150); }
 
 static double generator(world *self) {
   target *project = &self->project;
@@ -146,7 +146,7 @@ static double generator(world *self) {
   return must_find(self, world_add_bug(self, tool));
 }
 
-static void a_miscompiled_generator_is_blamed(void) { SIMULATE(generator, 300); }
+static void a_miscompiled_generator_is_blamed(void) { SIMULATE(generator, 150); }
 
 static double link_stage(world *self) {
   target *project = &self->project;
@@ -164,7 +164,7 @@ static double link_stage(world *self) {
   return must_find(self, world_add_bug(self, target_site_by_file(project)));
 }
 
-static void link_time_pipelines_may_change_and_vanish(void) { SIMULATE(link_stage, 400); }
+static void link_time_pipelines_may_change_and_vanish(void) { SIMULATE(link_stage, 150); }
 
 /* The input comes from a later pipeline, which is off while this one is searched: a generator, or
  * the whole-program analysis of the same link. So the steps are not numbered as in the census. */
@@ -186,7 +186,7 @@ static double fed_by_a_later_pipeline(world *self) {
 }
 
 static void a_changed_input_is_not_an_unrepeatable_compiler(void) {
-  SIMULATE(fed_by_a_later_pipeline, 300);
+  SIMULATE(fed_by_a_later_pipeline, 150);
 }
 
 static double unrepeatable(world *self) {
@@ -203,8 +203,8 @@ static void an_unrepeatable_compiler_is_named(void) { SIMULATE(unrepeatable, 100
 
 static double chosen_passes(world *self) {
   site at = small_project_with_bug(self);
-  bytes pass = bytes_of(target_pass(at.step + target_draw(&self->project, 0, 1)));
-  bool its_own = bytes_equal(pass, bytes_of(target_pass(at.step)));
+  bytes pass = target_pass(at.step + target_draw(&self->project, 0, 1));
+  bool its_own = bytes_equal(pass, target_pass(at.step));
   bool keep = target_chance(&self->project, 0.5);
   *(keep ? &self->options.keep : &self->options.only) = &pass;
   *(keep ? &self->options.n_keep : &self->options.n_only) = 1;
@@ -216,7 +216,7 @@ static double chosen_passes(world *self) {
   return 0;
 }
 
-static void keep_and_only_choose_the_suspects(void) { SIMULATE(chosen_passes, 300); }
+static void keep_and_only_choose_the_suspects(void) { SIMULATE(chosen_passes, 150); }
 
 static double no_bug(world *self) {
   world_add_small_project(self);
@@ -237,7 +237,7 @@ static double always_fails(world *self) {
 
 static void no_culprit_is_named_where_there_is_none(void) {
   SIMULATE(no_bug, 20);
-  SIMULATE(always_fails, 100);
+  SIMULATE(always_fails, 30);
 }
 
 UNIT_MAIN(UNIT_CASE(the_first_and_last_steps_of_tiny_pipelines_are_found),

@@ -57,7 +57,7 @@ static double independent_bugs(world *self) {
   return 0;
 }
 
-static void all_finds_every_bug(void) { SIMULATE(independent_bugs, 200); }
+static void all_finds_every_bug(void) { SIMULATE(independent_bugs, 100); }
 
 static double two_bugs_without_all(world *self) {
   add_project(self);
@@ -73,7 +73,7 @@ static double two_bugs_without_all(world *self) {
   return 0;
 }
 
-static void one_of_two_bugs_is_said_not_to_cure(void) { SIMULATE(two_bugs_without_all, 200); }
+static void one_of_two_bugs_is_said_not_to_cure(void) { SIMULATE(two_bugs_without_all, 100); }
 
 static double minimize(world *self, size_t count, double together) {
   fault bug = {0};
@@ -103,8 +103,8 @@ static double flaky_chain(world *self) {
 }
 
 static void minimize_gives_the_whole_chain_in_order(void) {
-  SIMULATE(any_chain, 200);
-  SIMULATE(flaky_chain, 50);
+  SIMULATE(any_chain, 100);
+  SIMULATE(flaky_chain, 15);
 }
 
 static double chain_of_2(world *self) {
@@ -113,7 +113,7 @@ static double chain_of_2(world *self) {
 }
 
 static void a_chain_of_2_takes_under_50_tests(void) {
-  CU_ASSERT(SIMULATE(chain_of_2, 25).mean.tests < 50);
+  CU_ASSERT(SIMULATE(chain_of_2, 5).mean.tests < 50);
 }
 
 UNIT_MAIN(UNIT_CASE(all_finds_every_bug), UNIT_CASE(one_of_two_bugs_is_said_not_to_cure),

@@ -19,6 +19,18 @@ static uint64_t hash_of(const target *self, site at) {
   return mix(self->salt + ((uint64_t)at.file << 32 | at.step));
 }
 
+static uint32_t pass_of(uint32_t step) { return (step - 1) % STEPS_PER_FUNCTION % PASSES; }
+
+static bool *draw_changes(const target *self, size_t index, uint32_t length) {
+  bool *changes = g_new0(bool, length + 1);
+  for (uint32_t step = 1; step <= length; step++) {
+    double zeal = (pass_of(step) * 31 % PASSES + 0.5) / PASSES;
+    double drawn = (double)(hash_of(self, (site){index, step}) % 100000);
+    changes[step] = step == 1 || step == length || drawn < 100000 * zeal * zeal * zeal * zeal;
+  }
+  return changes;
+}
+
 static void object_free(void *data) {
   object *self = data;
   g_free(self->ran);
@@ -37,6 +49,7 @@ void target_init(target *self, uint32_t seed) {
 void target_clear(target *self) {
   for (size_t i = 0; i < self->files->len; i++) {
     message_free(target_file(self, i)->pipeline);
+    g_free(target_file(self, i)->changes);
     g_hash_table_unref(target_file(self, i)->saved);
   }
   g_array_unref(self->files);
@@ -46,6 +59,7 @@ void target_clear(target *self) {
 void target_add_file(target *self, PB(Stage) stage, uint32_t length) {
   file added = {.pipeline = message_new(&bisect__v1__pipeline__descriptor),
                 .length = length,
+                .changes = draw_changes(self, self->files->len, length),
                 .saved = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                (GDestroyNotify)g_bytes_unref, object_free)};
   added.pipeline->key = bytes_printf("%06u.o", self->files->len);
@@ -81,26 +95,18 @@ bool target_chance(target *self, double probability) {
   return g_rand_double(self->random) < probability;
 }
 
-static uint32_t pass_of(uint32_t step) { return (step - 1) % STEPS_PER_FUNCTION % PASSES; }
-
-const char *target_pass(uint32_t step) {
-  static char names[PASSES][8];
-  char *name = names[pass_of(step)];
-  if (!*name)
-    g_snprintf(name, sizeof *names, "pass%u", pass_of(step));
-  return name;
-}
-
-static bool changes(const target *self, site at) {
-  double zeal = (pass_of(at.step) * 31 % PASSES + 0.5) / PASSES;
-  return at.step == 1 || at.step == target_file(self, at.file)->length ||
-         (double)(hash_of(self, at) % 100000) < 100000 * zeal * zeal * zeal * zeal;
+bytes target_pass(uint32_t step) {
+  static bytes names[PASSES];
+  bytes *name = &names[pass_of(step)];
+  if (!name->len)
+    *name = bytes_printf("pass%u", pass_of(step));
+  return *name;
 }
 
 site target_site_in(target *self, size_t index, uint32_t low, uint32_t high) {
   for (;;) {
     site at = {index, target_draw(self, low, MIN(high, target_file(self, index)->length))};
-    if (changes(self, at))
+    if (target_file(self, index)->changes[at.step])
       return at;
   }
 }
@@ -156,8 +162,13 @@ typedef struct compiler {
   size_t index;
   gate *decider;
   object *result;
+  const bool *changes;
+  /* Whether some fault may end this compile. */
+  bool mortal;
   char symbol[16];
   const PB(PipelinePlan) *part;
+  /* Holds `symbol`, and is filled in for each step. */
+  PB(StepId) id;
 } compiler;
 
 static void report_step(detail *steps, const PB(Step) *step) {
@@ -184,7 +195,11 @@ static void report_step(detail *steps, const PB(Step) *step) {
   detail_add(steps, &batch);
 }
 
-static bool decide(compiler *self, PB(Step) *step, bool changed) {
+static inline bool decide(compiler *self, PB(Step) *step, bytes pass, PB(Unit) unit, bool changed) {
+  self->id.pass = pass;
+  self->id.unit = unit;
+  self->id.occurrence = 0;
+  step->id = &self->id;
   bool runs = gate_decide(self->decider, step, NULL, 0) > 0;
   if (!self->project->reticent)
     step->change = runs && changed ? PB_(CHANGE__CHANGE_YES) : PB_(CHANGE__CHANGE_NO);
@@ -193,20 +208,14 @@ static bool decide(compiler *self, PB(Step) *step, bool changed) {
   return runs;
 }
 
-static PB(StepId) identity(const compiler *self, const char *pass, PB(Unit) unit) {
-  PB(StepId) id = PB_(STEP_ID__INIT);
-  id.pass = bytes_of(pass);
-  id.unit = unit;
-  id.symbol = bytes_of(self->symbol);
-  return id;
+static void enter_function(compiler *self, uint32_t index) {
+  self->id.symbol.len = (size_t)g_snprintf(self->symbol, sizeof self->symbol, "fn%u", index);
 }
 
 /* A step that the census did not have. */
 static void run_leftover(compiler *self) {
-  PB(StepId) id = identity(self, "leftover", PB_(UNIT__UNIT_LOOP));
   PB(Step) step = PB_(STEP__INIT);
-  step.id = &id;
-  decide(self, &step, false);
+  decide(self, &step, bytes_of("leftover"), PB_(UNIT__UNIT_LOOP), false);
 }
 
 static void die_if_due(compiler *self, site at, const PB(Step) *step) {
@@ -216,7 +225,10 @@ static void die_if_due(compiler *self, site at, const PB(Step) *step) {
     if (next->dies_at.step != at.step || next->dies_at.file != at.file || !strikes(project, next) ||
         (next->place == PLACE_STEP && !ran(project, at)))
       continue;
-    PB(StepId) id = identity(self, "required", PB_(UNIT__UNIT_MODULE));
+    PB(StepId) id = PB_(STEP_ID__INIT);
+    id.pass = bytes_of("required");
+    id.unit = PB_(UNIT__UNIT_MODULE);
+    id.symbol = self->id.symbol;
     PB(Step) required = PB_(STEP__INIT);
     required.id = &id;
     required.required = true;
@@ -230,11 +242,9 @@ static void run_step(compiler *self, uint32_t number) {
   const target *project = self->project;
   site at = {self->index, number};
   if (number % STEPS_PER_FUNCTION == 1)
-    g_snprintf(self->symbol, sizeof self->symbol, "fn%u", number / STEPS_PER_FUNCTION);
-  PB(StepId) id = identity(self, target_pass(number), PB_(UNIT__UNIT_FUNCTION));
+    enter_function(self, number / STEPS_PER_FUNCTION);
   PB(Step) step = PB_(STEP__INIT);
-  step.id = &id;
-  bool changed = changes(project, at);
+  bool changed = self->changes[number];
   bool lies = project->liar.file == at.file && project->liar.step == at.step;
   bool opened = project->opened.file == at.file && project->opened.step == at.step;
   AUTO_MESSAGE PB(Step) *inner = opened ? message_new(&bisect__v1__step__descriptor) : NULL;
@@ -243,15 +253,17 @@ static void run_step(compiler *self, uint32_t number) {
     step.sequences = inner->sequences;
     step.n_sequences = inner->n_sequences;
   }
-  bool runs = self->result->ran[number] = decide(self, &step, changed && !lies);
+  bool runs = self->result->ran[number] =
+      decide(self, &step, target_pass(number), PB_(UNIT__UNIT_FUNCTION), changed && !lies);
   if (runs && opened) {
-    self->result->inside = interior_run(&project->inner, self->part, &id);
+    self->result->inside = interior_run(&project->inner, self->part, &self->id);
     self->result->ran[number] = self->result->inside.harmful;
     self->result->code += mix(self->result->inside.code);
   }
   if (runs && changed)
     self->result->code += hash_of(project, at);
-  die_if_due(self, at, &step);
+  if (self->mortal)
+    die_if_due(self, at, &step);
   if (!runs && changed && number % 2)
     run_leftover(self);
 }
@@ -259,7 +271,17 @@ static void run_step(compiler *self, uint32_t number) {
 static void compile(target *self, size_t index, const PB(PipelinePlan) *part, unsigned leftovers,
                     object *result) {
   file *source = target_file(self, index);
-  compiler state = {self, index, gate_new(part), result, "start", part};
+  compiler state = {.project = self,
+                    .index = index,
+                    .decider = gate_new(part),
+                    .result = result,
+                    .changes = source->changes,
+                    .part = part,
+                    .symbol = "start",
+                    .id = PB_(STEP_ID__INIT)};
+  state.id.symbol = bytes_of(state.symbol);
+  for (size_t i = 0; i < self->n_faults; i++)
+    state.mortal |= self->faults[i].dies_at.step && self->faults[i].dies_at.file == index;
   self->compiles++;
   result->ran = g_new0(bool, source->length + 1);
   result->steps = part->report_steps ? detail_new() : NULL;

@@ -67,6 +67,8 @@ typedef struct object {
 typedef struct file {
   PB(Pipeline) *pipeline;
   uint32_t length;
+  /* By step: whether it changes the code. */
+  bool *changes;
   /* Without this step its input is not the census's, and has other steps or none at all. */
   site generator;
   bool vanishes;
@@ -110,7 +112,7 @@ site target_site_in(target *self, size_t index, uint32_t low, uint32_t high);
 site target_site_by_file(target *self);
 site target_site_by_step(target *self);
 
-const char *target_pass(uint32_t step);
+bytes target_pass(uint32_t step);
 uint64_t target_number(const target *self, site at);
 /* Returns the step that a culprit names by identity. */
 site target_identify(const target *self, const PB(Culprit) *culprit);
