@@ -60,8 +60,10 @@ void name_values(llvm::Module &module) {
     }
 }
 
+// Passes visit a value's uses in order, so a replay needs that order.
 void write_ir(const char *side, const llvm::Module &module) {
-  write_dump(llvm::Twine(side) + ".ll", [&](auto &file) { module.print(file, nullptr); });
+  write_dump(llvm::Twine(side) + ".ll",
+             [&](auto &file) { module.print(file, nullptr, /*ShouldPreserveUseListOrder=*/true); });
 }
 
 // llc crashes on a function that has IR but no machine code, unless it is defined elsewhere.

@@ -8,17 +8,19 @@ char *difference_tidy(const char *code) {
       compile("^\\s*(!\\d+ = |#dbg_|(tail )?call void @llvm\\.dbg\\.|DBG_|# DEBUG |\\d+: debug |"
               "\\.loc\\s|\\.L(tmp|VL|VU|BB|BE|BI)\\d+:)");
   g_autoptr(GRegex) location = compile(",? (!dbg|debug-location) !\\d+");
-  g_autoptr(GRegex) metadata = compile(" !\\d+\\b");
+  g_autoptr(GRegex) numbering = compile("(?<=[ {]!)\\d+\\b|\\b(call|invoke) .*\\) #\\K\\d+");
   g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
   GString *tidy = g_string_new(NULL);
   bool in_debug_section = false;
   for (char **line = lines; *line && (**line || line[1]); line++) {
     if (g_regex_match(section, *line, 0, NULL))
       in_debug_section = strstr(*line, ".debug_");
-    if (in_debug_section || g_regex_match(noise, *line, 0, NULL))
+    bool orders_uses =
+        strstr(*line, "uselistorder") || (!**line && strstr(line[1], "uselistorder"));
+    if (in_debug_section || orders_uses || g_regex_match(noise, *line, 0, NULL))
       continue;
     g_autofree char *bare = g_regex_replace_literal(location, *line, -1, 0, "", 0, NULL);
-    g_autofree char *kept = g_regex_replace_literal(metadata, bare, -1, 0, " !N", 0, NULL);
+    g_autofree char *kept = g_regex_replace_literal(numbering, bare, -1, 0, "N", 0, NULL);
     g_string_append_printf(tidy, "%s\n", kept);
   }
   return g_string_free(tidy, FALSE);

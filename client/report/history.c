@@ -20,9 +20,11 @@ static void draw_plot(GString *page, const PB(Session) *session, const GPtrArray
   g_autofree html_point *points = g_new(html_point, trials->len);
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   uint64_t candidates = session->steps;
+  bool starts_over = false;
   for (guint i = 0; i < trials->len; i++) {
     const PB(Trial) *next = trials->pdata[i];
     g_autofree char *result = progress_outcome(next);
+    starts_over |= candidates == 1 && next->candidates > 1;
     candidates = candidates_at(next, candidates);
     g_ptr_array_add(labels, g_strdup_printf("Trial %u, %" PRIu64 " left: %s", next->number,
                                             candidates, result));
@@ -31,6 +33,10 @@ static void draw_plot(GString *page, const PB(Session) *session, const GPtrArray
   html_log_chart(page, "Trial", "Candidates left before the trial", points, trials->len);
   html_markup(page, "<p class=note><span class=good>●</span> good &ensp; <span class=bad>●</span> "
                     "bad &ensp; ● no verdict</p>\n");
+  if (starts_over)
+    html_element(page, "p class=note",
+                 "Where the line rises from 1, a step has been found and "
+                 "another search begins: inside it, for its chain, or for the next culprit.");
 }
 
 static void draw_table(GString *page, const GPtrArray *trials) {

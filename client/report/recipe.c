@@ -36,7 +36,10 @@ static const char *filter(workbench *bench, char **words, const option_set *set,
     bool wanted = (valued || matches(set->single, *at)) == inside;
     if (wanted)
       g_ptr_array_add(kept, *at);
-    if ((valued || matches(other_valued, *at)) && at[1] && (at++, wanted))
+    if (!at[1] || !(valued || matches(other_valued, *at)))
+      continue;
+    at++;
+    if (wanted)
       g_ptr_array_add(kept, *at);
   }
   return workbench_keep(bench, arguments_quote(kept));

@@ -158,9 +158,8 @@ static void add_change(document *out, const evidence *found) {
 
 static const char *compile_line(const evidence *found, const char *side, const char *extra) {
   const recipe *compile = &found->compile;
-  return SAY("%s %s%s%s -c %s -o %s.o\n",
-             workbench_quote(found->bench, path_name(compile->program)), compile->late_flags,
-             *extra ? " " : "", extra, compile->unit, side);
+  return SAY("%s %s%s%s -c %s -o %s.o\n", workbench_quote(found->bench, compile->program),
+             compile->late_flags, *extra ? " " : "", extra, compile->unit, side);
 }
 
 static void add_scripts(document *out, const evidence *found) {
