@@ -34,6 +34,7 @@ include client/wrapper/local.mk
 include client/llvm/local.mk
 include client/gcc/local.mk
 include etc/local.mk
+include man/local.mk
 include systemd/local.mk
 include tests/local.mk
 
@@ -41,4 +42,8 @@ include tests/local.mk
 compiled: $(PROGRAMS) $(LTLIBRARIES) $(check_PROGRAMS) $(check_LTLIBRARIES)
 .PHONY: compiled
 
-EXTRA_DIST += bootstrap packages.txt README.md docs examples
+nobase_dist_doc_DATA = README.md $(manual)
+manual = docs/architecture.md docs/builds.md docs/compilers.md docs/farm.md docs/finding.md \
+	docs/gcc.md docs/libbisect.md docs/llvm.md docs/protocol.md docs/results.md docs/search.md \
+	docs/service.md
+EXTRA_DIST += bootstrap packages.txt debian examples tests/benchmarks tests/compatibility

@@ -31,6 +31,11 @@ static bool launch(const char *address, int log_fd, GPid *pid, GError **error) {
   if (!cli_setting(ENV_IDLE_SECONDS, &idle_s, error))
     return false;
   g_autofree char *program = install_daemon();
+  if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
+    return error_set(error,
+                     "no daemon is configured, and %s is not installed; install it, or name one "
+                     "with --server",
+                     program);
   g_autofree char *state = install_state("daemon");
   g_autofree char *idle = g_strdup_printf("--idle-exit=%" PRIu64, idle_s);
   const char *argv[] = {program, "--listen", address, "--state-dir", state, idle, NULL};

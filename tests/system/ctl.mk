@@ -8,3 +8,4 @@ TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test
 TESTS += tests/system/farm.test
 TESTS += tests/system/doctor.test
+TESTS += tests/system/install.test
