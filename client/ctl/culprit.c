@@ -70,6 +70,16 @@ static char *stock_options(const PB(Culprit) *culprit) {
                                        : gcc_skipping_options(culprit);
 }
 
+/* With -g, stock clang 14 and 19 crash at most limits while tracking variables. The older way of
+ * tracking them has the same steps. */
+static const char *crash_guard(const PB(Pipeline) *pipeline, const char *line) {
+  g_autofree char *compiler = bytes_to_text(pipeline->compiler);
+  return (g_str_has_prefix(compiler, "clang 14.") || g_str_has_prefix(compiler, "clang 19.")) &&
+                 strstr(line, " -g")
+             ? " -mllvm -experimental-debug-variable-locations=false"
+             : "";
+}
+
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   const PB(Pipeline) *pipeline = culprit->pipeline;
   const job *compile =
@@ -83,5 +93,5 @@ char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   g_ptr_array_add(change, bytes_to_text(compile->command->folder));
   g_autofree char *first = arguments_quote(change);
   g_autofree char *second = quote_compile(compile);
-  return g_strdup_printf("%s && %s %s", first, second, options);
+  return g_strdup_printf("%s && %s%s %s", first, second, crash_guard(pipeline, second), options);
 }
