@@ -30,6 +30,7 @@ include daemon/search/local.mk
 include client/shared/local.mk
 include client/ctl/local.mk
 include client/report/local.mk
+include client/audit/local.mk
 include client/wrapper/local.mk
 include client/llvm/local.mk
 include client/gcc/local.mk

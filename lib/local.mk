@@ -6,7 +6,7 @@ pkgconfig_DATA = lib/libbisect.pc
 noinst_LTLIBRARIES += libbisect_core.la
 libbisect_core_la_SOURCES = \
 	lib/action.c \
-	lib/audit.h \
+	lib/audited.h \
 	lib/batch.c lib/batch.h \
 	lib/context.c lib/context.h \
 	lib/counter.c \

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "audit.h"
+#include "audited.h"
 #include "batch.h"
 #include "common/channel.h"
 #include "common/environment.h"

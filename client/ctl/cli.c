@@ -90,3 +90,5 @@ void cli_remark(const char *format, ...) {
 }
 
 const char *cli_plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+bool cli_is_blank(const char *text) { return !text[strspn(text, " \t\r\n")]; }

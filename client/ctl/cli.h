@@ -46,6 +46,8 @@ void cli_remark(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* From now on cli_print goes to standard error too. */
 void cli_divert(void);
 
+bool cli_is_blank(const char *text);
+
 /* "s" unless the count is 1. */
 const char *cli_plural(uint64_t count);
 

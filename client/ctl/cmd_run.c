@@ -45,8 +45,6 @@ static void run_clear(run *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run, run_clear)
 
-static bool is_blank(const char *text) { return !text[strspn(text, " \t\r\n")]; }
-
 static bool parse(run *self, invocation *call, GError **error) {
   const GOptionEntry entries[] = {
       {"build", 0, 0, G_OPTION_ARG_FILENAME, &self->build, "Builds what is out of date", "CMD"},
@@ -70,9 +68,9 @@ static bool parse(run *self, invocation *call, GError **error) {
   self->options = search_options_parse(call, entries, error);
   if (!self->options)
     return false;
-  if (!self->build || is_blank(self->build))
+  if (!self->build || cli_is_blank(self->build))
     return error_set(error, "--build needs a command, such as --build 'make -j8'");
-  if (self->test && is_blank(self->test))
+  if (self->test && cli_is_blank(self->test))
     return error_set(error, "--test needs a command; leave it out if the failing build is the bug");
   self->options->build = bytes_copy(bytes_of(self->build));
   self->options->test = bytes_copy(bytes_of(self->test));

@@ -5,6 +5,8 @@
 #include "ctl/cli.h"
 
 int cmd_run(invocation *call, GError **error);
+/* In client/audit. */
+int cmd_audit(invocation *call, GError **error);
 
 int cmd_session_create(invocation *call, GError **error);
 int cmd_session_list(invocation *call, GError **error);

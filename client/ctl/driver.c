@@ -272,11 +272,8 @@ process driver_limits(driver *self) {
 
 bool driver_restore(driver *self, GError **error) {
   tree *home = self->current.home;
-  bool tainted = false;
-  for (guint i = 0; i < home->table->versions->len; i++)
-    tainted |= ((const version *)home->table->versions->pdata[i])->tainted;
   /* Where the build is the test, it fails with everything on. */
-  if (!home->state->dirty || !tainted || !self->test)
+  if (!home->state->dirty || !jobs_any_tainted(home->table) || !self->test)
     return true;
   PB(Empty) nothing = PB_(EMPTY__INIT);
   PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
@@ -284,6 +281,21 @@ bool driver_restore(driver *self, GError **error) {
   request.restore = &nothing;
   AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
   return reply && (!self->current.record || run_trial(self, NULL, error));
+}
+
+bool driver_build_once(driver *self, outcome *built, GError **error) {
+  trial *current = &self->current;
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
+  if (!reply || (!current->record && !error_set(error, "the daemon started no trial")))
+    return false;
+  self->renewed_us = g_get_monotonic_time();
+  if (!trial_prepare(current, error) || (self->clean && !clean(self, error)))
+    return false;
+  process how = {.line = self->build,
+                 .environment =
+                     surroundings_for_build(current->home, current->daemon->address, error)};
+  return run_phase(self, "build", how, built, error) && trust_check_faults(current, error);
 }
 
 void driver_leave(driver *self) {

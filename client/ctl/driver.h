@@ -38,6 +38,9 @@ process driver_limits(driver *self);
 /* Builds the tree with everything on, if its outputs may hold skipped steps. */
 bool driver_restore(driver *self, GError **error);
 
+/* Cleans and builds in a new session's first trial, which it leaves open. */
+bool driver_build_once(driver *self, outcome *built, GError **error);
+
 /* Gives up the open trial, if any, and leaves the tree for the next ordinary build to mend. */
 void driver_leave(driver *self);
 

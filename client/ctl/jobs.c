@@ -224,3 +224,10 @@ bool job_owns_output(const jobs *table, const job *self) {
   return self->output[0] && (last == self || (last->kind == TREE__RECORD__KIND__ACTION &&
                                               self->kind == TREE__RECORD__KIND__ACTION));
 }
+
+bool jobs_any_tainted(const jobs *self) {
+  for (guint i = 0; i < self->versions->len; i++)
+    if (((const version *)self->versions->pdata[i])->tainted)
+      return true;
+  return false;
+}

@@ -79,6 +79,9 @@ job *jobs_find(const jobs *self, bytes key);
 /* Returns the versions that had this content, or NULL. */
 const GPtrArray *jobs_versions_of(const jobs *self, digest content);
 
+/* Whether any job has ever written what an ordinary build would not. */
+bool jobs_any_tainted(const jobs *self);
+
 /* Loops over every job, as `name`. */
 #define JOBS_EACH(table, name)                                                                     \
   for (job **at_ = (job **)(table)->all->pdata, *(name); at_ && ((name) = *at_); at_++)

@@ -8,6 +8,8 @@
 static const cli_command commands[] = {
     {"run", cmd_run, "", "Build and test until the pass that causes a failure is found.",
      "bisectctl run --clean 'make clean' --build 'make -j8' --test ./run-tests"},
+    {"audit", cmd_audit, "", "Find the passes that lose debug info or leave invalid code.",
+     "bisectctl audit --clean 'make clean' --build 'make -j8' --debug-info synthetic --verify"},
     {"session create", cmd_session_create, "NAME", "Create a session, to search by hand.",
      "bisectctl session create boot-hang"},
     {"session env", cmd_session_env, "NAME",

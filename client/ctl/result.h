@@ -13,6 +13,9 @@ void result_print(const PB(Session) *session, const tree *home);
 bool result_write_json(const char *path, const PB(Session) *session, const tree *home,
                        const GError *failure, GError **error);
 
+/* Gives null for an empty value. JSON cannot hold bytes that are not UTF-8, so those are \xNN. */
+struct json_t *text_or_null(bytes value);
+
 /* "found", "not-reproduced", "not-optimizer" or "inconclusive", or "searching" until then. */
 const char *result_status(const PB(Session) *session);
 

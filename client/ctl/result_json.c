@@ -11,8 +11,7 @@
 
 enum { SCHEMA = 1 };
 
-/* JSON has no way to hold bytes that are not UTF-8, so those are spelled \xNN. */
-static json_t *text_or_null(bytes value) {
+json_t *text_or_null(bytes value) {
   if (!value.len)
     return json_null();
   json_t *exact = json_stringn((const char *)value.data, value.len);

@@ -166,6 +166,7 @@ static bool give_orders(const trial *self, GError **error) {
   current.root = home->state->root;
   current.modules = bytes_of(modules);
   current.census = trial_is_census(self);
+  current.audit = self->session->options->audit != NULL;
   current.saved_limit_bytes = saved_mb << 20;
   current.began_ns = home->state->census_began_ns;
   AUTO_MESSAGE PB(GetJobsResponse) *base = NULL;

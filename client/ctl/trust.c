@@ -6,7 +6,7 @@
 #include "ctl/sources.h"
 #include "ctl/stale.h"
 
-static bool check_faults(const trial *self, GError **error) {
+bool trust_check_faults(const trial *self, GError **error) {
   g_autofree char *fault = trial_take_fault(self);
   if (!fault)
     return true;
@@ -134,7 +134,7 @@ static bool take_stock(trial *self, bool built, GError **error) {
   /* Actions are journalled with their plans, so those come first; a census learns of its jobs only
    * from the journal, so there they come last. */
   bool census = trial_is_census(self);
-  if (!check_faults(self, error) || (!census && !trial_fetch_jobs(self, error)) ||
+  if (!trust_check_faults(self, error) || (!census && !trial_fetch_jobs(self, error)) ||
       !actions_take(self->home, self->record->id, built, error) ||
       !outputs_follow(self->home, self->record->id, error) ||
       (census && !trial_fetch_jobs(self, error)))
@@ -183,7 +183,7 @@ static bool check_outsiders(trial *self, GError **error) {
 }
 
 bool trust_check_test(trial *self, GError **error) {
-  if (!check_faults(self, error) || !sources_check(self->home, error))
+  if (!trust_check_faults(self, error) || !sources_check(self->home, error))
     return false;
   JOBS_EACH (self->home->table, next) {
     if (!next->current || !next->current->tainted || next->latest->records_flags ||

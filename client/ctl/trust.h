@@ -22,4 +22,7 @@ trust trust_check_build(trial *self, bool built, GError **error);
 /* Fails if the test cannot have seen what the build left. */
 bool trust_check_test(trial *self, GError **error);
 
+/* Fails if a compile gave up on the daemon. Both of the above begin with this. */
+bool trust_check_faults(const trial *self, GError **error);
+
 #endif

@@ -8,35 +8,6 @@
 namespace bisect {
 namespace {
 
-// Hashes are compared only within one process, so an address will do for what it points to.
-class CodeHash {
-public:
-  void add(uint64_t word) {
-    value_ = (value_ ^ word) * 0x9e3779b97f4a7c15U;
-    value_ ^= value_ >> 32;
-  }
-  void add(const void *address) { add(reinterpret_cast<uintptr_t>(address)); }
-  uint64_t value() const { return value_; }
-
-private:
-  uint64_t value_ = 1;
-};
-
-uint64_t hash_ir(const llvm::Function &function) {
-  CodeHash hash;
-  for (const llvm::BasicBlock &block : function) {
-    hash.add(&block);
-    for (const llvm::Instruction &instruction : block) {
-      hash.add(&instruction);
-      hash.add(instruction.getOpcode());
-      hash.add(instruction.getRawSubclassOptionalData());
-      for (const llvm::Value *operand : instruction.operand_values())
-        hash.add(operand);
-    }
-  }
-  return hash.value();
-}
-
 void hash_operand(CodeHash &hash, const llvm::MachineOperand &operand) {
   if (operand.isReg()) {
     hash.add(operand.getReg().id());
@@ -47,23 +18,6 @@ void hash_operand(CodeHash &hash, const llvm::MachineOperand &operand) {
   } else {
     hash.add(llvm::hash_value(operand));
   }
-}
-
-uint64_t hash_machine_code(const llvm::MachineFunction &function) {
-  CodeHash hash;
-  for (const llvm::MachineBasicBlock &block : function) {
-    hash.add(&block);
-    hash.add(block.getAlignment().value());
-    for (const llvm::MachineBasicBlock *successor : block.successors())
-      hash.add(successor);
-    for (const llvm::MachineInstr &instruction : block.instrs()) {
-      hash.add(instruction.getOpcode());
-      hash.add(instruction.getFlags());
-      for (const llvm::MachineOperand &operand : instruction.operands())
-        hash_operand(hash, operand);
-    }
-  }
-  return hash.value();
 }
 
 // Whether nothing but analyses ran between two passes on one function.
@@ -87,6 +41,38 @@ bool adjacent(const llvm::Pass *earlier, const llvm::Pass *later) {
 }
 
 } // namespace
+
+uint64_t hash_ir(const llvm::Function &function) {
+  CodeHash hash;
+  for (const llvm::BasicBlock &block : function) {
+    hash.add(&block);
+    for (const llvm::Instruction &instruction : block) {
+      hash.add(&instruction);
+      hash.add(instruction.getOpcode());
+      hash.add(instruction.getRawSubclassOptionalData());
+      for (const llvm::Value *operand : instruction.operand_values())
+        hash.add(operand);
+    }
+  }
+  return hash.value();
+}
+
+uint64_t hash_machine_code(const llvm::MachineFunction &function) {
+  CodeHash hash;
+  for (const llvm::MachineBasicBlock &block : function) {
+    hash.add(&block);
+    hash.add(block.getAlignment().value());
+    for (const llvm::MachineBasicBlock *successor : block.successors())
+      hash.add(successor);
+    for (const llvm::MachineInstr &instruction : block.instrs()) {
+      hash.add(instruction.getOpcode());
+      hash.add(instruction.getFlags());
+      for (const llvm::MachineOperand &operand : instruction.operands())
+        hash_operand(hash, operand);
+    }
+  }
+  return hash.value();
+}
 
 void CodegenChanges::settle(Pipeline &pipeline, const LegacyFrame &next) {
   const llvm::MachineFunction *machine_function = legacy_machine_function(next);

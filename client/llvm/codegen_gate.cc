@@ -3,18 +3,11 @@
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Pass.h>
-#include <llvm/PassInfo.h>
 
 #include "dump.h"
 
 namespace bisect {
 namespace {
-
-// Returns the pass's command-line name, or nothing if it has none.
-llvm::StringRef argument_of(const llvm::Pass &pass) {
-  const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass.getPassID());
-  return info ? info->getPassArgument() : "";
-}
 
 Unit unit_of(const LegacyFrame &frame) {
   if (!frame.pass)

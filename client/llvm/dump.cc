@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include <llvm/Analysis/LoopPass.h>
-#include <llvm/CodeGen/MIRPrinter.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/LegacyPassManagers.h>
 #include <llvm/IR/Module.h>
@@ -11,6 +10,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "common/environment.h"
+#include "mir.h"
 
 namespace bisect {
 namespace {
@@ -66,35 +66,9 @@ void write_ir(const char *side, const llvm::Module &module) {
              [&](auto &file) { module.print(file, nullptr, /*ShouldPreserveUseListOrder=*/true); });
 }
 
-// llc crashes on a function that has IR but no machine code, unless it is defined elsewhere.
 void write_mir(const char *side, const llvm::MachineModuleInfo &owner,
                const llvm::MachineFunction &code) {
-  auto &module = const_cast<llvm::Module &>(*code.getFunction().getParent());
-  struct Definition {
-    llvm::Function *function;
-    llvm::GlobalValue::LinkageTypes linkage;
-    llvm::Comdat *comdat;
-  };
-  std::vector<Definition> others;
-  for (llvm::Function &function : module)
-    if (!function.isDeclaration() && &function != &code.getFunction()) {
-      others.push_back({&function, function.getLinkage(), function.getComdat()});
-      function.setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);
-      function.setComdat(nullptr);
-    }
-  write_dump(llvm::Twine(side) + ".mir", [&](auto &file) {
-    llvm::printMIR(file, module);
-#if LLVM_VERSION_MAJOR >= 22
-    llvm::printMIR(file, owner, code);
-#else
-    (void)owner;
-    llvm::printMIR(file, code);
-#endif
-  });
-  for (const Definition &other : others) {
-    other.function->setLinkage(other.linkage);
-    other.function->setComdat(other.comdat);
-  }
+  write_dump(llvm::Twine(side) + ".mir", [&](auto &file) { mir_print(file, owner, &code); });
 }
 
 // Before instruction selection there is a machine function, but it is empty.
@@ -141,15 +115,12 @@ struct LoopFollower final : Follower<llvm::LoopPass> {
   }
 };
 
-// A manager goes through its passes by index, and frees them.
-struct PassList : llvm::PMDataManager {
-  static void insert_after(llvm::Pass *running, llvm::Pass *added) {
-    llvm::PMDataManager &manager = running->getResolver()->getPMDataManager();
-    auto &passes = manager.*&PassList::PassVector;
-    added->setResolver(new llvm::AnalysisResolver(manager));
-    passes.insert(llvm::find(passes, running) + 1, added);
-  }
-};
+void insert_after(llvm::Pass *running, llvm::Pass *added) {
+  llvm::PMDataManager &manager = running->getResolver()->getPMDataManager();
+  auto &passes = legacy_passes(manager);
+  added->setResolver(new llvm::AnalysisResolver(manager));
+  passes.insert(llvm::find(passes, running) + 1, added);
+}
 
 void begin_dump(const llvm::Module &module, llvm::StringRef manager, llvm::StringRef argument) {
   dumped_module = &module;
@@ -180,10 +151,10 @@ void dump_around_legacy(const LegacyFrame &frame, llvm::StringRef argument) {
   begin_dump(*frame.module, "legacy", argument);
   write_legacy("before", frame);
   if (frame.pass->getPassKind() == llvm::PT_Loop)
-    PassList::insert_after(frame.pass, new LoopFollower(frame));
+    insert_after(frame.pass, new LoopFollower(frame));
   // This one also stands in if the pass deletes its loop.
   if (frame.function_pass)
-    PassList::insert_after(frame.function_pass, new FunctionFollower(frame));
+    insert_after(frame.function_pass, new FunctionFollower(frame));
 }
 
 } // namespace bisect

@@ -39,6 +39,9 @@ public:
   // Says, before any pass runs, what the pipeline is for. The first word on it stands.
   void suggest_phase(Phase phase) { phase_ = phase_.value_or(phase); }
 
+  // Null before the first pass, and if another gate counts the passes.
+  Pipeline *pipeline() const { return attachment_ ? &attachment_->pipeline() : nullptr; }
+
 private:
   struct RunningPass {
     const PassKind *kind;

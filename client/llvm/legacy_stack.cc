@@ -5,6 +5,7 @@
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/LegacyPassManagers.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
 namespace bisect {
@@ -66,6 +67,18 @@ llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame) {
   auto *owner = frame.function ? frame.pass->getResolver()->findImplPass(&Owner::ID) : nullptr;
   return owner ? static_cast<Owner *>(owner)->getMMI().getMachineFunction(*frame.function)
                : nullptr;
+}
+
+llvm::StringRef argument_of(const llvm::Pass &pass) {
+  const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass.getPassID());
+  return info ? info->getPassArgument() : "";
+}
+
+llvm::SmallVectorImpl<llvm::Pass *> &legacy_passes(llvm::PMDataManager &manager) {
+  struct Opener : llvm::PMDataManager {
+    static auto member() { return &Opener::PassVector; }
+  };
+  return manager.*Opener::member();
 }
 
 } // namespace bisect

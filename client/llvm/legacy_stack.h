@@ -3,12 +3,16 @@
 #ifndef BISECT_LLVM_LEGACY_STACK_H
 #define BISECT_LLVM_LEGACY_STACK_H
 
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
 namespace llvm {
 class BasicBlock;
 class Function;
 class MachineFunction;
 class Module;
 class Pass;
+class PMDataManager;
 } // namespace llvm
 
 namespace bisect {
@@ -29,6 +33,12 @@ LegacyFrame legacy_stack_top();
 
 // Returns null unless the frame's pass runs on machine code.
 llvm::MachineFunction *legacy_machine_function(const LegacyFrame &frame);
+
+// Returns the pass's command-line name, or nothing if it has none.
+llvm::StringRef argument_of(const llvm::Pass &pass);
+
+// A manager goes through these by index, so passes may be added while it runs. It frees them.
+llvm::SmallVectorImpl<llvm::Pass *> &legacy_passes(llvm::PMDataManager &manager);
 
 } // namespace bisect
 

@@ -1,5 +1,15 @@
 llvm_sources = \
 	client/llvm/attachment.cc client/llvm/attachment.h \
+	client/llvm/audit.cc client/llvm/audit.h \
+	client/llvm/audit_code.cc client/llvm/audit_code.h \
+	client/llvm/audit_codegen.cc \
+	client/llvm/audit_examiner.cc client/llvm/audit_examiner.h \
+	client/llvm/audit_inspector.h \
+	client/llvm/audit_optimization.cc \
+	client/llvm/audit_original.cc \
+	client/llvm/audit_shadow.cc client/llvm/audit_shadow.h \
+	client/llvm/audit_synthetic.cc \
+	client/llvm/audit_verifier.cc \
 	client/llvm/codegen_changes.cc client/llvm/codegen_changes.h \
 	client/llvm/codegen_gate.cc client/llvm/codegen_gate.h \
 	client/llvm/combiners.cc client/llvm/combiners.h \
@@ -9,7 +19,9 @@ llvm_sources = \
 	client/llvm/global_gate.cc client/llvm/global_gate.h \
 	client/llvm/guards.cc \
 	client/llvm/ir_gate.cc client/llvm/ir_gate.h \
+	client/llvm/ir_unit.h \
 	client/llvm/legacy_stack.cc client/llvm/legacy_stack.h \
+	client/llvm/mir.cc client/llvm/mir.h \
 	client/llvm/origin.cc client/llvm/origin.h \
 	client/llvm/pass_kind.cc client/llvm/pass_kind.h \
 	client/llvm/pipeline.cc client/llvm/pipeline.h \
@@ -24,7 +36,7 @@ llvm-adapter.cc: $(srcdir)/client/llvm/local.mk
 CLEANFILES += llvm-adapter.cc
 
 # LLVM's symbols come from the process that loads the adapter, which may be built without RTTI.
-llvm_cppflags = -DNDEBUG -I$(srcdir)/lib
+llvm_cppflags = -DNDEBUG -I$(srcdir)/lib -Iproto $(PROTOBUF_C_CFLAGS)
 llvm_cxxflags = -std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden $(WARNINGS)
 llvm_ldflags = $(AM_LDFLAGS) -module -avoid-version \
 	-Wl,--version-script=$(srcdir)/client/llvm/exports.map

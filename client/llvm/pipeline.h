@@ -69,6 +69,14 @@ public:
   // in this one closes the others, and their threads wait for the end.
   void close_the_others();
 
+  // What an audit keeps from one stage to the next.
+  struct AuditMemory {
+    uint64_t input = 0;
+    bool broken = false;
+  };
+  AuditMemory &audit_memory() { return audit_memory_; }
+  bisect_pipeline *handle() const { return handle_; }
+
   // Grows whenever libbisect is told of a pass, so an equal value means that none came since.
   uint64_t passes_told() const { return passes_told_; }
   // Only the latest step's change can be reported, and only if detail is wanted.
@@ -104,6 +112,7 @@ private:
   // Reused, so that a step allocates nothing.
   std::string symbol_;
   std::string file_;
+  AuditMemory audit_memory_;
 };
 
 // Guards the pipeline's handle against a thread that is dying. Holds nothing unless it asks.

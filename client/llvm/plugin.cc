@@ -16,6 +16,7 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include "audit.h"
 #include "global_gate.h"
 #include "ir_gate.h"
 #include "process.h"
@@ -62,6 +63,7 @@ void register_callbacks(llvm::PassBuilder &builder) {
   if (!callbacks || !wanted())
     return;
   IrGate *gate = IrGate::install(*callbacks, pipeline_names(*callbacks)).get();
+  audit::watch_optimization(*callbacks, *gate, pipeline_names(*callbacks));
   builder.registerPipelineStartEPCallback(
       [gate](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
         gate->suggest_phase(Phase::Compile);
@@ -82,6 +84,7 @@ __attribute__((constructor)) void join_llc() {
   if (process_host() != Host::Llc || !wanted())
     return;
   global_gate_install();
+  audit::watch_code_generation();
   // No pass asks about a module without functions.
   process_at_shutdown(pipeline_report_idle_job);
 }

@@ -102,6 +102,14 @@ void *file_read_message(const char *path, const ProtobufCMessageDescriptor *type
                  : NULL;
 }
 
+bool file_write(const char *path, bytes content, bool append, GError **error) {
+  FILE *file = fopen(path, append ? "ae" : "we");
+  bool written = file && (!content.len || fwrite(content.data, content.len, 1, file) == 1);
+  if (file && fclose(file) != 0)
+    written = false;
+  return written || error_set(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
 bool file_publish(const char *path, const void *data, size_t size, GError **error) {
   g_autofree char *draft = g_strdup_printf("%s.%d.tmp", path, (int)getpid());
   bool done = g_file_set_contents_full(draft, data ? data : "", (gssize)size,

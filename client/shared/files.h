@@ -32,6 +32,9 @@ GBytes *file_map(const char *path);
 /* Returns NULL if the file is absent or malformed. */
 void *file_read_message(const char *path, const ProtobufCMessageDescriptor *type);
 
+/* Writes in place, so `path` may be a device or a pipe. */
+bool file_write(const char *path, bytes content, bool append, GError **error);
+
 /* These publish by rename, and do not wait for the disk. */
 bool file_publish(const char *path, const void *data, size_t size, GError **error);
 bool file_publish_message(const char *path, const void *message, GError **error);

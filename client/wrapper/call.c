@@ -22,13 +22,15 @@ void call_pass_on(const call *self, char *const *argv) {
   _exit(127);
 }
 
-int call_run(const call *self, char *const *argv) {
+static int run_tool(const call *self, char *const *argv, bool silently) {
   /* An ignored SIGCHLD is inherited, and would cost us the status. */
   signal(SIGCHLD, SIG_DFL);
   pid_t child = fork();
   if (child == 0) {
     /* A build tool that stops us means to stop the compiler. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (silently && !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))
+      _exit(EX_OSERR);
     call_pass_on(self, argv);
   }
   int status = 0;
@@ -39,6 +41,10 @@ int call_run(const call *self, char *const *argv) {
   }
   return status;
 }
+
+int call_run(const call *self, char *const *argv) { return run_tool(self, argv, false); }
+
+int call_run_silently(const call *self, char *const *argv) { return run_tool(self, argv, true); }
 
 void call_exit(int wait_status) {
   if (WIFSIGNALED(wait_status)) {

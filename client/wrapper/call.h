@@ -26,6 +26,7 @@ _Noreturn void call_pass_on(const call *self, char *const *argv);
 
 /* Runs the real tool and returns its wait status. */
 int call_run(const call *self, char *const *argv);
+int call_run_silently(const call *self, char *const *argv);
 
 /* Ends as the tool did. */
 _Noreturn void call_exit(int wait_status);

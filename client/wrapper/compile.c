@@ -149,6 +149,24 @@ static int stand_in(job *self, const Tree__StandIn *other) {
   return status;
 }
 
+/* A command that ends up in its output is audited out of sight, and then run as it was given. */
+static int audit(job *self) {
+  const command *compile = self->compile;
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
+  bool remote = self->call->distcc;
+  bool twice = compile->records_flags && !remote && !g_str_equal(compile->source, "-");
+  self->record->records_flags &= !twice;
+  call_journal(self->call, self->record);
+  compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
+  if (remote)
+    return distcc_run(self->call, arguments, self->compiler, self->record->key);
+  command_insert_adapter(compile, arguments, self->compiler);
+  if (!twice)
+    return call_run(self->call, (char **)arguments->pdata);
+  call_run_silently(self->call, (char **)arguments->pdata);
+  return call_run(self->call, self->call->argv);
+}
+
 static int compile_one(const call *self, const command *compile, const Tree__Compiler *compiler) {
   const char *product = compile->frontend || compile->gcc ? getenv(ENV_PRODUCT) : NULL;
   bool must_run;
@@ -159,9 +177,10 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
   const Tree__StandIn *other = self->current.trial->stand_in;
-  int status = other && bytes_equal(other->job, record->key) ? stand_in(&work, other)
-               : !must_run && serve(&work)                   ? 0
-                                                             : run(&work);
+  int status = self->current.trial->audit                      ? audit(&work)
+               : other && bytes_equal(other->job, record->key) ? stand_in(&work, other)
+               : !must_run && serve(&work)                     ? 0
+                                                               : run(&work);
   call_finish(self, record, status);
   return status;
 }
@@ -198,7 +217,10 @@ int compile_intercept(const call *self) {
   /* With ENV_JOB this is the front end of a compile that already has the adapter. */
   if (compile->kind == COMMAND_OTHER || getenv(ENV_JOB))
     call_pass_on(self, self->argv);
-  if (call_is_probe(self, compile->source) || call_is_probe(self, compile->output)) {
+  bool any_output = self->current.trial->audit;
+  if (call_is_probe(self, compile->source) ||
+      (call_is_probe(self, compile->output) &&
+       !(any_output && g_str_equal(compile->output, "/dev/null")))) {
     setenv(ENV_TRIAL_FILE, "", 1);
     call_pass_on(self, self->argv);
   }
@@ -207,7 +229,8 @@ int compile_intercept(const call *self) {
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
   if (!compiler->adapter.len)
     leave_out(self, compile, compiler->why_not);
-  if (g_str_equal(compile->output, "-") || g_str_has_prefix(compile->output, "/dev/std"))
+  if (!any_output &&
+      (g_str_equal(compile->output, "-") || g_str_has_prefix(compile->output, "/dev/std")))
     leave_out(self, compile,
               bytes_of("it is compiled to standard output, so no file can be "
                        "marked for rebuilding"));

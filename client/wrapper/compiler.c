@@ -114,6 +114,9 @@ static Tree__Compiler *examine(const call *self, const char *program) {
   if (clang && version) {
     compiler_add_libraries(compiler, program);
     choose_adapter(self, compiler, program, version);
+  } else if (version && self->current.trial->audit) {
+    compiler->why_not = bytes_printf("an audit needs a compiler that is based on LLVM, not %.*s",
+                                     BYTES_ARG(compiler->name));
   } else if (version) {
     add_gcc_programs(compiler, program);
     choose_gcc_adapter(self, compiler, program, version);

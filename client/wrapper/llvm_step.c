@@ -9,7 +9,7 @@
 
 /* Any option may have its value as the next argument, so the input is known by what it is. */
 static bool is_ir(const char *word) {
-  if (g_str_has_suffix(word, ".ll"))
+  if (g_str_has_suffix(word, ".ll") || g_str_has_suffix(word, ".mir"))
     return g_file_test(word, G_FILE_TEST_IS_REGULAR);
   g_autoptr(GBytes) content = file_map(word);
   size_t size = 0;
@@ -68,9 +68,10 @@ static command *read_step(const call *self) {
   return step;
 }
 
+/* `name` may have wildcards. */
 static bool has_option(const command *step, const char *name) {
   for (guint i = 1; i < step->arguments->len; i++)
-    if (g_str_equal(option_name(step->arguments->pdata[i]), name))
+    if (g_pattern_match_simple(name, option_name(step->arguments->pdata[i])))
       return true;
   return false;
 }
@@ -106,16 +107,20 @@ static digest digest_step_setup(const command *step) {
 static int run_step(const call *self, const command *step, const Tree__Compiler *compiler) {
   bool must_run;
   AUTO_MESSAGE Tree__Record *record = naming_begin(self, step, step->output, &must_run);
-  if (self->current.trial->census)
+  bool audit = self->current.trial->audit;
+  if (self->current.trial->census && !audit)
     continue_producers_key(self, record);
   /* First, as the output may take the input's place. */
-  call_note_inputs(self, step, "", record);
+  if (!audit)
+    call_note_inputs(self, step, "", record);
   llvm_tool_begin(self, record, compiler, digest_step_setup(step));
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   g_ptr_array_insert(arguments, 1,
                      g_strdup_printf("-%s=%.*s",
                                      self->kind == TOOL_OPT ? "load-pass-plugin" : "load",
                                      BYTES_ARG(compiler->adapter)));
+  if (audit && self->kind == TOOL_LLC && has_option(step, "run-pass*"))
+    g_ptr_array_insert(arguments, 2, g_strdup("-run-pass=" AUDIT_LLC_PASS));
   int status = call_run(self, (char **)arguments->pdata);
   call_finish(self, record, status);
   return status;
@@ -126,8 +131,43 @@ static bool is_installed_with_llvm(const call *self) {
   return real && strstr(real, "llvm");
 }
 
+/* From 16 on, opt refuses a plugin when it uses the legacy pass manager, as it does for the passes
+ * of code generation. Returns why the command cannot be audited, or NULL. */
+static const char *beyond_audit(const call *self, const command *step,
+                                const Tree__Compiler *compiler) {
+  bool legacy = has_option(step, "enable-new-pm=0") || has_option(step, "enable-new-pm=false") ||
+                has_option(step, "bugpoint-enable-legacy-pm");
+  if (self->kind == TOOL_LLC)
+    return has_option(step, "passes*") || (has_option(step, "enable-new-pm*") && !legacy)
+               ? "llc is audited only with the legacy pass manager"
+               : NULL;
+  g_autofree char *name = bytes_to_text(compiler->name);
+  bool named = has_option(step, "passes*") || has_option(step, "p") || has_option(step, "p=*");
+  return named || (!legacy && (has_option(step, "O?") || g_str_has_prefix(name, "opt 14.")))
+             ? NULL
+             : "opt is audited only with the new pass manager; name its passes with -passes";
+}
+
+/* An audit rebuilds nothing, so pipes will do, and tests use little else. */
+static int audit_step(const call *self, command *step) {
+  g_autofree char *input = g_str_equal(step->source, "-") ? redirected("/dev/stdin") : NULL;
+  step->source = input ? input : step->source;
+  step->output = step->output ? step->output : g_strdup("-");
+  if (getenv(ENV_JOB) || has_option(step, "version") || has_option(step, "help*") ||
+      call_is_probe(self, step->source))
+    call_pass_on(self, self->argv);
+  AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
+  bytes why_not =
+      compiler->adapter.len ? bytes_of(beyond_audit(self, step, compiler)) : compiler->why_not;
+  if (why_not.len)
+    llvm_tool_leave_out(self, step->source, step->output, why_not);
+  return run_step(self, step, compiler);
+}
+
 int llvm_step_intercept(const call *self) {
   g_autoptr(command) step = read_step(self);
+  if (self->current.trial->audit)
+    return audit_step(self, step);
   bool piped = g_str_equal(step->source, "-");
   /* These are common names, so a program is asked what it is only if it is used as LLVM's is. */
   if (getenv(ENV_JOB) || has_option(step, "version") || has_option(step, "help") ||

@@ -45,6 +45,9 @@
 #define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"
 #define DEFAULT_RETRY_SECONDS 15
 
+/* A pass that does nothing but start an audit of `llc -run-pass`. */
+#define AUDIT_LLC_PASS "bisectd-audit"
+
 /* If set to 1, adapters print a line for each step in the stock compiler's format. */
 #define ENV_VERBOSE "BISECT_VERBOSE"
 

@@ -14,6 +14,9 @@
 /* gRPC refuses larger messages by default, in every language. */
 #define PROTOCOL_MAX_MESSAGE_BYTES (4U << 20)
 
+/* Adapters ignore any more of Audit.examples. */
+#define AUDIT_MAX_EXAMPLES 32
+
 typedef ProtobufCBinaryData bytes;
 
 /* The arguments that "%.*s" takes. */

@@ -1,6 +1,6 @@
 /* What an adapter needs of a pipeline to take part in an audit. libbisect.so does not export it. */
-#ifndef BISECT_AUDIT_H
-#define BISECT_AUDIT_H
+#ifndef BISECT_AUDITED_H
+#define BISECT_AUDITED_H
 
 #include "bisect.h"
 #include "common/protocol.h"
