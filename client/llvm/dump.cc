@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/LoopPass.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManagers.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueSymbolTable.h>
@@ -125,7 +126,8 @@ void insert_after(llvm::Pass *running, llvm::Pass *added) {
 void begin_dump(const llvm::Module &module, llvm::StringRef manager, llvm::StringRef argument) {
   dumped_module = &module;
   name_values(const_cast<llvm::Module &>(module));
-  write_dump(DUMP_PASS_FILE, [&](auto &file) { file << manager << ' ' << argument; });
+  write_dump(DUMP_PASS_FILE,
+             [&](auto &file) { file << LLVM_VERSION_MAJOR << ' ' << manager << ' ' << argument; });
 }
 
 } // namespace

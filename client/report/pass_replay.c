@@ -172,11 +172,8 @@ static const char *find_tool(const snapshot *step, const char *name) {
   const char *beside = folder ? workbench_printf(bench, "%s/%s", folder, name) : NULL;
   if (beside && g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
     return beside;
-  g_autofree char *banner = bytes_to_text(step->pipeline->compiler);
-  const char *major = workbench_match(bench, "(?:clang|LLVM|lld|LLD) (\\d+)\\.", banner);
-  return major ? workbench_keep(
-                     bench, g_find_program_in_path(workbench_printf(bench, "%s-%s", name, major)))
-               : NULL;
+  return workbench_keep(
+      bench, g_find_program_in_path(workbench_printf(bench, "%s-%s", name, step->llvm_major)));
 }
 
 void pass_replay_find(pass_replay *self, const snapshot *step, const PB(Culprit) *culprit) {
@@ -192,8 +189,8 @@ void pass_replay_find(pass_replay *self, const snapshot *step, const PB(Culprit)
   work.input = essence(bench, workbench_path(bench, step->input), work.machine, work.symbol);
   if (step->output_path)
     work.wanted = essence(bench, step->output_path, work.machine, work.symbol);
-  const char *opt = find_tool(step, "opt");
-  const char *llc = find_tool(step, "llc");
+  const char *opt = step->argument ? find_tool(step, "opt") : NULL;
+  const char *llc = step->argument ? find_tool(step, "llc") : NULL;
   if (!step->argument)
     workbench_note(bench, "The step is not replayed: opt and llc have no name for its pass.");
   else if (g_strcmp0(work.input, work.wanted) == 0)

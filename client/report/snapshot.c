@@ -108,8 +108,9 @@ bool snapshot_take(snapshot *self, const PB(Transformation) *within, GError **er
                                       "there, or the step is not in one of bisectd's adapters");
   self->output_path = find_side(bench, folder, "after");
   const char *pass = workbench_read(bench, workbench_printf(bench, "%s/" DUMP_PASS_FILE, folder));
-  self->legacy = pass && g_str_has_prefix(pass, "legacy");
-  self->argument = workbench_match(bench, "^\\w+ (\\w[\\w<>.-]*)$", pass);
+  self->legacy = workbench_match(bench, "^\\d+ (legacy)", pass);
+  self->llvm_major = workbench_match(bench, "^(\\d+) ", pass);
+  self->argument = workbench_match(bench, "^\\d+ \\w+ (\\w[\\w<>.-]*)$", pass);
 
   if (within && within->number && self->output_path)
     narrow(self, within);

@@ -25,7 +25,9 @@ typedef struct snapshot {
 
   /* Of the whole step: the name of its input in the bundle, and the path of its output. */
   const char *input, *output_path;
-  /* LLVM: which pass manager ran it, and the pass's name on a command line, or NULL. */
+  /* LLVM: its version, which pass manager ran it, and the pass's name on a command line, or NULL.
+   */
+  const char *llvm_major;
   bool legacy;
   const char *argument;
 } snapshot;

@@ -36,7 +36,8 @@
 
 /* With both of these, the adapter of the pipeline that reports its steps writes the code around
  * the step of that number into that folder: before.KIND and after.KIND, where KIND is ll, mir,
- * gimple or rtl. LLVM's also names the pass manager ("new" or "legacy") and the pass's argument. */
+ * gimple or rtl. LLVM's also writes its major version, "new" or "legacy" for the pass manager, and
+ * the pass's argument. */
 #define ENV_DUMP_FOLDER "BISECT_DUMP_FOLDER"
 #define ENV_DUMP_STEP "BISECT_DUMP_STEP"
 #define DUMP_PASS_FILE "pass"

@@ -12,10 +12,8 @@ expect_change() {
   expect_match ../bundle/step.diff '^[-+][^-+]'
 }
 
-# expect_workaround_cures FLAGS: in make_project's project, without bisectd.
+# expect_workaround_cures FLAGS: in make_project's project, once it is built, without bisectd.
 expect_workaround_cures() {
-  make clean >/dev/null
-  make >/dev/null
   expect_status 1 ./program
   rm src/measure.o
   expect_status 0 make "CFLAGS=$1 $(workaround)" src/measure.o
