@@ -35,6 +35,8 @@ static void print_result(const dump *self, const snapshot *step) {
   const char *diff = self->later_steps_run ? step->assembly_diff : step->diff;
   if (diff && *diff)
     cli_print("%.*s", (int)strlen(diff) - 1, diff);
+  else if (diff && step->assembly_diff && *step->assembly_diff)
+    cli_remark("it changed no code itself, but assembly.diff shows its effect");
   else if (diff)
     cli_remark(self->later_steps_run ? "with all other steps running, it makes no difference"
                                      : "it changed nothing");
