@@ -118,8 +118,11 @@ static void add_chart(GString *page, const json_t *results) {
       bars[count++] = (html_point){results_text(row, "pass"), (double)lost,
                                    results_flag(row, "accepted") ? "note" : NULL};
   }
-  if (count)
-    html_bar_chart(page, "Missing locations and values, by pass", bars, count);
+  if (!count)
+    return;
+  static const char title[] = "Missing locations and values, by pass";
+  html_element(page, "h2", "%s", title);
+  html_bar_chart(page, title, bars, count);
 }
 
 static void add_failures(GString *page, const json_t *results) {
@@ -134,7 +137,9 @@ static void add_failures(GString *page, const json_t *results) {
 }
 
 char *format_html(const json_t *results) {
-  GString *page = html_page_new("Audit of a build", NULL);
+  static const char title[] = "Audit of a build";
+  GString *page = html_page_new(title, NULL);
+  html_element(page, "h1", "%s", title);
   g_autofree char *summary = results_summary(results);
   html_element(page, "p class=answer", "%s", summary);
   if (*results_text(results, "message"))

@@ -35,7 +35,7 @@ void claim_examples(Captures &captures) {
 
 // Printing the code before every pass would be too slow, so a second shadow prints it for the
 // executions that the first has picked.
-Examiner *inspect(const Program &program, Task task, Outcome &outcome, Log &log) {
+Examiner *inspect(const Program &program, Task task, Outcome &outcome, Log &log, Log &code) {
   if (shadow_fork(outcome, log))
     return new Examiner(program, task);
   if (!outcome.finished) {
@@ -47,7 +47,7 @@ Examiner *inspect(const Program &program, Task task, Outcome &outcome, Log &log)
     return nullptr;
   task.captures = outcome.captures;
   Outcome second;
-  if (shadow_fork(second, log))
+  if (shadow_fork(second, code))
     return new Examiner(program, task);
   if (!second.finished)
     log.add(death_note(second, task));
@@ -61,7 +61,8 @@ Examiner *verify_stage(const Program &program, const PB(Audit) &asked, bool &bro
   Log found;
   for (const bool thorough : {false, true}) {
     found = {};
-    if (Examiner *examiner = inspect(program, {asked, Mode::Verify, thorough, {}}, outcome, found))
+    if (Examiner *examiner =
+            inspect(program, {asked, Mode::Verify, thorough, {}}, outcome, found, found))
       return examiner;
     if (outcome.finished && !outcome.misplaced)
       break;
@@ -75,7 +76,7 @@ Examiner *verify_stage(const Program &program, const PB(Audit) &asked, bool &bro
   return nullptr;
 }
 
-Examiner *measure_stage(const Program &program, const PB(Audit) &asked, Log &log) {
+Examiner *measure_stage(const Program &program, const PB(Audit) &asked, Log &log, Log &examples) {
   const bool synthetic = asked.debug_info == PB_(AUDIT__DEBUG_INFO__DEBUG_INFO_SYNTHETIC);
   if (synthetic == (program.module.getNamedMetadata("llvm.dbg.cu") != nullptr)) {
     log.add({NOTE_KIND(OTHER_MODE), "", "", "", 0, ""});
@@ -83,13 +84,14 @@ Examiner *measure_stage(const Program &program, const PB(Audit) &asked, Log &log
   }
   Outcome outcome;
   return inspect(program, {asked, synthetic ? Mode::Synthetic : Mode::Original, false, {}}, outcome,
-                 log);
+                 log, examples);
 }
 
-// A part's number says which stage it is of, so that it is the same when a compile is run again.
-void send(Pipeline &pipeline, const Program &program, const Log &log) {
-  constexpr uint32_t parts_per_stage = 1U << 24;
-  uint32_t part = program.machine_code ? parts_per_stage : 0;
+// A compile that is run again must replace its parts, but not the examples, which it cannot claim
+// twice. So each stage has a range of numbers for either.
+void send(Pipeline &pipeline, const Program &program, const Log &log, bool of_examples) {
+  constexpr uint32_t parts_per_range = 1U << 24;
+  uint32_t part = ((program.machine_code ? 2 : 0) + of_examples) * parts_per_range;
   log.for_each_report([&](PB(AuditReport) report) {
     report.input = pipeline.audit_memory().input;
     report.part = part++;
@@ -108,20 +110,24 @@ Examiner *audit_stage(Pipeline &pipeline, const Program &program) {
   if (!memory.input)
     memory.input = program.identity();
   Log log;
+  Log examples;
   Examiner *examiner = nullptr;
   if (asked->verify && !memory.broken)
     examiner = verify_stage(program, *asked, memory.broken, log);
   if (!examiner && asked->debug_info && !program.bodies().empty())
-    examiner = measure_stage(program, *asked, log);
-  if (!examiner)
-    send(pipeline, program, log);
-  else
+    examiner = measure_stage(program, *asked, log, examples);
+  if (examiner) {
     pipeline.observe_transformations(
         [](void *self, bisect_event event, const char *rule) {
           static_cast<Examiner *>(self)->observe(event, rule);
         },
         examiner);
-  return examiner;
+    return examiner;
+  }
+  send(pipeline, program, log, /*of_examples=*/false);
+  if (!examples.entries().empty())
+    send(pipeline, program, examples, /*of_examples=*/true);
+  return nullptr;
 }
 
 } // namespace bisect::audit

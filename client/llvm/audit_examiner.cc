@@ -254,7 +254,7 @@ void Examiner::log_code(NoteKind kind, const Account &pass, const Bodies &bodies
       selected.push_back(body.machine);
   note.file = selected.empty() ? "ll" : "mir";
   if (selected.empty())
-    program_.module.print(stream, nullptr);
+    program_.module.print(stream, nullptr, /*ShouldPreserveUseListOrder=*/true);
   else
     mir_print(stream, *program_.machine_code, selected);
   stream.flush();

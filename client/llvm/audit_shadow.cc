@@ -42,7 +42,7 @@ std::string read_all(int descriptor) {
 }
 
 [[noreturn]] void give_up(llvm::StringRef cause) {
-  set_text(shared_outcome->cause, cause);
+  set_text(shared_outcome->cause, cause.split('\n').first);
   _exit(EXIT_FAILURE);
 }
 
