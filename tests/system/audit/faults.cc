@@ -153,7 +153,7 @@ template <int which> struct MachineFault final : MachineFunctionPass {
     else if (which == 2)
       next.eraseFromParent();
     else
-      next.addOperand(MachineOperand::CreateImm(0));
+      next.addOperand(MachineOperand::CreateReg(next.getOperand(1).getReg(), false));
     return true;
   }
 
