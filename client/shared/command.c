@@ -149,13 +149,22 @@ static role read_input(command *self, reading *seen, const char *word) {
   return ROLE_SOURCE;
 }
 
+/* To the preprocessor, -MD and -MMD take the file as their value. */
+static void read_preprocessor_options(reading *seen, const char *list) {
+  g_auto(GStrv) words = g_strsplit(list, ",", -1);
+  for (char **at = words; at[0] && at[1]; at++) {
+    seen->wants_dependencies |= listed(" -MD -MMD ", *at);
+    if (listed(" -MD -MMD -MF ", *at))
+      seen->dependency_file = g_intern_string(*++at);
+  }
+}
+
 static role read_dependency_option(reading *seen, const char *word, const char *value) {
-  if (g_str_has_prefix(word, "-Wp,") && strchr(word + 4, ','))
-    seen->dependency_file = strchr(word + 4, ',') + 1;
+  if (g_str_has_prefix(word, "-Wp,"))
+    read_preprocessor_options(seen, word + strlen("-Wp,"));
   else if (g_str_has_prefix(word, "-MF") || g_str_equal(word, "-dependency-file"))
     seen->dependency_file = value ? value : word + 3;
-  seen->wants_dependencies |=
-      listed(" -MD -MMD -dependency-file ", word) || g_str_has_prefix(word, "-Wp,");
+  seen->wants_dependencies |= listed(" -MD -MMD -dependency-file ", word);
   return ROLE_DEPENDENCY;
 }
 
