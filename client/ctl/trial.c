@@ -123,16 +123,25 @@ static void add_order(GArray *rows, GHashTable *taken, const job *next, bytes na
     g_array_append_val(rows, row);
 }
 
+static digest next_turn(GHashTable *taken, bytes paths) {
+  for (uint64_t turn = 0;; turn++) {
+    digest name = orders_turn_name(digest_from_bytes(paths), turn);
+    if (!g_hash_table_contains(taken, digest_to_hex(name).text))
+      return name;
+  }
+}
+
 static GArray *list_orders(const tree *home) {
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(order));
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  /* In the order in which they first ran, so that a pair of paths leads to its first user. */
+  /* In the order in which they first ran, so that the users of a pair of paths take turns. */
   JOBS_EACH (home->table, next) {
     const Tree__Names *names = next->searched ? next->census->names : NULL;
     if (!names)
       continue;
     add_order(rows, taken, next, names->exact);
-    add_order(rows, taken, next, names->paths);
+    digest turn = next_turn(taken, names->paths);
+    add_order(rows, taken, next, digest_to_bytes(&turn));
     g_autofree char *first_output = bytes_to_text(next->census->output);
     if (!g_file_test(first_output, G_FILE_TEST_EXISTS))
       add_order(rows, taken, next, names->recipe);

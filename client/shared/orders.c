@@ -20,6 +20,12 @@ static int compare_names(const void *a, const void *b) { return memcmp(a, b, DIG
 
 static char *orders_path(const char *folder) { return g_build_filename(folder, "orders", NULL); }
 
+digest orders_turn_name(digest paths, uint64_t turn) {
+  if (turn)
+    digest_add_number(&paths, turn);
+  return paths;
+}
+
 bool orders_write(const char *folder, const Tree__Orders *trial, GArray *jobs, GError **error) {
   g_array_sort(jobs, compare_names);
   g_autoptr(GString) rows = g_string_new(NULL);

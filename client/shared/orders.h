@@ -15,6 +15,9 @@ typedef struct order {
   bool must_run;
 } order;
 
+/* The name of the job that was the census's `turn`th, from 0, to use a source and an output. */
+digest orders_turn_name(digest paths, uint64_t turn);
+
 /* `jobs` is an array of order with distinct names, which this sorts. */
 bool orders_write(const char *folder, const Tree__Orders *trial, GArray *jobs, GError **error);
 void orders_withdraw(const char *folder);

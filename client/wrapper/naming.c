@@ -3,6 +3,7 @@
  * for different compiles, and one whose outputs have random names. */
 #include "wrapper/naming.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 /* The first compile of a census to use a pair of names claims them. */
@@ -13,6 +14,27 @@ static bool claimed_by_another(const call *self, digest paths, digest exact) {
     return false;
   g_autofree char *owner = g_file_read_link(claim, NULL);
   return owner && !g_str_equal(owner, digest_to_hex(exact).text);
+}
+
+/* Compiles that share a pair of names and hold a date, as two of a version.c do, have only their
+ * order to tell them apart. Each call takes a turn. */
+static digest take_turn(const call *self, digest paths) {
+  order unused;
+  uint64_t users = 1;
+  while (orders_find(&self->current, orders_turn_name(paths, users), &unused))
+    users++;
+  if (users == 1)
+    return paths;
+  digest name = paths;
+  digest_add_text(&name, self->current.trial->trial);
+  g_autofree char *tally = g_build_filename(self->folder, "claims", digest_to_hex(name).text, NULL);
+  int fd = file_lock(tally, O_WRONLY);
+  if (fd < 0)
+    return paths;
+  off_t earlier = lseek(fd, 0, SEEK_END);
+  bool counted = earlier >= 0 && write(fd, "", 1) == 1;
+  close(fd);
+  return counted ? orders_turn_name(paths, (uint64_t)earlier % users) : paths;
 }
 
 Tree__Record *naming_begin(const call *self, const command *compile, const char *product,
@@ -39,9 +61,10 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
   if (self->current.trial->census) {
     if (claimed_by_another(self, paths, exact))
       found.key = variant;
-  } else if (!orders_find(&self->current, exact, &found) &&
-             !orders_find(&self->current, paths, &found)) {
-    orders_find(&self->current, recipe, &found);
+  } else {
+    digest turn = take_turn(self, paths);
+    if (!orders_find(&self->current, exact, &found) && !orders_find(&self->current, turn, &found))
+      orders_find(&self->current, recipe, &found);
   }
 
   Tree__Record *record =

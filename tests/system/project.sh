@@ -57,6 +57,17 @@ small_project() {
   make_project clang-19 -O2 "$SLP_BUG" 2
 }
 
+# add_dated_source: for small_project, a file that every make writes anew and compiles.
+add_dated_source() {
+  cat >>Makefile <<'END'
+LDLIBS = version.o
+program: version.o
+version.c: always
+	echo "long version(int n) { long s = 0; while (n--) s += 1$$(date +%N); return s; }" >$@
+always:
+END
+}
+
 # run_search STATUS OPTION...: `bisectctl run`, with its JSON kept for `result`.
 run_search() {
   search_status=$1
