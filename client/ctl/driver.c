@@ -128,11 +128,16 @@ static bool is_open(const driver *self) {
 static PB(Verdict) run_test(driver *self, outcome *tested, GError **error) {
   trial *current = &self->current;
   progress_update(&self->shown, "testing");
-  process how = {.line = self->test,
-                 .environment = surroundings_for_test(current->home, current->daemon->address),
-                 .expected = self->expected,
-                 .timeout_ms = self->test_timeout_ms ? self->test_timeout_ms
-                                                     : judge_test_timeout_ms(current)};
+  const tree *home = current->home;
+  const char *server = current->daemon->address;
+  if (home->state->test_rebuilds && !trial_prepare_test(current, error))
+    return PB_(VERDICT__VERDICT_NONE);
+  process how = {
+      .line = self->test,
+      .environment = home->state->test_rebuilds ? surroundings_for_build(home, server, error)
+                                                : surroundings_for_test(home, server),
+      .expected = self->expected,
+      .timeout_ms = self->test_timeout_ms ? self->test_timeout_ms : judge_test_timeout_ms(current)};
   if (!run_phase(self, "test", how, tested, error))
     return PB_(VERDICT__VERDICT_NONE);
   g_autoptr(GError) refusal = NULL;

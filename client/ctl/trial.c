@@ -163,7 +163,7 @@ static PB(GetJobsResponse) *fetch_base_plan(const trial *self, GError **error) {
   return connection_call(self->daemon, "GetJobs", &request, error);
 }
 
-static bool give_orders(const trial *self, GError **error) {
+static bool give_orders(const trial *self, bool testing, GError **error) {
   const tree *home = self->home;
   uint64_t saved_mb = DEFAULT_SAVED_MB;
   if (!cli_setting(ENV_SAVED_MB, &saved_mb, error))
@@ -176,6 +176,7 @@ static bool give_orders(const trial *self, GError **error) {
   current.modules = bytes_of(modules);
   current.census = trial_is_census(self);
   current.audit = self->session->options->audit != NULL;
+  current.testing = testing;
   current.saved_limit_bytes = saved_mb << 20;
   current.began_ns = home->state->census_began_ns;
   AUTO_MESSAGE PB(GetJobsResponse) *base = NULL;
@@ -231,7 +232,7 @@ bool trial_prepare(trial *self, GError **error) {
   if (home->state->by_hand)
     home->state->trial.data =
         g_bytes_unref_to_data(message_pack(self->record), &home->state->trial.len);
-  if (!tree_save(home, error) || !give_orders(self, error))
+  if (!tree_save(home, error) || !give_orders(self, false, error))
     return false;
 
   jobs_resolve(home->table);
@@ -244,6 +245,8 @@ bool trial_prepare(trial *self, GError **error) {
   outputs_backdate(home, stale);
   return true;
 }
+
+bool trial_prepare_test(trial *self, GError **error) { return give_orders(self, true, error); }
 
 char *trial_take_fault(const trial *self) {
   g_autofree char *path = tree_path(self->home, "trial" TRIAL_FAULTS_SUFFIX);

@@ -38,6 +38,9 @@ bool trial_is_census(const trial *self);
 /* Gives the wrapper its orders, and backdates the outputs whose part of the plan has changed. */
 bool trial_prepare(trial *self, GError **error);
 
+/* Gives the wrapper its orders for a test that builds. */
+bool trial_prepare_test(trial *self, GError **error);
+
 /* Sets each job's `searched`, `wanted`, `must_run` and `reported`. */
 bool trial_fetch_jobs(trial *self, GError **error);
 

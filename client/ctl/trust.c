@@ -144,12 +144,17 @@ static bool take_stock(trial *self, bool built, GError **error) {
   return true;
 }
 
-trust trust_check_build(trial *self, bool built, GError **error) {
-  if (!take_stock(self, built, error) || !sources_check(self->home, error))
-    return TRUST_BROKEN;
+static bool check_jobs(const trial *self, GError **error) {
   JOBS_EACH (self->home->table, next)
     if (next->searched && job_ran_in(next, self->record->id) && !check_job(self, next, error))
-      return TRUST_BROKEN;
+      return false;
+  return true;
+}
+
+trust trust_check_build(trial *self, bool built, GError **error) {
+  if (!take_stock(self, built, error) || !sources_check(self->home, error) ||
+      !check_jobs(self, error))
+    return TRUST_BROKEN;
   if (!built)
     return self->session->options->build_is_test && !find_failed(self) && !check_links(self, error)
                ? TRUST_BUILD_AGAIN
@@ -182,8 +187,41 @@ static bool check_outsiders(trial *self, GError **error) {
   return true;
 }
 
+/* A program that is compiled and linked in one command is the only trace of its compiles. */
+static bool stands_for_compiles(const tree *home, const job *writer) {
+  for (guint i = 0; writer->parts && i < writer->parts->len; i++) {
+    job *owner = ((const version *)writer->parts->pdata[i])->owner;
+    if (owner->searched && outputs_inspect(home, owner) == OUTPUT_GONE)
+      return true;
+  }
+  return writer->searched && writer->kind != TREE__RECORD__KIND__ACTION;
+}
+
+/* With everything on, what a test builds again has the same content, so this goes by times. */
+static bool test_has_rebuilt(const tree *home) {
+  JOBS_EACH (home->table, next) {
+    Tree__Stamp now;
+    if (next->current && job_owns_output(home->table, next) && file_stamp(next->output, &now) &&
+        now.modified_ns != next->stamp.modified_ns && stands_for_compiles(home, next))
+      return true;
+  }
+  return false;
+}
+
+/* Takes in what a test has built under the plan. */
+static bool check_rebuilt(trial *self, GError **error) {
+  Tree__State *state = self->home->state;
+  if (trial_is_census(self)) {
+    state->test_rebuilds = !state->by_hand && test_has_rebuilt(self->home);
+    return true;
+  }
+  return !state->test_rebuilds || (outputs_follow(self->home, self->record->id, error) &&
+                                   trial_fetch_jobs(self, error) && check_jobs(self, error));
+}
+
 bool trust_check_test(trial *self, GError **error) {
-  if (!trust_check_faults(self, error) || !sources_check(self->home, error))
+  if (!trust_check_faults(self, error) || !sources_check(self->home, error) ||
+      !check_rebuilt(self, error))
     return false;
   JOBS_EACH (self->home->table, next) {
     if (!next->current || !next->current->tainted || next->latest->records_flags ||

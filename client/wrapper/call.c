@@ -22,6 +22,11 @@ void call_pass_on(const call *self, char *const *argv) {
   _exit(127);
 }
 
+void call_stand_aside(const call *self) {
+  setenv(ENV_TRIAL_FILE, "", 1);
+  call_pass_on(self, self->argv);
+}
+
 static int run_tool(const call *self, char *const *argv, bool silently) {
   /* An ignored SIGCHLD is inherited, and would cost us the status. */
   signal(SIGCHLD, SIG_DFL);

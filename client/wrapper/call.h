@@ -23,6 +23,8 @@ typedef struct call {
 
 /* Becomes the real tool. */
 _Noreturn void call_pass_on(const call *self, char *const *argv);
+/* Becomes the tool as it was called, and keeps all that it starts out of the trial. */
+_Noreturn void call_stand_aside(const call *self);
 
 /* Runs the real tool and returns its wait status. */
 int call_run(const call *self, char *const *argv);

@@ -220,10 +220,8 @@ int compile_intercept(const call *self) {
   bool any_output = self->current.trial->audit;
   if (call_is_probe(self, compile->source) ||
       (call_is_probe(self, compile->output) &&
-       !(any_output && g_str_equal(compile->output, "/dev/null")))) {
-    setenv(ENV_TRIAL_FILE, "", 1);
-    call_pass_on(self, self->argv);
-  }
+       !(any_output && g_str_equal(compile->output, "/dev/null"))))
+    call_stand_aside(self);
   if (compile->kind == COMMAND_ASSEMBLE)
     leave_out(self, compile, bytes_of(""));
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);

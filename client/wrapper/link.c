@@ -82,15 +82,27 @@ static _Noreturn void link_for_rustc(const call *self, const link_line *line, ch
   GError *error = NULL;
   if (!file_publish_message(getenv(ENV_RUST_LINK), note, &error))
     call_fail(error);
-  setenv(ENV_TRIAL_FILE, "", 1);
-  call_pass_on(self, self->argv);
+  call_stand_aside(self);
+}
+
+static char *key_of(const call *self, Tree__Record__Kind kind, const char *output) {
+  g_autofree char *path = path_absolute(output);
+  g_autofree char *relative = path_relative(path, self->root);
+  return g_strconcat(kind == TREE__RECORD__KIND__LINK ? "link " : "archive ", relative, NULL);
+}
+
+/* Of a test's links, only one that optimized in the census has a plan to follow. */
+static bool belongs_to_test(const call *self, const char *output) {
+  if (!self->current.trial->testing)
+    return false;
+  g_autofree char *key = key_of(self, TREE__RECORD__KIND__LINK, output);
+  order unused;
+  return !orders_find(&self->current, digest_of(key, strlen(key)), &unused);
 }
 
 static Tree__Record *start(const call *self, Tree__Record__Kind kind, const char *output) {
   g_autofree char *path = path_absolute(output);
-  g_autofree char *relative = path_relative(path, self->root);
-  const char *label = kind == TREE__RECORD__KIND__LINK ? "link " : "archive ";
-  Tree__Record *record = call_record(self, kind, g_strconcat(label, relative, NULL), path);
+  Tree__Record *record = call_record(self, kind, key_of(self, kind, output), path);
   call_journal(self, record);
   return record;
 }
@@ -102,11 +114,9 @@ int link_intercept(const call *self) {
   g_autoptr(GPtrArray) libraries = g_ptr_array_new();
   link_line line = {"a.out", files, folders, libraries};
   read_link_line((char **)arguments->pdata, &line);
-  if (files->len + libraries->len == 0 || call_is_probe(self, line.output)) {
-    /* Nor is any compiler that the linker runs a part of the search. */
-    setenv(ENV_TRIAL_FILE, "", 1);
-    call_pass_on(self, self->argv);
-  }
+  if (files->len + libraries->len == 0 || call_is_probe(self, line.output) ||
+      belongs_to_test(self, line.output))
+    call_stand_aside(self);
   if (getenv(ENV_RUST_LINK))
     link_for_rustc(self, &line, (char **)arguments->pdata);
 
@@ -144,7 +154,7 @@ int archive_intercept(const call *self) {
   const char *archive = strstr(path_name(self->argv[0]), "ranlib")
                             ? NULL
                             : written_archive((char **)arguments->pdata);
-  if (!archive || call_is_probe(self, archive))
+  if (!archive || self->current.trial->testing || call_is_probe(self, archive))
     call_pass_on(self, self->argv);
 
   AUTO_MESSAGE Tree__Record *record = start(self, TREE__RECORD__KIND__ARCHIVE, archive);

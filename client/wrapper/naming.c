@@ -63,7 +63,12 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
       found.key = variant;
   } else {
     digest turn = take_turn(self, paths);
-    if (!orders_find(&self->current, exact, &found) && !orders_find(&self->current, turn, &found))
+    bool known =
+        orders_find(&self->current, exact, &found) || orders_find(&self->current, turn, &found);
+    /* Nothing would tell when a test's own output had to be built again. */
+    if (!known && self->current.trial->testing)
+      call_stand_aside(self);
+    if (!known)
       orders_find(&self->current, recipe, &found);
   }
 

@@ -123,6 +123,9 @@ static void say_what_is_left(replay *search) {
              "The %s or the program may be at fault, or a required pass, or the %s may run a copy "
              "of the program that the build does not refresh. Try it on a build with -O0.",
              replay_subject(search), replay_subject(search));
+  if (!search->options->build_is_test)
+    replay_say(search, "Code that only the test compiles, as 'make check' may, was not searched: "
+                       "have the build compile it.");
 }
 
 static bool has_skippable_steps(replay *search) {
