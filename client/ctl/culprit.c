@@ -26,6 +26,28 @@ bytes culprit_source(const PB(Culprit) *culprit) {
   return mixed && culprit->step->file.len ? culprit->step->file : pipeline->source;
 }
 
+static const job *find_job(const PB(Pipeline) *pipeline, const tree *home) {
+  return home ? jobs_find(home->table, pipeline->job.len ? pipeline->job : pipeline->key) : NULL;
+}
+
+/* Debug info spells a path from the compile's folder, or from the part of it that the two share. */
+char *culprit_file(const PB(Culprit) *culprit, const tree *home) {
+  char *spelled = bytes_to_text(culprit->step->file);
+  const job *compile = find_job(culprit->pipeline, home);
+  if (!*spelled || !compile || !compile->command)
+    return spelled;
+  g_autofree char *folder = bytes_to_text(compile->command->folder);
+  for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
+    *end = '\0';
+    g_autofree char *path = g_canonicalize_filename(spelled, *folder ? folder : "/");
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+      g_free(spelled);
+      return tree_show(home, path);
+    }
+  }
+  return spelled;
+}
+
 char *culprit_demangle(bytes symbol) {
   if (!symbol.len)
     return NULL;
@@ -82,8 +104,7 @@ static const char *crash_guard(const PB(Pipeline) *pipeline, const char *line) {
 
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   const PB(Pipeline) *pipeline = culprit->pipeline;
-  const job *compile =
-      home ? jobs_find(home->table, pipeline->job.len ? pipeline->job : pipeline->key) : NULL;
+  const job *compile = find_job(pipeline, home);
   g_autofree char *options = stock_options(culprit);
   if (!options || !compile || !compile->command || !compile->command->n_arguments ||
       compile->kind != TREE__RECORD__KIND__COMPILE)

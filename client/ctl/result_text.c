@@ -12,11 +12,12 @@ static bytes source_of(const PB(Culprit) *culprit) {
   return culprit_source(culprit).len ? culprit_source(culprit) : culprit->pipeline->key;
 }
 
-static void print_place(const PB(Culprit) *culprit, const PB(Session) *session) {
+static void print_place(const PB(Culprit) *culprit, const PB(Session) *session, const tree *home) {
+  g_autofree char *file = culprit_file(culprit, home);
   const PB(Step) *step = culprit->step;
   cli_print("  Source:    %.*s", BYTES_ARG(source_of(culprit)));
   if (step->file.len && step->line)
-    cli_print("  Line:      %.*s:%u", BYTES_ARG(step->file), step->line);
+    cli_print("  Line:      %s:%u", file, step->line);
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
   if (culprit->pipeline->compiler.len)
     cli_print("  Compiler:  %.*s", BYTES_ARG(culprit->pipeline->compiler));
@@ -68,7 +69,7 @@ static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session
   const char *subject = session->options->build_is_test ? "build" : "test";
   g_autofree char *title = culprit_title(culprit->step->id);
   cli_print("Found: %s", title);
-  print_place(culprit, session);
+  print_place(culprit, session, home);
   cli_print("%s", "");
   print_evidence(culprit, subject);
   transformation_print(culprit, subject);
