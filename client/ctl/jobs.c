@@ -79,6 +79,14 @@ static void note_output(jobs *self, job *writer, const Tree__Record *record) {
   g_ptr_array_add(same, writer->current);
 }
 
+static digest origin_of(const Tree__Record *record) {
+  digest sum =
+      digest_from_bytes(record->n_ingredients ? record->plan_digest : record->output_digest);
+  for (size_t i = 0; i < record->n_ingredients; i++)
+    digest_add(&sum, record->ingredients[i]->digest.data, record->ingredients[i]->digest.len);
+  return sum;
+}
+
 static void note_version(jobs *self, job *writer, const Tree__Record *record) {
   if (writer->current)
     writer->current->until_ns = record->time_ns;
@@ -87,8 +95,12 @@ static void note_version(jobs *self, job *writer, const Tree__Record *record) {
     return;
   bool planned = !digest_equal(digest_from_bytes(record->plan_digest), (digest){{0}});
   writer->current = g_new(version, 1);
-  *writer->current = (version){writer, digest_from_bytes(record->output_digest),
-                               planned || record->records_flags, record->time_ns, INT64_MAX};
+  *writer->current = (version){writer,
+                               digest_from_bytes(record->output_digest),
+                               origin_of(record),
+                               planned || record->records_flags,
+                               record->time_ns,
+                               INT64_MAX};
   g_ptr_array_add(self->versions, writer->current);
 }
 

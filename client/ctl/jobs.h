@@ -12,6 +12,8 @@ typedef struct version {
   job *owner;
   /* As the tool wrote it. */
   digest made;
+  /* Of a link or archive: its plan and the objects that went in. Otherwise the same as `made`. */
+  digest origin;
   /* It is not what an ordinary build gives. */
   bool tainted;
   /* While it was its job's latest. */

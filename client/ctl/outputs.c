@@ -30,11 +30,13 @@ static bool amend(const tree *home, const job *writer, const char *path, GError 
   digest content;
   if (!file_stamp(path, &stamp) || !file_digest(path, &content))
     return true;
-  /* What the job gave under another plan was put there by a build outside the session. */
+  /* What the job gave under another plan was put there by a build outside the session. But
+   * libtool links the same objects again to install them, and then puts the first library back. */
   const GPtrArray *same = jobs_versions_of(home->table, content);
   for (guint i = 0; same && i < same->len; i++) {
     const version *earlier = same->pdata[i];
-    if (earlier->owner == writer && !digest_equal(earlier->made, writer->current->made))
+    if (earlier->owner == writer && !digest_equal(earlier->made, writer->current->made) &&
+        !digest_equal(earlier->origin, writer->current->origin))
       return true;
   }
   Tree__Record record = TREE__RECORD__INIT;
