@@ -23,6 +23,15 @@ void mir_print(llvm::raw_ostream &file, const llvm::MachineModuleInfo &owner,
       function.setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);
       function.setComdat(nullptr);
     }
+  // An alias, such as one C++ destructor is of another, must agree with its function.
+  std::vector<std::pair<llvm::GlobalAlias *, llvm::GlobalValue::LinkageTypes>> aliases;
+  for (llvm::GlobalAlias &alias : module.aliases()) {
+    const llvm::GlobalObject *target = alias.getAliaseeObject();
+    if (target && target->hasAvailableExternallyLinkage()) {
+      aliases.emplace_back(&alias, alias.getLinkage());
+      alias.setLinkage(target->getLinkage());
+    }
+  }
   llvm::printMIR(file, module);
   for (const llvm::MachineFunction *code : functions)
 #if LLVM_VERSION_MAJOR >= 22
@@ -30,6 +39,8 @@ void mir_print(llvm::raw_ostream &file, const llvm::MachineModuleInfo &owner,
 #else
     llvm::printMIR(file, *code);
 #endif
+  for (const auto &[alias, linkage] : aliases)
+    alias->setLinkage(linkage);
   for (const Definition &other : others) {
     other.function->setLinkage(other.linkage);
     other.function->setComdat(other.comdat);
