@@ -104,7 +104,7 @@ static void leave_out_foreign(listing *list, const job *link, GHashTable *explai
       continue;
     const char *why = part->archive.len ? "it holds objects that this build did not compile"
                       : stamp.changed_ns < list->home->state->census_began_ns
-                          ? "it was already built; clean it away to have it searched"
+                          ? "it was already built; clean it away to have it covered"
                           : "it did not come straight from a supported compiler";
     leave_out(list, bytes_of(file), bytes_of(why));
   }
