@@ -208,6 +208,33 @@ static bool test_has_rebuilt(const tree *home) {
   return false;
 }
 
+static bool has_census_input(const job *compile) {
+  return compile->searched && compile->kind == TREE__RECORD__KIND__COMPILE &&
+         bytes_equal(compile->latest->input_digest, compile->census->input_digest);
+}
+
+/* The steps of a compile with other macros or headers are not those that the plan numbers. One
+ * whose input differs in the build too is downstream, which the search allows for. */
+static bool follow_test(const trial *self, GError **error) {
+  g_autoptr(GPtrArray) steady = g_ptr_array_new();
+  JOBS_EACH (self->home->table, next)
+    if (has_census_input(next))
+      g_ptr_array_add(steady, next);
+  if (!outputs_follow(self->home, self->record->id, error))
+    return false;
+  for (guint i = 0; i < steady->len; i++) {
+    const job *compile = steady->pdata[i];
+    if (!job_succeeded(compile) || has_census_input(compile))
+      continue;
+    g_autofree char *name = describe(self->home, compile);
+    return error_set(error,
+                     "the test built %s again, with other flags or sources than the build; leave "
+                     "all building of it to the build command",
+                     name);
+  }
+  return true;
+}
+
 /* Takes in what a test has built under the plan. */
 static bool check_rebuilt(trial *self, GError **error) {
   Tree__State *state = self->home->state;
@@ -215,8 +242,8 @@ static bool check_rebuilt(trial *self, GError **error) {
     state->test_rebuilds = !state->by_hand && test_has_rebuilt(self->home);
     return true;
   }
-  return !state->test_rebuilds || (outputs_follow(self->home, self->record->id, error) &&
-                                   trial_fetch_jobs(self, error) && check_jobs(self, error));
+  return !state->test_rebuilds ||
+         (follow_test(self, error) && trial_fetch_jobs(self, error) && check_jobs(self, error));
 }
 
 bool trust_check_test(trial *self, GError **error) {
