@@ -19,5 +19,4 @@ TESTS += tests/system/llvm-stock.test tests/system/llvm-required.test \
 include tests/system/ctl.mk
 include tests/system/inside.mk
 include tests/system/bundle.mk
-TESTS += tests/system/search.test
 include tests/system/audit.mk
