@@ -170,7 +170,8 @@ static void account_for_error(run *self, GError **error) {
     subject_refresh(&self->on, NULL);
   if (self->json && !self->answered)
     result_write_json(self->json, self->on.session, NULL, *error, NULL);
-  if (!self->on.home || !(self->on.session->has_census || self->on.home->state->has_census) ||
+  if (!self->on.session || !self->on.home ||
+      !(self->on.session->has_census || self->on.home->state->has_census) ||
       self->on.session->conclusion)
     return;
   g_autofree char *message = (*error)->message;

@@ -49,11 +49,10 @@ char **surroundings_for_test(const tree *home, const char *server) {
 char **surroundings_for_build(const tree *home, const char *server, GError **error) {
   g_autofree char *preload = preload_path();
   g_autofree char *wrapper = install_wrapper();
-  const char *missing = !g_file_test(preload, G_FILE_TEST_EXISTS)          ? preload
-                        : !g_file_test(wrapper, G_FILE_TEST_IS_EXECUTABLE) ? wrapper
-                                                                           : NULL;
-  if (missing) {
-    error_set(error, "%s is missing; build or install bisectd again", missing);
+  bool has_preload = g_file_test(preload, G_FILE_TEST_EXISTS);
+  if (!has_preload || !g_file_test(wrapper, G_FILE_TEST_IS_EXECUTABLE)) {
+    error_set(error, "%s is missing; build or install bisectd again",
+              has_preload ? wrapper : preload);
     return NULL;
   }
   if (strpbrk(preload, " :")) {

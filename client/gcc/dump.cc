@@ -26,8 +26,10 @@ void print_program(FILE *file) {
 // bisectctl reports a file that is missing.
 void write_dump(const char *side) {
   const bool is_rtl = cfun && (cfun->curr_properties & PROP_rtl);
-  const std::string path =
-      std::string(getenv(ENV_DUMP_FOLDER)) + "/" + side + (is_rtl ? ".rtl" : ".gimple");
+  const char *folder = getenv(ENV_DUMP_FOLDER);
+  if (!folder)
+    return;
+  const std::string path = std::string(folder) + "/" + side + (is_rtl ? ".rtl" : ".gimple");
   FILE *file = fopen(path.c_str(), "w");
   if (!file)
     return;
