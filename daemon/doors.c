@@ -123,19 +123,34 @@ doors *doors_open(struct event_base *loop, server *transport, const settings *ch
   return self;
 }
 
+/* Sets *trust, which is NULL if there is no [tls]. */
+static bool read_trust(const settings *chosen, bool has_tcp, SSL_CTX **trust, GError **error) {
+  *trust = chosen->tls.ca ? trust_new(&chosen->tls, error) : NULL;
+  if (chosen->tls.ca)
+    return *trust != NULL;
+  return !has_tcp || status_fail(error, RPC_INVALID_ARGUMENT,
+                                 "TCP needs mutual TLS; set ca, certificate and key under [tls] in "
+                                 "the file given to --config");
+}
+
 bool doors_configure(doors *self, const settings *chosen, GError **error) {
-  if (self->has_tcp && !chosen->tls.ca)
-    return status_fail(error, RPC_INVALID_ARGUMENT,
-                       "TCP needs mutual TLS; set ca, certificate and key under [tls] in the file "
-                       "given to --config");
-  if (chosen->tls.ca) {
-    SSL_CTX *trust = trust_new(&chosen->tls, error);
-    if (!trust)
-      return false;
+  SSL_CTX *trust;
+  if (!read_trust(chosen, self->has_tcp, &trust, error))
+    return false;
+  if (trust)
     tunnels_set_trust(self->secure, trust);
-  }
   self->limit = chosen->limits.of[LIMIT_CONNECTIONS];
   return true;
+}
+
+bool doors_check(const settings *chosen, char *const *addresses, GError **error) {
+  bool has_tcp = false;
+  for (; *addresses; addresses++)
+    has_tcp |= !address_unix_path(*addresses);
+  SSL_CTX *trust;
+  bool good = read_trust(chosen, has_tcp, &trust, error);
+  SSL_CTX_free(trust);
+  return good;
 }
 
 void doors_shut(doors *self) {

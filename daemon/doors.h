@@ -13,6 +13,8 @@ doors *doors_open(struct event_base *loop, server *transport, const settings *ch
                   char *const *addresses, const char *fallback, GError **error);
 /* Applies the certificates and the limit, or fails and changes nothing. */
 bool doors_configure(doors *self, const settings *chosen, GError **error);
+/* Fails where doors_open would for a fault in the settings, without listening. */
+bool doors_check(const settings *chosen, char *const *addresses, GError **error);
 /* Stops listening. Connections stay, until the server is freed. */
 void doors_shut(doors *self);
 /* Call it after server_free, from outside the loop. Accepts NULL. */

@@ -4,7 +4,6 @@
 #include <systemd/sd-daemon.h>
 
 #include "metrics.h"
-#include "trust.h"
 
 typedef struct program {
   const program_options *options;
@@ -161,9 +160,5 @@ bool program_run(const program_options *options, GError **error) {
 
 bool program_check(const program_options *options, GError **error) {
   g_autoptr(settings) chosen = settings_read(options->config, error);
-  if (!chosen || !chosen->tls.ca)
-    return chosen != NULL;
-  SSL_CTX *trust = trust_new(&chosen->tls, error);
-  SSL_CTX_free(trust);
-  return trust != NULL;
+  return chosen && doors_check(chosen, options->listen ?: chosen->listen.items, error);
 }
