@@ -172,12 +172,12 @@ bool reports_is_probe(const trial *self, const PB(Pipeline) *pipeline) {
   return g_hash_table_size(probes) && reports_lookup(probes, census_job_key(pipeline));
 }
 
-static gboolean is_counted(G_GNUC_UNUSED void *key, void *opened, G_GNUC_UNUSED void *context) {
-  return ((open_pipeline *)opened)->counted;
+static gboolean has_asked(G_GNUC_UNUSED void *key, void *opened, G_GNUC_UNUSED void *context) {
+  return ((open_pipeline *)opened)->last_step != NULL;
 }
 
-bool reports_being_counted(const trial *self) {
-  return g_hash_table_find(self->open, is_counted, NULL);
+bool reports_being_asked(const trial *self) {
+  return g_hash_table_find(self->open, has_asked, NULL);
 }
 
 static int compare_open(const void *a, const void *b) {

@@ -24,7 +24,8 @@ bool reports_add_names(trial *self, name_list list, const bytes *names, size_t c
 /* Looks a key up in one of the trial's tables. */
 void *reports_lookup(GHashTable *table, bytes key);
 bool reports_is_probe(const trial *self, const PB(Pipeline) *pipeline);
-bool reports_being_counted(const trial *self);
+/* Whether an open pipeline has called ShouldRun, of which the disk has no record. */
+bool reports_being_asked(const trial *self);
 
 /* As the trial finishes, in this order: sets `focus`, `stops` and the strays; */
 void reports_summarize(trial *self);

@@ -130,7 +130,7 @@ static bool has_all_steps(const trial *done, const PB(Pipeline) *pipeline) {
   if (!done->steps || !bytes_equal(done->record->plan->detail_pipeline, pipeline->key))
     return false;
   if (done->record->kind == PB_(TRIAL__KIND__KIND_INSPECT))
-    return true;
+    return !done->record->plan->n_overrides;
   /* What was skipped elsewhere may have changed this pipeline's input, and so its steps. */
   const PB(Pipeline) *seen = done->record->focus;
   AUTO_MESSAGE PB(PipelinePlan) *part = trial_part(done, pipeline);

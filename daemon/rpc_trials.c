@@ -92,6 +92,15 @@ void *rpc_report_build(request *call, void *input) {
   return message_copy(record);
 }
 
+/* With no pass to name, the search would put the death outside the optimizer. */
+static bool check_stop_is_known(const trial *open, PB(Verdict) verdict, GError **error) {
+  return open->record->kind != PB_(TRIAL__KIND__KIND_LOCATE) ||
+         verdict != PB_(VERDICT__VERDICT_BAD) || !open->recovered || reports_being_asked(open) ||
+         status_fail(error, RPC_ABORTED,
+                     "a restart of the daemon may have lost the pass in which the compiler "
+                     "stopped; start the next trial and build again");
+}
+
 void *rpc_record_verdict(request *call, void *input) {
   PB(RecordVerdictRequest) *asked = input;
   trial *found = request_trial(call, asked->trial);
@@ -107,8 +116,9 @@ void *rpc_record_verdict(request *call, void *input) {
                        "this trial needs a verdict: good, bad or skip");
   record->tested = asked->tested;
   record->test_duration_ms = asked->test_duration_ms;
-  if (trial_is_census(found) && asked->verdict != PB_(VERDICT__VERDICT_SKIP) &&
-      !agreement_check_census(found, asked->verdict, call->error)) {
+  bool judges_census = trial_is_census(found) && asked->verdict != PB_(VERDICT__VERDICT_SKIP);
+  if ((judges_census && !agreement_check_census(found, asked->verdict, call->error)) ||
+      !check_stop_is_known(found, asked->verdict, call->error)) {
     abandon(found);
     return NULL;
   }

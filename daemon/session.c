@@ -98,7 +98,7 @@ void session_unload_if_idle(session *self) {
   if (!self->trials || session_has_lease(self))
     return;
   for (guint i = 0; i < self->trials->len; i++)
-    if (reports_being_counted(self->trials->pdata[i]))
+    if (reports_being_asked(self->trials->pdata[i]))
       return;
   unload(self);
 }
@@ -158,7 +158,8 @@ void session_add_finished(session *self, trial *done) {
 }
 
 void session_undo(session *self, const trial *first) {
-  bool everything = first == self->census_trial;
+  /* A census that was skipped comes before the session's. */
+  bool everything = self->census_trial && first->finish_order <= self->census_trial->finish_order;
   for (guint i = 0; i < self->trials->len; i++)
     if (trial_is_open(self->trials->pdata[i]))
       trial_abandon(self->trials->pdata[i]);

@@ -138,6 +138,15 @@ def test_a_skipped_census_is_no_census(daemon):
     assert driver.joined().session().steps == 39
 
 
+def test_undoing_a_skipped_census_undoes_the_real_one_too(daemon):
+    driver = Driver(daemon)
+    skipped = driver.judge(driver.start(), SKIP)
+    driver.joined()
+    daemon.UndoVerdict(session="s", number=skipped.number)
+    assert not driver.session().has_census
+    expect_the_bug(driver.search())
+
+
 def test_a_driver_whose_build_differs_cannot_join(daemon):
     def refusal(driver, **build):
         return refused(Code.FAILED_PRECONDITION, driver.complete, driver.start(), **build)

@@ -40,6 +40,26 @@ def test_only_a_client_that_counts_rides_out_a_restart(daemon):
     assert answers == [True, False]
 
 
+def test_a_restart_does_not_put_a_hang_outside_the_optimizer(daemon):
+    driver = Driver(daemon, build_is_test=True)
+    hang = pb.JobFailure(job=b"a.o", kind=pb.JobFailure.KIND_HANG)
+
+    def build_until_the_hang(trial):
+        driver.open(trial, b"a.o")
+        driver.should_run(trial, b"a.o", 1, required=True)
+        driver.report(trial, failure=pb.Failure(timed_out=True), failed_jobs=[hang])
+        return trial
+
+    driver.judge(build_until_the_hang(driver.start()), BAD)
+    trial = build_until_the_hang(driver.start())
+    assert trial.kind == pb.Trial.KIND_LOCATE
+    daemon.crash_and_restart()
+    refused(Code.ABORTED, driver.judge, trial, BAD)
+    while (reply := driver.ask()).HasField("trial"):
+        driver.judge(build_until_the_hang(reply.trial), BAD)
+    assert [culprit.kind for culprit in reply.conclusion.culprits] == [pb.Culprit.KIND_HANG]
+
+
 def interrupt_a_flood(daemon, how):
     daemon.CreateSession(name="first")
     create = daemon.method("CreateSession")

@@ -62,6 +62,13 @@ def test_steps_are_listed_in_pages_once_fetched(daemon):
     assert [(t.number, t.id) for t in driver.log()] == [(1, "")]
 
 
+def test_steps_under_a_plan_of_the_drivers_own_are_not_listed(daemon):
+    driver = Driver(daemon).joined()
+    capped = pb.Plan.Override(pipeline=b"a.o", capped=True, ceiling=2)
+    driver.complete(driver.start(aside=pb.Plan(detail_pipeline=b"a.o", overrides=[capped])))
+    refused(Code.FAILED_PRECONDITION, daemon.ListSteps, session="s", pipeline=b"a.o")
+
+
 def test_bad_requests_get_the_right_status(daemon):
     driver = Driver(daemon)
     trial = driver.start()
