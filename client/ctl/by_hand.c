@@ -141,6 +141,11 @@ bool by_hand_judge(trial *current, PB(Verdict) verdict, GError **error) {
   if (!report)
     return false;
   report->verdict_follows = true;
+  /* If `run` takes over, its default timeouts have only this to go by. */
+  Tree__State *state = current->home->state;
+  if (trial_is_census(current))
+    state->longest_build_ms = state->longest_test_ms =
+        (uint64_t)MAX(time_now_ns() - state->census_began_ns, 0) / 1000000;
   /* Nothing shows that a skipped trial's build failed. */
   if (!report->build->n_failed_jobs)
     g_clear_pointer(&report->build->failure, message_free);

@@ -69,10 +69,7 @@ int cmd_undo(invocation *call, GError **error) {
     return EXIT_ERROR;
 
   /* By number, so that a call that is sent again retracts no second verdict. */
-  PB(ListTrialsRequest) listing = PB_(LIST_TRIALS_REQUEST__INIT);
-  listing.session = on.session->name;
-  g_autoptr(GPtrArray) trials =
-      connection_list(on.daemon, "ListTrials", &listing, &listing.offset, error);
+  g_autoptr(GPtrArray) trials = connection_list_trials(on.daemon, on.session->name, error);
   PB(UndoVerdictRequest) request = PB_(UNDO_VERDICT_REQUEST__INIT);
   request.session = on.session->name;
   for (guint i = 0; trials && i < trials->len; i++) {

@@ -14,10 +14,7 @@ int cmd_log(invocation *call, GError **error) {
   g_auto(subject) on = {0};
   if (!subject_open(&on, call, NULL, error))
     return EXIT_ERROR;
-  PB(ListTrialsRequest) request = PB_(LIST_TRIALS_REQUEST__INIT);
-  request.session = on.session->name;
-  g_autoptr(GPtrArray) trials =
-      connection_list(on.daemon, "ListTrials", &request, &request.offset, error);
+  g_autoptr(GPtrArray) trials = connection_list_trials(on.daemon, on.session->name, error);
   if (!trials)
     return EXIT_ERROR;
   cli_print("%5s  %-7s  %-22s  %8s  %7s  %7s  %s", "TRIAL", "KIND", "VERDICT", "COMPILES",

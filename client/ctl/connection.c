@@ -119,3 +119,9 @@ GPtrArray *connection_list_pipelines(connection *self, const char *name, GError 
   request.session = (char *)name;
   return connection_list(self, "ListPipelines", &request, &request.offset, error);
 }
+
+GPtrArray *connection_list_trials(connection *self, const char *name, GError **error) {
+  PB(ListTrialsRequest) request = PB_(LIST_TRIALS_REQUEST__INIT);
+  request.session = (char *)name;
+  return connection_list(self, "ListTrials", &request, &request.offset, error);
+}

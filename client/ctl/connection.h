@@ -39,5 +39,6 @@ PB(Session) *connection_get_session(connection *self, const char *name, GError *
 GPtrArray *connection_list(connection *self, const char *method, const void *request,
                            uint64_t *offset, GError **error);
 GPtrArray *connection_list_pipelines(connection *self, const char *name, GError **error);
+GPtrArray *connection_list_trials(connection *self, const char *name, GError **error);
 
 #endif

@@ -87,7 +87,7 @@ static bool build(driver *self, outcome *built, GError **error) {
                    .timeout_ms = build_timeout_ms(self)};
     if (!run_phase(self, "build", how, built, error))
       return false;
-    if (!built->timed_out || trial_is_census(current))
+    if (!built->timed_out)
       state->longest_build_ms = MAX(state->longest_build_ms, built->duration_ms);
 
     g_autoptr(GError) finding = NULL;
@@ -159,7 +159,7 @@ static bool test(driver *self, GError **error) {
 static bool build_and_judge(driver *self, GError **error) {
   trial *current = &self->current;
   outcome built;
-  if (!trial_prepare(current, error) ||
+  if (!judge_catch_up(current, error) || !trial_prepare(current, error) ||
       (self->clean && trial_is_census(current) && !clean(self, error)) ||
       !build(self, &built, error))
     return false;

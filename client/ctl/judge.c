@@ -45,34 +45,74 @@ static bool was_not_found(const trial *self, const char *phase, const outcome *r
   return g_regex_match_simple(pattern, last, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-static PB(Verdict) judge_failure(const trial *self, const char *phase, const outcome *ran,
+/* A flaky bug may pass the census, and show first in a later trial that runs every step. */
+static bool sets_standard(const trial *self) {
+  const PB(Plan) *plan = self->record->plan;
+  return trial_is_census(self) ||
+         (self->session->options->flaky && !self->home->state->knows_failure &&
+          (!plan || (!plan->cut && !plan->n_overrides)));
+}
+
+/* `account` is NULL unless the build is the test. */
+static void set_standard(Tree__State *state, const outcome *ran, const PB(Build) *account) {
+  uint64_t *longest_ms = account ? &state->longest_build_ms : &state->longest_test_ms;
+  *longest_ms = MAX(*longest_ms, ran->duration_ms);
+  state->knows_failure = true;
+  state->failure_timed_out = ran->timed_out;
+  state->failure_status = ran->timed_out ? 0 : ran->status;
+  g_free(state->failed_job.data);
+  state->failed_job = account && account->n_failed_jobs && !ran->timed_out
+                          ? bytes_copy(account->failed_jobs[0]->job)
+                          : (bytes){0};
+}
+
+bool judge_catch_up(const trial *self, GError **error) {
+  const PB(Options) *options = self->session->options;
+  if (!options->flaky || self->home->state->knows_failure || trial_is_census(self))
+    return true;
+  g_autoptr(GPtrArray) trials = connection_list_trials(self->daemon, self->session->name, error);
+  for (guint i = 0; trials && i < trials->len; i++) {
+    const PB(Trial) *next = trials->pdata[i];
+    if (next->state != PB_(TRIAL__STATE__STATE_FINISHED) || next->verdict != BAD || !next->failure)
+      continue;
+    outcome ran = {.status = next->failure->status,
+                   .timed_out = next->failure->timed_out,
+                   .duration_ms = next->test_duration_ms};
+    set_standard(self->home->state, &ran, options->build_is_test ? next->build : NULL);
+    break;
+  }
+  return trials != NULL;
+}
+
+/* `account` is NULL for a test. */
+static PB(Verdict) judge_failure(const trial *self, const outcome *ran, const PB(Build) *account,
                                  GError **error) {
   Tree__State *state = self->home->state;
+  const char *phase = account ? "build" : "test";
   if (was_not_found(self, phase, ran))
     return refuse(self, phase, error,
                   "the %s command was not found or cannot be run (status %u). It runs under sh -c "
                   "in %s: check its path, with ./ for a file there, and its permissions",
                   phase, ran->status, self->home->root);
-  if (!trial_is_census(self))
-    return ran->matched && (!ran->timed_out || state->census_timed_out) ? BAD : SKIP;
-  if (!ran->matched)
+  if (!ran->matched && trial_is_census(self))
     return refuse(self, phase, error,
                   "the %s fails with everything on, but its output does not match --expect; mend "
                   "the pattern, or the other failure",
                   phase);
-  state->census_timed_out = ran->timed_out;
-  return BAD;
+  if (ran->matched && sets_standard(self))
+    set_standard(state, ran, account);
+  return ran->matched && (!ran->timed_out || state->failure_timed_out) ? BAD : SKIP;
 }
 
 PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error) {
   Tree__State *state = self->home->state;
-  if (!tested->timed_out || trial_is_census(self))
+  if (!tested->timed_out)
     state->longest_test_ms = MAX(state->longest_test_ms, tested->duration_ms);
   state->test_has_passed |= !outcome_failed(tested);
   if (!outcome_failed(tested))
     return GOOD;
   if (tested->timed_out || tested->status != STATUS_SKIP)
-    return judge_failure(self, "test", tested, error);
+    return judge_failure(self, tested, NULL, error);
   if (!trial_is_census(self))
     return SKIP;
   return refuse(self, "test", error,
@@ -80,26 +120,30 @@ PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error)
                 "search for; make it fail with another status when the bug shows");
 }
 
+static bool job_is_among_failed(const PB(Build) *account, bytes key) {
+  for (size_t i = 0; i < account->n_failed_jobs; i++)
+    if (bytes_equal(account->failed_jobs[i]->job, key))
+      return true;
+  return false;
+}
+
 /* The job that the search follows is judged by itself, whatever else the build did. */
 static PB(Verdict) judge_located(const trial *self, const PB(Build) *account) {
-  for (size_t i = 0; i < account->n_failed_jobs; i++)
-    if (bytes_equal(account->failed_jobs[i]->job, self->record->only_job))
-      return BAD;
+  if (job_is_among_failed(account, self->record->only_job))
+    return BAD;
   const job *followed = jobs_find(self->home->table, self->record->only_job);
   bool succeeded = followed && job_ran_in(followed, self->record->id) && job_succeeded(followed);
   return succeeded || !account->failure ? GOOD : SKIP;
 }
 
-static bool fails_in_job(const PB(Build) *account, bytes key) {
-  for (size_t i = 0; i < account->n_failed_jobs; i++)
-    if (bytes_equal(account->failed_jobs[i]->job, key))
-      return true;
-  return !key.len && !account->n_failed_jobs;
+static bool fails_alike(const Tree__State *state, const outcome *built, const PB(Build) *account) {
+  return built->status == state->failure_status &&
+         (state->failed_job.len ? job_is_among_failed(account, state->failed_job)
+                                : !account->n_failed_jobs);
 }
 
 PB(Verdict) judge_build(const trial *self, const outcome *built, const PB(Build) *account,
                         GError **error) {
-  Tree__State *state = self->home->state;
   bool census = trial_is_census(self);
   if (self->record->kind == PB_(TRIAL__KIND__KIND_LOCATE))
     return judge_located(self, account);
@@ -113,23 +157,16 @@ PB(Verdict) judge_build(const trial *self, const outcome *built, const PB(Build)
                             "the build %s with everything on. Mend it, or leave out --test to "
                             "search for the cause of that failure",
                             built->timed_out ? "timed out" : "fails");
-  if (census) {
-    state->census_build_status = built->timed_out ? 0 : built->status;
-    g_free(state->census_failed_job.data);
-    state->census_failed_job = bytes_copy(
-        account->n_failed_jobs && !built->timed_out ? account->failed_jobs[0]->job : bytes_of(""));
-  } else if (!built->timed_out && (built->status != state->census_build_status ||
-                                   !fails_in_job(account, state->census_failed_job))) {
+  if (!sets_standard(self) && !built->timed_out && !fails_alike(self->home->state, built, account))
     return SKIP;
-  }
-  return judge_failure(self, "build", built, error);
+  return judge_failure(self, built, account, error);
 }
 
 uint64_t judge_build_timeout_ms(const trial *self) {
   const Tree__State *state = self->home->state;
   if (trial_is_census(self))
     return 0;
-  if (state->census_timed_out && self->session->options->build_is_test)
+  if (state->failure_timed_out && self->session->options->build_is_test)
     return state->longest_build_ms;
   return MAX(MIN_BUILD_TIMEOUT_MS, TIMEOUT_FACTOR * state->longest_build_ms);
 }
@@ -138,7 +175,7 @@ uint64_t judge_test_timeout_ms(const trial *self) {
   const Tree__State *state = self->home->state;
   if (trial_is_census(self))
     return 0;
-  if (state->census_timed_out)
+  if (state->failure_timed_out)
     return state->longest_test_ms;
   return MAX(MIN_TEST_TIMEOUT_MS, TIMEOUT_FACTOR * state->longest_test_ms) *
          (state->test_has_passed ? 1 : UNSEEN_PASS_FACTOR);

@@ -1,9 +1,14 @@
-/* From how a build or test ended to a verdict. A census sets the standard, in the tree's state. */
+/* From how a build or test ended to a verdict. The first failure with everything on sets the
+ * standard, in the tree's state. */
 #ifndef BISECT_JUDGE_H
 #define BISECT_JUDGE_H
 
 #include "ctl/process.h"
 #include "ctl/trial.h"
+
+/* Call it before a trial. If this tree has missed a flaky bug so far, it takes the standard from
+ * another driver's trial. */
+bool judge_catch_up(const trial *self, GError **error);
 
 /* These return VERDICT_NONE, with an error, if the ending shows that the search cannot go on. */
 

@@ -24,10 +24,7 @@ bool bundle_make(driver *work, const char *folder, GError **error) {
     cli_remark("there is no culprit, so no bundle was written");
     return true;
   }
-  PB(ListTrialsRequest) request = PB_(LIST_TRIALS_REQUEST__INIT);
-  request.session = session->name;
-  g_autoptr(GPtrArray) trials =
-      connection_list(work->current.daemon, "ListTrials", &request, &request.offset, error);
+  g_autoptr(GPtrArray) trials = connection_list_trials(work->current.daemon, session->name, error);
   bool done = trials != NULL;
   for (size_t i = 0; done && i < session->conclusion->n_culprits; i++) {
     g_autofree char *own = i ? g_strdup_printf("%s/culprit-%zu", folder, i + 1) : g_strdup(folder);
