@@ -28,21 +28,37 @@ static char *choose_address(const char *server, GError **error) {
   else if (g_file_test(address_unix_path(SYSTEM_ADDRESS), G_FILE_TEST_EXISTS))
     address = absolute_address(SYSTEM_ADDRESS);
   else
-    address = private_daemon_reach(error);
+    address = private_daemon_address();
   client_config_clear(&config);
   return address;
+}
+
+/* `session env` names the private daemon in the environment, as it would any other. */
+static bool is_private(const char *address) {
+  g_autofree char *own = private_daemon_address();
+  g_autofree char *absolute = absolute_address(own);
+  return g_str_equal(address, own) || g_str_equal(address, absolute);
+}
+
+/* The private daemon exits when idle, as it may be during a long compile outside any trial. */
+static bool wake(connection *self, GError **error) {
+  enum { LEAST_IDLE_US = 500000 };
+  int64_t before_us = self->called_us;
+  self->called_us = g_get_monotonic_time();
+  return !self->is_private || (before_us && self->called_us - before_us < LEAST_IDLE_US) ||
+         private_daemon_reach(error);
 }
 
 connection *connection_open(const char *server, GError **error) {
   char *address = choose_address(server, error);
   if (!address)
     return NULL;
-  connection *self = g_new(connection, 1);
-  *self = (connection){address, channel_new(address), channel_new(address)};
+  g_autoptr(connection) self = g_new(connection, 1);
+  *self = (connection){address, channel_new(address), channel_new(address), is_private(address), 0};
   if (!self->line || !self->hasty_line)
     g_error("out of memory");
   channel_set_retry_ms(self->hasty_line, 0);
-  return self;
+  return wake(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void connection_free(connection *self) {
@@ -66,7 +82,8 @@ static bool check_code(const connection *self, rpc_code code, GError **error) {
 
 void *connection_call(connection *self, const char *method, const void *request, GError **error) {
   ProtobufCMessage *reply = NULL;
-  check_code(self, channel_call(self->line, method, request, &reply), error);
+  if (wake(self, error))
+    check_code(self, channel_call(self->line, method, request, &reply), error);
   return reply;
 }
 

@@ -11,6 +11,8 @@ typedef struct connection {
   channel *line;
   /* For calls that are not worth waiting for. */
   channel *hasty_line;
+  bool is_private;
+  int64_t called_us;
 } connection;
 
 /* `server` is from --server, or NULL to choose as the manual says, which may start the private

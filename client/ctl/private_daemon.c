@@ -14,7 +14,7 @@
 
 #define ENV_IDLE_SECONDS "BISECT_IDLE_SECONDS"
 
-enum { DEFAULT_IDLE_SECONDS = 60, POLL_US = 10000, ATTEMPTS = 3, POLLS_PER_ATTEMPT = 1000 };
+enum { DEFAULT_IDLE_SECONDS = 60, POLL_US = 10000, ATTEMPTS = 3, MIN_POLLS = 30, MAX_POLLS = 1000 };
 
 static bool answers(const char *address) {
   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -52,7 +52,7 @@ static bool start(const char *address, const char *log_path, int log_fd, GError 
       return error_set(error, "cannot write %s: %s", log_path, g_strerror(errno));
     if (!launch(address, log_fd, &pid, error))
       return false;
-    for (int poll = 0; poll < POLLS_PER_ATTEMPT && (poll < 30 || kill(pid, 0) == 0); poll++) {
+    for (int poll = 0; poll < MAX_POLLS && (poll < MIN_POLLS || kill(pid, 0) == 0); poll++) {
       if (answers(address))
         return true;
       g_usleep(POLL_US);
@@ -63,12 +63,17 @@ static bool start(const char *address, const char *log_path, int log_fd, GError 
   return false;
 }
 
-char *private_daemon_reach(GError **error) {
-  g_autofree char *folder = install_state(NULL);
-  g_autofree char *address = g_strconcat("unix:", folder, "/socket", NULL);
-  if (answers(address))
-    return g_steal_pointer(&address);
+char *private_daemon_address(void) {
+  g_autofree char *path = install_state("socket");
+  return g_strconcat("unix:", path, NULL);
+}
 
+bool private_daemon_reach(GError **error) {
+  g_autofree char *address = private_daemon_address();
+  if (answers(address))
+    return true;
+
+  g_autofree char *folder = install_state(NULL);
   g_autofree char *lock_path = install_state("start.lock");
   g_autofree char *log_path = install_state("daemon.log");
   int lock = g_mkdir_with_parents(folder, 0700) == 0 ? file_lock(lock_path, O_RDWR) : -1;
@@ -80,5 +85,5 @@ char *private_daemon_reach(GError **error) {
     close(log_fd);
   if (lock >= 0)
     close(lock);
-  return running ? g_steal_pointer(&address) : NULL;
+  return running;
 }

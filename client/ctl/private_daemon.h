@@ -3,8 +3,12 @@
 #define BISECT_PRIVATE_DAEMON_H
 
 #include <glib.h>
+#include <stdbool.h>
 
-/* Starts it unless it is running. Returns its address, for g_free. */
-char *private_daemon_reach(GError **error);
+/* Returns its address, for g_free. */
+char *private_daemon_address(void);
+
+/* Starts it unless it is running. */
+bool private_daemon_reach(GError **error);
 
 #endif
