@@ -78,18 +78,23 @@ static void add_downstream(const trial *self, PB(Build) *build) {
   }
 }
 
+/* At once, since it may be worth starting over. */
+static void remark_on_left_out(const PB(Build) *build, size_t first) {
+  size_t end = MIN(build->n_left_out, first + REMARKED_LEFT_OUT);
+  for (size_t i = first; i < end; i++)
+    cli_remark("warning: %.*s is left out: %.*s", BYTES_ARG(build->left_out[i]->what),
+               BYTES_ARG(build->left_out[i]->why));
+  if (build->n_left_out > end)
+    cli_remark("warning: %zu more are left out", build->n_left_out - end);
+}
+
 static bool add_census(const trial *self, bool built, PB(Build) *build, GError **error) {
   digest sources;
   if (!sources_record(self->home, &sources, error))
     return false;
   build->sources_digest = bytes_copy(digest_to_bytes(&sources));
   coverage_left_out(self, built, build);
-  /* Now, since it may be worth starting over. */
-  for (size_t i = 0; i < MIN(build->n_left_out, REMARKED_LEFT_OUT); i++)
-    cli_remark("warning: %.*s is left out: %.*s", BYTES_ARG(build->left_out[i]->what),
-               BYTES_ARG(build->left_out[i]->why));
-  if (build->n_left_out > REMARKED_LEFT_OUT)
-    cli_remark("warning: %zu more are left out", build->n_left_out - REMARKED_LEFT_OUT);
+  remark_on_left_out(build, 0);
   return true;
 }
 
@@ -111,6 +116,13 @@ PB(ReportBuildRequest) *account_build(const trial *self, const outcome *built, G
   if (trial_is_census(self) && !add_census(self, !build->failure, build, error))
     return NULL;
   return g_steal_pointer(&report);
+}
+
+bool account_add_test(const trial *self, int64_t since_ns, PB(Build) *build) {
+  size_t before = build->n_left_out;
+  coverage_left_to_test(self, since_ns, build);
+  remark_on_left_out(build, before);
+  return build->n_left_out > before;
 }
 
 PB(ReportBuildRequest) *account_replay(const job *replayed, const outcome *ran) {

@@ -145,7 +145,7 @@ bool by_hand_judge(trial *current, PB(Verdict) verdict, GError **error) {
   Tree__State *state = current->home->state;
   if (trial_is_census(current))
     state->longest_build_ms = state->longest_test_ms =
-        (uint64_t)MAX(time_now_ns() - state->census_began_ns, 0) / 1000000;
+        (uint64_t)MAX(time_now_ns() - state->census_began_ns, 0) / (NS_PER_SECOND / 1000);
   /* Nothing shows that a skipped trial's build failed. */
   if (!report->build->n_failed_jobs)
     g_clear_pointer(&report->build->failure, message_free);

@@ -4,7 +4,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "common/address.h"
 #include "common/client_config.h"
 #include "ctl/certificate.h"
 #include "ctl/commands.h"
@@ -12,6 +11,7 @@
 #include "ctl/rehearsal.h"
 #include "shared/install.h"
 #include "shared/tools.h"
+#include "support/text.h"
 
 enum { RETRY_MS = 2000, EXPIRY_WARNING_DAYS = 30, LOW_SPACE_MB = 1024 };
 
@@ -93,10 +93,6 @@ static void check_storage(doctor *self) {
       free_mb < LOW_SPACE_MB ? "; set XDG_STATE_HOME or BISECT_SAVED_MB" : "");
 }
 
-static int compare_texts(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* One name for each C compiler on the PATH. */
 static GStrv find_compilers(void) {
   g_autoptr(GHashTable) by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -118,7 +114,7 @@ static GStrv find_compilers(void) {
   GPtrArray *sorted = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   for (const GList *link = names; link; link = link->next)
     g_ptr_array_add(sorted, g_strdup(link->data));
-  g_ptr_array_sort(sorted, compare_texts);
+  text_sort(sorted);
   return (GStrv)g_ptr_array_free(sorted, FALSE);
 }
 

@@ -1,8 +1,9 @@
 #include "ctl/coverage.h"
 
 #include "ctl/outputs.h"
+#include "ctl/unseen.h"
 
-enum { MAX_LEFT_OUT = 500 };
+enum { MAX_LEFT_OUT = 500, MAX_LEFT_TO_TEST = 50 };
 
 /* Returns the set of jobs whose output is still there, or went into one that is. */
 static GHashTable *find_survivors(const tree *home) {
@@ -80,6 +81,11 @@ static void append(PB(Build) *build, bytes what, bytes why) {
   MESSAGE_APPEND(build, left_out, entry);
 }
 
+static void append_omitted(PB(Build) *build, size_t count) {
+  if (count)
+    append(build, bytes_printf("%zu more files", count), bytes_of("too many to list"));
+}
+
 static void leave_out(listing *list, bytes file, bytes why) {
   g_autofree char *path = bytes_to_text(file);
   if (!g_hash_table_add(list->seen, g_strdup_printf("%s\n%.*s", path, BYTES_ARG(why))))
@@ -132,8 +138,16 @@ void coverage_left_out(const trial *self, bool built, PB(Build) *build) {
     if (next->kind == TREE__RECORD__KIND__LINK && next->foreign &&
         g_hash_table_contains(survivors, next))
       leave_out_foreign(&list, next, explained);
-  if (list.omitted)
-    append(build, bytes_printf("%zu more files", list.omitted), bytes_of("too many to list"));
+  append_omitted(build, list.omitted);
+}
+
+void coverage_left_to_test(const trial *self, int64_t since_ns, PB(Build) *build) {
+  g_autoptr(GPtrArray) made = unseen_outputs(self->home, since_ns);
+  guint listed = MIN(made->len, MAX_LEFT_TO_TEST);
+  for (guint i = 0; i < listed; i++)
+    append(build, bytes_of(tree_show(self->home, made->pdata[i])),
+           bytes_of("only the test builds it; have --build make it to have it covered"));
+  append_omitted(build, made->len - listed);
 }
 
 bool coverage_check(const trial *self, GError **error) {

@@ -13,6 +13,8 @@ void coverage_exclude(trial *self, bool built);
 
 /* Adds what a census could not cover. */
 void coverage_left_out(const trial *self, bool built, PB(Build) *build);
+/* The same for what its test, which began at that time, has built. */
+void coverage_left_to_test(const trial *self, int64_t since_ns, PB(Build) *build);
 
 /* Fails, saying why, if no pipeline has taken part in a census. */
 bool coverage_check(const trial *self, GError **error);

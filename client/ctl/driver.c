@@ -150,10 +150,19 @@ static PB(Verdict) run_test(driver *self, outcome *tested, GError **error) {
   return verdict;
 }
 
-static bool test(driver *self, GError **error) {
+static bool test(driver *self, PB(ReportBuildRequest) *report, GError **error) {
+  trial *current = &self->current;
+  int64_t began_ns = time_now_ns();
   outcome tested;
   PB(Verdict) verdict = run_test(self, &tested, error);
-  return verdict && give_verdict(self, verdict, &tested, true, error);
+  if (!verdict)
+    return false;
+  if (trial_is_census(current) && account_add_test(current, began_ns, report->build)) {
+    report->verdict_follows = true;
+    if (!trial_report_build(current, report, error))
+      return false;
+  }
+  return give_verdict(self, verdict, &tested, true, error);
 }
 
 static bool build_and_judge(driver *self, GError **error) {
@@ -170,7 +179,8 @@ static bool build_and_judge(driver *self, GError **error) {
     return trial_report_build(current, report, error) &&
            (!outcome_failed(&built) || error_set(error, "the build failed"));
   if (current->record->needs_test && !outcome_failed(&built))
-    return trial_report_build(current, report, error) && (!is_open(self) || test(self, error));
+    return trial_report_build(current, report, error) &&
+           (!is_open(self) || test(self, report, error));
 
   PB(Verdict) verdict = judge_build(current, &built, report->build, error);
   return verdict && (self->test || trust_check_test(current, error)) &&

@@ -46,6 +46,7 @@ bisectctl_SOURCES = \
 	client/ctl/transformation.c client/ctl/transformation.h \
 	client/ctl/tree.c client/ctl/tree.h \
 	client/ctl/trial.c client/ctl/trial.h \
-	client/ctl/trust.c client/ctl/trust.h
+	client/ctl/trust.c client/ctl/trust.h \
+	client/ctl/unseen.c client/ctl/unseen.h
 bisectctl_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"'
 bisectctl_LDADD = libclient.la libchannel.la $(JANSSON_LIBS) $(OPENSSL_LIBS) -liberty -lm

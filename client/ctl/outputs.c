@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ctl/actions.h"
+#include "ctl/cli.h"
 #include "shared/journal.h"
 
 output_state outputs_inspect(const tree *home, job *writer) {
@@ -254,7 +255,7 @@ unsigned outputs_mend(tree *home) {
       archived_ns = MAX(archived_ns, writer->latest->time_ns);
   }
   outputs_backdate(home, chosen);
-  if (time_now_ns() - archived_ns < (int64_t)1000 * G_USEC_PER_SEC)
+  if (time_now_ns() - archived_ns < NS_PER_SECOND)
     outputs_await_next_second();
   home->state->dirty = false;
   tree_save(home, NULL);
@@ -266,8 +267,15 @@ void outputs_mend_others(const tree *home) {
   for (guint i = 0; i < trees->len; i++) {
     tree *other = trees->pdata[i];
     if (!other->state->dirty || !g_str_equal(other->root, home->root) ||
-        g_str_equal(other->folder, home->folder) || !tree_lock(other, 0, NULL))
+        g_str_equal(other->folder, home->folder))
       continue;
+    if (!tree_lock(other, 0, NULL)) {
+      g_autofree char *parent = g_path_get_dirname(other->folder);
+      cli_remark("warning: session %s is at work in this folder too; if the two builds share any "
+                 "output, stop one and work in a copy",
+                 path_name(parent));
+      continue;
+    }
     outputs_mend(other);
     /* Its open trial may still be built by hand. */
     other->state->dirty = other->state->trial.len > 0;

@@ -29,7 +29,8 @@ void outputs_await_next_second(void);
  * many jobs that is. */
 unsigned outputs_mend(tree *home);
 
-/* The same for this user's other sessions in that root, which a killed driver may have left. */
+/* The same for this user's other sessions in that root, which a killed driver may have left. It
+ * warns of one that is still at work. */
 void outputs_mend_others(const tree *home);
 
 #endif

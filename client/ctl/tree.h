@@ -5,6 +5,8 @@
 
 #include "ctl/jobs.h"
 
+#define NS_PER_SECOND G_GINT64_CONSTANT(1000000000)
+
 typedef struct tree {
   char *folder;
   char *root;

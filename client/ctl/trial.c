@@ -216,7 +216,7 @@ static void begin_census(trial *self) {
   /* The clock that file times come from. */
   struct timespec now;
   clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  home->state->census_began_ns = (int64_t)now.tv_sec * 1000 * G_USEC_PER_SEC + now.tv_nsec;
+  home->state->census_began_ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 bool trial_prepare(trial *self, GError **error) {

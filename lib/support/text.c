@@ -1,7 +1,5 @@
 #include "support/text.h"
 
-#include <glib.h>
-
 static char *escape(bytes value, bool keep_layout) {
   GString *text = g_string_sized_new(value.len);
   for (size_t at = 0; at < value.len;) {
@@ -24,3 +22,9 @@ static char *escape(bytes value, bool keep_layout) {
 char *text_printable(bytes value) { return escape(value, false); }
 
 char *text_printable_lines(bytes value) { return escape(value, true); }
+
+static int compare_texts(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void text_sort(GPtrArray *texts) { g_ptr_array_sort(texts, compare_texts); }
