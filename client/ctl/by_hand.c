@@ -141,7 +141,7 @@ bool by_hand_judge(trial *current, PB(Verdict) verdict, GError **error) {
   if (!report)
     return false;
   report->verdict_follows = true;
-  /* If `run` takes over, its default timeouts have only this to go by. */
+  /* The default timeouts of `report` and `dump` have only this to go by. */
   Tree__State *state = current->home->state;
   if (trial_is_census(current))
     state->longest_build_ms = state->longest_test_ms =

@@ -12,9 +12,11 @@ typedef struct option_set {
 
 /* They choose the action or the language, write files on the side, or record the command. */
 static const option_set dropped = {
-    "^(-x|-MJ|-?-serialize-diagnostics|-?-dump(base|base-ext|dir)|-aux-info)$",
+    "^(-x|-MJ|-?-serialize-diagnostics|-?-dump(base|base-ext|dir)|-aux-info|"
+    "-gen-cdb-fragment-path)$",
     "^(-[cS]$|-x|-MJ|-?-save-|-fdump-|-ftime-trace|-fstack-usage|-gsplit-dwarf|-fopt-info|"
-    "-f(save-)?optimization-record|-fcallgraph-info|-Wa,-a|-[fg]record-|-fverbose-asm|-pipe$)"};
+    "-f(save-)?optimization-record|-fcallgraph-info|-Wa,-a|-[fg]record-|-fverbose-asm|-pipe$|"
+    "-fmodule-output|-fthin-link-bitcode|-fprofile-note|-fdeps-)"};
 static const option_set early = {
     "^(-[IDUFA]|-include(-pch)?|-imacros|-isystem|-iquote|-idirafter|-isysroot|-iprefix|"
     "-iwithprefix(before)?|-ivfsoverlay|-Xpreprocessor|--sysroot|--include|--define-macro)$",
@@ -28,19 +30,27 @@ static bool matches(const char *pattern, const char *word) {
   return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
 }
 
+/* How many words make up the first option, and whether it is in the set. CMake gives a precompiled
+ * header as "-Xclang -include-pch -Xclang FILE". */
+static size_t read_option(char **words, const option_set *set, bool *member) {
+  if (g_str_equal(words[0], "-Xclang") && words[1] && matches(set->valued, words[1]) &&
+      g_strcmp0(words[2], "-Xclang") == 0 && words[3]) {
+    *member = true;
+    return 4;
+  }
+  bool valued = matches(set->valued, words[0]);
+  *member = valued || matches(set->single, words[0]);
+  return words[1] && (valued || matches(other_valued, words[0])) ? 2 : 1;
+}
+
 /* Returns the words that are in the set, or else those that are not, quoted. */
 static const char *filter(workbench *bench, char **words, const option_set *set, bool inside) {
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
-  for (char **at = words; *at; at++) {
-    bool valued = matches(set->valued, *at);
-    bool wanted = (valued || matches(set->single, *at)) == inside;
-    if (wanted)
-      g_ptr_array_add(kept, *at);
-    if (!at[1] || !(valued || matches(other_valued, *at)))
-      continue;
-    at++;
-    if (wanted)
-      g_ptr_array_add(kept, *at);
+  while (*words) {
+    bool member;
+    for (size_t count = read_option(words, set, &member); count > 0; count--, words++)
+      if (member == inside)
+        g_ptr_array_add(kept, *words);
   }
   return workbench_keep(bench, arguments_quote(kept));
 }
