@@ -59,7 +59,7 @@ static int open_unix(const char *path, bool for_all, struct stat *identity, GErr
     return -1;
   g_autofree char *folder = g_path_get_dirname(path);
   mode_t mask = umask(0);
-  int socket_fd = g_mkdir_with_parents(folder, for_all ? 0755 : 0700) == 0 ? socket_new() : -1;
+  int socket_fd = g_mkdir_with_parents(folder, 0755) == 0 ? socket_new() : -1;
   /* Linux gives the file the socket's mode, so it is never more open than is meant. */
   bool good = socket_fd >= 0 && fchmod(socket_fd, for_all ? 0666 : 0600) == 0 &&
               address_bind_unix(socket_fd, path) == 0 && listen(socket_fd, SOMAXCONN) == 0 &&

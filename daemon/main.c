@@ -34,6 +34,8 @@ static bool parse_arguments(arguments *given, int argc, char **argv, GError **er
   };
   g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
   g_option_context_set_summary(parser, "Holds bisection sessions. It stays in the foreground.");
+  g_option_context_set_description(parser,
+                                   "Example:\n  bisectd --listen unix:socket --state-dir state");
   g_option_context_add_main_entries(parser, entries, NULL);
   if (!g_option_context_parse(parser, &argc, &argv, error))
     return false;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "handover.h"
@@ -263,9 +264,19 @@ void *store_row_message(store_row *row, int column, const ProtobufCMessageDescri
   return message_unpack(type, packed.data, packed.len);
 }
 
+/* Only this folder is private. Those above it, such as PREFIX/var, may lead to a socket too. */
+static bool make_folder(const char *folder) {
+  g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+  g_autofree char *parent = g_path_get_dirname(whole);
+  mode_t mask = umask(0022);
+  bool made = g_mkdir_with_parents(parent, 0755) == 0 && g_mkdir_with_parents(folder, 0700) == 0;
+  umask(mask);
+  return made;
+}
+
 /* Waits a moment, for a daemon that has closed its socket and is about to exit. */
 static bool lock_folder(store *self, const char *folder, GError **error) {
-  if (g_mkdir_with_parents(folder, 0700) == 0)
+  if (make_folder(folder))
     self->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   for (int i = 0; self->folder_fd >= 0; i++) {
     if (flock(self->folder_fd, LOCK_EX | LOCK_NB) == 0)
