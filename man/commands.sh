@@ -2,7 +2,7 @@
 # commands.sh BISECTCTL: prints each command's --help as part of a man page.
 set -eu
 export LC_ALL=C
-names=$("$1" --help | sed -En 's/^  ([a-z]+( [a-z]+)?)( .*)?$/\1/p' | grep -v '^bisectctl')
+names=$(sh "$(dirname "$0")/command-names.sh" "$1")
 echo "$names" | while read -r name; do
   # shellcheck disable=SC2086
   "$1" $name --help | sed -E 's/\[OPTION(\?|\.\.\.)\] ?//; s/\\/\\e/g; s/-/\\-/g' | awk '

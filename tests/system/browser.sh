@@ -36,9 +36,3 @@ END
   [ -s "$CASE_DIR/page.json" ] || fail "the browser gave no result: $(tail "$CASE_DIR/browser.log")"
   jq 'if .error then error(.error) else .value end' "$CASE_DIR/page.json"
 }
-
-# screenshot FILE PNG [HEIGHT]
-screenshot() {
-  cp "$1" "$CASE_DIR/page.html"
-  browser --window-size="1280,${3:-1600}" --screenshot="$2" "file://$CASE_DIR/page.html"
-}

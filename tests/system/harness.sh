@@ -8,9 +8,25 @@
 : "${BUILD_DIR:?set it to the build folder}"
 SOURCE_DIR=$(cd "$(dirname "$0")/../.." && pwd)
 MISCOMPILES=$SOURCE_DIR/tests/miscompiles
-PATH=$BUILD_DIR:$PATH
-export SOURCE_DIR MISCOMPILES
+FIXTURES=$SOURCE_DIR/tests/system/llvm
+PATH=$BUILD_DIR:$BUILD_DIR/tests/system:$PATH
+export SOURCE_DIR MISCOMPILES FIXTURES
 unset MAKEFLAGS MAKELEVEL MFLAGS CC CXX CFLAGS CXXFLAGS LDFLAGS BISECT_TRIAL_FILE BISECT_TRIAL
+unset BISECT_JOB BISECT_SOURCE BISECT_COMPILER BISECT_VERBOSE BISECT_CONFIG BISECT_RETRY_SECONDS
+# Looking up the symbols of a stack dump is slow.
+export LLVM_DISABLE_SYMBOLIZATION=1
+
+export LSR_BUG="$MISCOMPILES/clang14-lsr-exit-count-divide.c"
+export REDUCTION_BUG="$MISCOMPILES/clang16-vectorizer-reduction-store-order.c"
+export SLP_BUG="$MISCOMPILES/clang19-slp-narrowed-unsigned-to-double.c"
+export HANG_BUG="$MISCOMPILES/clang19-hang-branch-folder-asm-goto.c"
+export PMULH_BUG="$MISCOMPILES/clang22-isel-pmulh-shift-loop.c"
+export SQUARING_BUG="$MISCOMPILES/gcc12-vectorizer-squaring-reduction.c"
+export BITFIELD_BUG="$MISCOMPILES/gcc12-modref-merged-bitfield-store.c"
+
+# How a program that a case compiles links with the libbisect of the build tree.
+export LINK_LIBBISECT="-L$BUILD_DIR/.libs -Wl,-rpath,$BUILD_DIR/.libs -lbisect"
+
 chosen_cases=$*
 
 fail() {
@@ -44,6 +60,31 @@ need_gcc() {
   [ -e "$BUILD_DIR/.libs/gcc-12.so" ] || absent "no adapter was built for GCC 12"
 }
 
+# need_rustc: the compiler and its adapter. Sets RUSTC_LLVM to the major version.
+need_rustc() {
+  need rustc
+  RUSTC_LLVM=$(rustc -vV | sed -n 's/^LLVM version: \([0-9]*\).*/\1/p')
+  [ -e "$BUILD_DIR/.libs/llvm-$RUSTC_LLVM.so" ] || absent "no adapter was built for LLVM $RUSTC_LLVM"
+}
+
+# need_grpcio: Python's stock gRPC client.
+need_grpcio() {
+  need protoc
+  /usr/bin/python3 -c 'import grpc, google.protobuf' ||
+    absent "python3-grpcio or python3-protobuf is not installed"
+}
+
+# copy_example NAME: into the current folder. The sources are read-only under `make distcheck`.
+copy_example() {
+  cp -R "$SOURCE_DIR/examples/$1/." .
+  chmod -R u+w .
+}
+
+# result FILTER: of the JSON that the case had bisectctl write to $CASE_DIR/result.json.
+result() {
+  jq -r "$1" "$CASE_DIR/result.json"
+}
+
 # expect_equal ACTUAL EXPECTED [WHAT]
 expect_equal() {
   [ "$1" = "$2" ] || fail "${3:-value}: got '$1', expected '$2'"
@@ -56,6 +97,7 @@ expect_match() {
 
 # expect_no_match FILE EXTENDED-REGEX
 expect_no_match() {
+  [ -e "$1" ] || fail "there is no $1"
   if grep -Ea -- "$2" "$1"; then fail "/$2/ is in $1"; fi
 }
 
@@ -151,5 +193,6 @@ run_cases() {
     if [ -n "${KEEP-}" ]; then echo "# kept $CASE_DIR"; else rm -rf "$CASE_DIR"; fi
   done
   echo "1..$count"
+  [ "$count" -gt 0 ] || fail "there is no case named $chosen_cases"
   [ "$failures" -eq 0 ]
 }

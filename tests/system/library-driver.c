@@ -1,4 +1,4 @@
-/* The driver's side of library.test: single calls on one session at $BISECT_SERVER.
+/* The driver's side of a test: single calls on one session at $BISECT_SERVER.
  *
  *   create [crashes]                 makes the session; with `crashes` the build is the test
  *   start [limit N | inspect KEY]    prints the id of a new trial

@@ -1,8 +1,6 @@
 # shellcheck shell=sh
 # Small projects with a real compiler bug in them, and searches of those. Source it after harness.sh.
 
-SLP_BUG=$MISCOMPILES/clang19-slp-narrowed-unsigned-to-double.c
-
 # add_filler FILE: a correct source file that checks itself before main runs.
 add_filler() {
   filler=$(basename "$1" .c | tr -c 'a-z0-9\n' _)
@@ -49,12 +47,20 @@ make_project() {
   write_makefile "$1" "$2"
 }
 
-# small_project: clang 19's SLP bug among two other files, and a daemon.
-small_project() {
-  need_clang 19
+# start_project COMPILER FLAGS BUG COUNT: the same with a daemon, if all that it needs is here.
+start_project() {
+  case $1 in
+  clang-*) need_clang "${1#clang-}" ;;
+  *) need_gcc ;;
+  esac
   need make jq
   start_daemon
-  make_project clang-19 -O2 "$SLP_BUG" 2
+  make_project "$@"
+}
+
+# small_project: clang 19's SLP bug among two other files.
+small_project() {
+  start_project clang-19 -O2 "$SLP_BUG" 2
 }
 
 # add_dated_source: for small_project, a file that every make writes anew and compiles.
@@ -82,11 +88,6 @@ search_make() {
   run_search "$search_status" --clean 'make clean' --build 'make -j4' --test ./program "$@"
 }
 
-# result FILTER
-result() {
-  jq -r "$1" "$CASE_DIR/result.json"
-}
-
 # expect_culprit PASS FUNCTION SOURCE [STOCK-LIMIT]
 expect_culprit() {
   expect_equal "$(result '[.status, (.culprits[] | .pass, .function, .source)] | join("|")')" \
@@ -97,6 +98,10 @@ expect_culprit() {
 # expect_slp [SOURCE]
 expect_slp() {
   expect_culprit SLPVectorizerPass measure "${1:-src/measure.c}"
+}
+
+expect_nothing_left_out() {
+  expect_equal "$(result '.left_out | tostring')" '[]' 'what was left out'
 }
 
 # expect_no_culprit STATUS MESSAGE-REGEX

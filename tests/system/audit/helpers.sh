@@ -20,10 +20,10 @@ use_faults() {
   use_llvm "$1"
   export FAULTS="$BUILD_DIR/.libs/audit-faults-$1.so"
   faults_source=$SOURCE_DIR/tests/system/audit/faults.cc
+  # shellcheck disable=SC2086
   [ "$1" = 19 ] || [ -n "$(find "$FAULTS" -newer "$faults_source" 2>/dev/null)" ] ||
     c++ -std=c++17 -DNDEBUG -fno-rtti -fPIC -shared -isystem "$("llvm-config-$1" --includedir)" \
-      -I"$SOURCE_DIR/lib" "$faults_source" -o "$FAULTS" -L"$BUILD_DIR/.libs" -lbisect \
-      -Wl,-rpath,"$BUILD_DIR/.libs"
+      -I"$SOURCE_DIR/lib" "$faults_source" -o "$FAULTS" $LINK_LIBBISECT
 }
 
 # unoptimized_ir SOURCE OUTPUT [FLAG...]
@@ -39,11 +39,6 @@ audit() {
   shift 2
   expect_status "$audit_status" bisectctl audit --json "$CASE_DIR/result.json" \
     --build "$audit_build" "$@"
-}
-
-# result FILTER
-result() {
-  jq -r "$1" "$CASE_DIR/result.json"
 }
 
 # expect_loss PASS LOCATIONS VALUES

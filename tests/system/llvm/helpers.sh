@@ -2,9 +2,7 @@
 # For tests of the LLVM adapter, which play the driver and the wrapper themselves. A case has one
 # session and one job, both named `job`, so a global number is also the pipeline's own.
 
-FIXTURES=$SOURCE_DIR/tests/system/llvm
-CLANGS="19 22 14 16"
-export FIXTURES CLANGS
+export CLANGS="19 22 14 16"
 
 # use_clang MAJOR: sets CLANG, ADAPTER and PLUGIN, and starts a daemon.
 use_clang() {
@@ -163,11 +161,4 @@ expect_stop() {
   record_crash
   step_lines >stop
   expect_match stop "$1"
-}
-
-# need_rustc: the compiler and its adapter. Sets RUSTC_LLVM to the major version.
-need_rustc() {
-  need rustc
-  RUSTC_LLVM=$(rustc -vV | sed -n 's/^LLVM version: \([0-9]*\).*/\1/p')
-  [ -e "$BUILD_DIR/.libs/llvm-$RUSTC_LLVM.so" ] || absent "no adapter was built for LLVM $RUSTC_LLVM"
 }
