@@ -1,4 +1,4 @@
-/* The stated limits, all well above real use. docs/protocol.md lists them. */
+/* The stated limits, all well above real use. docs/limits.md lists them. */
 #ifndef BISECT_QUOTA_H
 #define BISECT_QUOTA_H
 
