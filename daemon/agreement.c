@@ -39,8 +39,7 @@ static char *compare_keys(const trial *later) {
   GHashTableIter at;
   g_hash_table_iter_init(&at, later->closed);
   for (void *key, *pipeline; g_hash_table_iter_next(&at, &key, &pipeline);) {
-    size_t index;
-    if (!census_find(known, bytes_of(key), &index) && !reports_is_probe(later, pipeline) &&
+    if (!census_find(known, bytes_of(key), NULL) && !reports_is_probe(later, pipeline) &&
         (!extra || strcmp(key, extra) < 0))
       extra = key;
   }

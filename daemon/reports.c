@@ -212,8 +212,7 @@ static void find_strays(trial *self) {
   for (void *value; g_hash_table_iter_next(&at, NULL, &value) &&
                     g_hash_table_size(self->names[NAMES_STRAYS]) < MAX_STRAYS;) {
     const PB(Pipeline) *pipeline = value;
-    size_t index;
-    if (!census_find(self->owner->known, pipeline->key, &index) &&
+    if (!census_find(self->owner->known, pipeline->key, NULL) &&
         !reports_is_probe(self, pipeline) && !is_probe_of_any_census(self->owner, pipeline))
       add_name(self, NAMES_STRAYS, pipeline->key);
   }

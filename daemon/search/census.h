@@ -17,7 +17,7 @@ size_t census_size(const census *self);
 uint64_t census_steps(const census *self);
 const PB(Pipeline) *census_at(const census *self, size_t index);
 
-/* Returns false if no pipeline has the key. */
+/* Returns false if no pipeline has the key. `index` may be NULL. */
 bool census_find(const census *self, bytes key, size_t *index);
 
 /* Returns the index of the pipeline that holds a global step, from 1 to census_steps. */

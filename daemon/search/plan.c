@@ -115,8 +115,7 @@ static bool add_unseen_parts(digest *sum, const PB(Plan) *plan, const census *kn
   for (size_t i = 0; i < plan->n_overrides; i++) {
     PB(Pipeline) unseen = PB_(PIPELINE__INIT);
     unseen.key = plan->overrides[i]->pipeline;
-    size_t index;
-    if (!known || !census_find(known, unseen.key, &index))
+    if (!known || !census_find(known, unseen.key, NULL))
       added |= add_part(sum, plan, known, &unseen);
   }
   return added;
