@@ -8,7 +8,4 @@
  * Fails with RPC_FAILED_PRECONDITION, naming the first difference. */
 bool agreement_check_census(const trial *later, PB(Verdict) verdict, GError **error);
 
-/* Fails with RPC_INVALID_ARGUMENT if `keep` or `only` has a name that no compiler reported. */
-bool agreement_check_passes(const trial *open, GError **error);
-
 #endif

@@ -48,7 +48,7 @@ static counters *counters_of(session *owner, GError **error) {
   counters *self = g_new0(counters, 1);
   self->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, message_free);
   self->recent = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, recent_take_free);
-  if (!store_read(owner->owner->disk, SQL_GET_COUNTERS, owner->summary->id, read_counter, self,
+  if (!store_read(owner->registry->disk, SQL_GET_COUNTERS, owner->summary->id, read_counter, self,
                   error))
     g_clear_pointer(&self, counters_free);
   return owner->counters = self;
@@ -65,7 +65,7 @@ static PB(Counter) *find_or_add(session *owner, const char *name, GError **error
   PB(Counter) *counter = self ? g_hash_table_lookup(self->by_name, name) : NULL;
   if (counter || !self)
     return counter;
-  if (!quota_check(&owner->owner->limits, LIMIT_COUNTERS, g_hash_table_size(self->by_name) + 1,
+  if (!quota_check(&owner->registry->limits, LIMIT_COUNTERS, g_hash_table_size(self->by_name) + 1,
                    error))
     return NULL;
   counter = counter_new(name);
@@ -87,7 +87,7 @@ static bool read_numbers(void *numbers, store_row *row) {
 /* Leaves *earlier NULL if the request is new. */
 static bool find_earlier(session *owner, const char *key, PB(Numbers) **earlier, GError **error) {
   counters *self = owner->counters;
-  store *disk = owner->owner->disk;
+  store *disk = owner->registry->disk;
   for (const recent_take *oldest;
        (oldest = g_queue_peek_head(&self->by_age)) && store_settled(disk, oldest->ticket);) {
     g_queue_pop_head(&self->by_age);

@@ -39,7 +39,7 @@ static bool read_event(void *packed, store_row *row) {
 bool events_read(const session *owner, uint64_t sequence, GBytes **packed, GError **error) {
   *packed = NULL;
   return sequence > owner->summary->events ||
-         store_query(owner->owner->disk, SQL_GET_EVENT,
+         store_query(owner->registry->disk, SQL_GET_EVENT,
                      STORE_VALUES(STORE_TEXT(owner->summary->id), STORE_NUMBER(sequence)),
                      read_event, packed, error);
 }

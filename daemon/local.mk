@@ -2,7 +2,7 @@ noinst_LTLIBRARIES += libdaemon.la
 libdaemon_la_SOURCES = \
 	daemon/agreement.c daemon/agreement.h \
 	daemon/answer.c daemon/answer.h \
-	daemon/audit_totals.c daemon/audit_totals.h daemon/rpc_audits.c \
+	daemon/audit_totals.c daemon/audit_totals.h \
 	daemon/caller.h \
 	daemon/counters.c daemon/counters.h \
 	daemon/events.c daemon/events.h \
@@ -13,16 +13,19 @@ libdaemon_la_SOURCES = \
 	daemon/registry.c daemon/registry.h \
 	daemon/reports.c daemon/reports.h \
 	daemon/request.c daemon/request.h \
-	daemon/rpc.h daemon/rpc_compilers.c daemon/rpc_counters.c daemon/rpc_sessions.c \
-	daemon/rpc_sharing.c daemon/rpc_start.c daemon/rpc_trials.c \
+	daemon/rpc.h daemon/rpc_audits.c daemon/rpc_compilers.c daemon/rpc_counters.c \
+	daemon/rpc_listings.c daemon/rpc_sessions.c daemon/rpc_sharing.c daemon/rpc_start.c \
+	daemon/rpc_trials.c \
 	daemon/service.c daemon/service.h \
 	daemon/session.c daemon/session.h \
+	daemon/spelling.c daemon/spelling.h \
 	daemon/statements.c daemon/statements.h \
 	daemon/status.c daemon/status.h \
 	daemon/store.c daemon/store.h \
 	daemon/trial.c daemon/trial.h \
 	daemon/validate.c daemon/validate.h \
-	daemon/watch.c daemon/watch.h
+	daemon/watch.c daemon/watch.h \
+	lib/batch.c lib/batch.h
 libdaemon_la_LIBADD = libhealth.la libsearch.la libsupport.la $(EVENT_LIBS) $(SQLITE_LIBS) $(OPENSSL_LIBS)
 
 bin_PROGRAMS += bisectd

@@ -3,6 +3,7 @@
 #ifndef BISECT_OPEN_PIPELINE_H
 #define BISECT_OPEN_PIPELINE_H
 
+#include "batch.h"
 #include "common/gate.h"
 #include "trial.h"
 
@@ -16,9 +17,8 @@ typedef struct open_pipeline {
   bool count_lost;
   /* The client sends ReportSteps, so the daemon need not record them. */
   bool reports_itself;
-  /* Recorded steps that the trial does not have yet, and the indexes of their names. */
-  PB(StepBatch) *batch;
-  GHashTable *name_indexes;
+  /* Recorded steps that the trial does not have yet, or NULL. */
+  batch *recorded;
   /* The latest call. */
   uint64_t sequence;
   PB(Step) *last_step;

@@ -29,7 +29,7 @@ enum {
   /* The most that the configuration may ask for. Tables count their entries in 32 bits. */
   QUOTA_CEILING = 1000000000,
 
-  QUOTA_NAMES = 1000000, /* pass spellings, or probe jobs, of a trial */
+  QUOTA_NAMES = 1000000, /* pass spellings, rules or probe jobs of a trial */
   QUOTA_JOBS = 100000,   /* of one GetJobs */
   QUOTA_SHARES = 1000,   /* of a session */
   QUOTA_CALLS = 1000,    /* under way on one connection */

@@ -60,8 +60,7 @@ static void on_loss(void *context, store_ticket kept) {
 
 static bool has_expired(const registry *self, const session *old) {
   return self->retention_s &&
-         registry_now_s() - MAX(old->summary->updated, old->summary->created) >
-             (int64_t)self->retention_s &&
+         registry_now_s() - old->summary->updated > (int64_t)self->retention_s &&
          !session_has_lease(old);
 }
 

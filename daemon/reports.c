@@ -65,10 +65,10 @@ static bool forget(trial *self, bytes key) {
   return stored;
 }
 
-static bool remember_steps(trial *self, const PB(StepBatch) *batch) {
+static bool remember_steps(trial *self, const PB(StepBatch) *steps) {
   if (!self->steps)
     self->steps = detail_new();
-  return detail_add(self->steps, batch);
+  return detail_add(self->steps, steps);
 }
 
 static void drop_steps(trial *self) {
@@ -90,9 +90,9 @@ static bool read_report(void *self, store_row *row) {
 }
 
 static bool read_batch(void *self, store_row *row) {
-  AUTO_MESSAGE PB(StepBatch) *batch =
+  AUTO_MESSAGE PB(StepBatch) *steps =
       store_row_message(row, 0, &bisect__v1__step_batch__descriptor);
-  return batch && detail_batch_valid(batch) && remember_steps(self, batch);
+  return steps && detail_batch_valid(steps) && remember_steps(self, steps);
 }
 
 static bool read_name(void *context, store_row *row) {
@@ -109,7 +109,7 @@ static void complete_steps(trial *self) {
 }
 
 bool reports_load(trial *self, GError **error) {
-  store *disk = self->owner->owner->disk;
+  store *disk = self->owner->registry->disk;
   const char *id = self->record->id;
   if (!store_read(disk, SQL_GET_REPORTS, id, read_report, self, error) ||
       !store_read(disk, SQL_GET_BATCHES, id, read_batch, self, error) ||
@@ -136,11 +136,11 @@ void reports_mark_counted(trial *self, const PB(Pipeline) *pipeline) {
   write_report(self, pipeline, false);
 }
 
-bool reports_add_steps(trial *self, const PB(StepBatch) *batch) {
-  if (!remember_steps(self, batch))
+bool reports_add_steps(trial *self, const PB(StepBatch) *steps) {
+  if (!remember_steps(self, steps))
     return false;
-  WRITE(self, SQL_DROP_BATCHES, STORE_NUMBER(batch->first_number));
-  WRITE(self, SQL_PUT_BATCH, STORE_NUMBER(batch->first_number), STORE_MESSAGE(batch));
+  WRITE(self, SQL_DROP_BATCHES, STORE_NUMBER(steps->first_number));
+  WRITE(self, SQL_PUT_BATCH, STORE_NUMBER(steps->first_number), STORE_MESSAGE(steps));
   return true;
 }
 
@@ -157,11 +157,11 @@ static void add_name(trial *self, name_list list, bytes name) {
 
 bool reports_add_names(trial *self, name_list list, const bytes *names, size_t count,
                        GError **error) {
+  static const char *const nouns[NAMES_COUNT] = {
+      [NAMES_PASSES] = "passes", [NAMES_PROBES] = "probe jobs", [NAMES_RULES] = "rules"};
   if (g_hash_table_size(self->names[list]) + count > QUOTA_NAMES)
     return status_fail(error, RPC_RESOURCE_EXHAUSTED, "a trial may name at most %d %s", QUOTA_NAMES,
-                       list == NAMES_PASSES  ? "passes"
-                       : list == NAMES_RULES ? "rules"
-                                             : "probe jobs");
+                       nouns[list]);
   for (size_t i = 0; i < count; i++)
     add_name(self, list, names[i]);
   return true;
@@ -219,12 +219,7 @@ static void find_strays(trial *self) {
 }
 
 void reports_summarize(trial *self) {
-  const PB(Plan) *plan = self->record->plan;
-  bytes focus =
-      !plan->detail_pipeline.len && plan->cut ? plan->cut->pipeline : plan->detail_pipeline;
-  if (plan_inside(plan))
-    focus = plan_inside(plan)->pipeline;
-  self->record->focus = message_copy(reports_lookup(self->closed, focus));
+  self->record->focus = message_copy(reports_lookup(self->closed, plan_focus(self->record->plan)));
   complete_steps(self);
   find_stops(self);
   if (trial_is_searched(self))

@@ -16,7 +16,7 @@ open_pipeline *reports_resume(trial *self, const PB(Pipeline) *pipeline);
 /* Notes that the daemon counts this pipeline's steps, which a restart would lose. */
 void reports_mark_counted(trial *self, const PB(Pipeline) *pipeline);
 /* Takes a valid batch of the detail pipeline. Returns false if it leaves a gap. */
-bool reports_add_steps(trial *self, const PB(StepBatch) *batch);
+bool reports_add_steps(trial *self, const PB(StepBatch) *steps);
 void reports_close(trial *self, const PB(Pipeline) *pipeline);
 bool reports_add_names(trial *self, name_list list, const bytes *names, size_t count,
                        GError **error);
@@ -27,11 +27,13 @@ bool reports_is_probe(const trial *self, const PB(Pipeline) *pipeline);
 /* Whether an open pipeline has called ShouldRun, of which the disk has no record. */
 bool reports_being_asked(const trial *self);
 
-/* As the trial finishes, in this order: sets `focus`, `stops` and the strays; */
+/* A trial that finishes calls these three in this order, the second only if it is the census. */
+
+/* Sets the record's `focus` and `stops`, and notes the strays. */
 void reports_summarize(trial *self);
-/* hands the closed pipelines, less probes, to census_new; */
+/* Gives up the closed pipelines, less probes, for census_new. */
 GPtrArray *reports_take_pipelines(trial *self);
-/* and drops what a finished trial does not need. */
+/* Drops what a finished trial does not need. */
 void reports_trim(trial *self);
 
 /* Drops everything. */

@@ -9,8 +9,9 @@
 typedef void *rpc_handler(request *call, void *input);
 
 /* rpc_sessions.c */
-rpc_handler rpc_create_session, rpc_get_session, rpc_list_sessions, rpc_delete_session,
-    rpc_list_pipelines, rpc_list_steps, rpc_list_trials;
+rpc_handler rpc_create_session, rpc_get_session, rpc_delete_session;
+/* rpc_listings.c */
+rpc_handler rpc_list_sessions, rpc_list_pipelines, rpc_list_steps, rpc_list_trials;
 /* rpc_sharing.c */
 rpc_handler rpc_share_session;
 /* rpc_counters.c */

@@ -90,26 +90,26 @@ static bool wants_steps(const trial *owner, bytes key) {
 
 void *rpc_report_steps(request *call, void *input) {
   const PB(ReportStepsRequest) *asked = input;
-  const PB(StepBatch) *batch = asked->steps;
+  const PB(StepBatch) *steps = asked->steps;
   trial *owner = request_open_trial(call, asked->trial);
   if (!owner)
     return NULL;
-  if (!batch->first_number || !detail_batch_valid(batch))
+  if (!detail_batch_valid(steps))
     return status_fail(call->error, RPC_INVALID_ARGUMENT,
                        "a StepBatch needs a first number from 1, columns of equal length, and "
                        "indexes and enum values in range");
-  if (!check_steps(call, batch->first_number) ||
-      !check_steps(call, batch->first_number - 1 + batch->n_pass))
+  if (!check_steps(call, steps->first_number) ||
+      !check_steps(call, steps->first_number - 1 + steps->n_pass))
     return NULL;
   if (!wants_steps(owner, asked->pipeline) || reports_lookup(owner->closed, asked->pipeline))
     return status_fail(call->error, RPC_FAILED_PRECONDITION,
                        "the steps of '%.*s' are not wanted; send them only while it is open and "
                        "its plan has report_steps",
                        BYTES_ARG(asked->pipeline));
-  if (!reports_add_steps(owner, batch))
+  if (!reports_add_steps(owner, steps))
     return status_fail(call->error, RPC_FAILED_PRECONDITION,
                        "steps of '%.*s' before number %" PRIu64 " are missing; send them in order",
-                       BYTES_ARG(asked->pipeline), batch->first_number);
+                       BYTES_ARG(asked->pipeline), steps->first_number);
   open_pipeline *opened = reports_lookup(owner->open, asked->pipeline);
   if (opened)
     opened->reports_itself = true;

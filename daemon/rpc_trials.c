@@ -3,7 +3,7 @@
 #include "quota.h"
 #include "reports.h"
 #include "rpc.h"
-#include "search/plan.h"
+#include "spelling.h"
 
 void *rpc_renew_trial(request *call, void *input) {
   trial *found = request_open_trial(call, ((PB(TrialRequest) *)input)->trial);
@@ -23,14 +23,8 @@ void *rpc_get_jobs(request *call, void *input) {
                        QUOTA_JOBS);
   PB(GetJobsResponse) *reply = message_new(&bisect__v1__get_jobs_response__descriptor);
   reply->reported = g_hash_table_size(found->closed);
-  for (size_t i = 0; i < asked->n_jobs; i++) {
-    PB(Job) *job = plan_job(found->record->plan, found->owner->known, asked->jobs[i]);
-    job->must_run |= trial_is_census(found);
-    if (found->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
-      plan_cover_disabled_rules(job, found->owner->summary->options);
-    job->reported = GPOINTER_TO_UINT(reports_lookup(found->closed_by_job, asked->jobs[i]));
-    MESSAGE_APPEND(reply, jobs, job);
-  }
+  for (size_t i = 0; i < asked->n_jobs; i++)
+    MESSAGE_APPEND(reply, jobs, trial_job(found, asked->jobs[i]));
   return reply;
 }
 
@@ -46,7 +40,7 @@ static bool needs_no_verdict(const PB(Trial) *record) {
 static bool reuse_verdict(trial *open) {
   PB(Trial) *record = open->record;
   bytes fingerprint = record->build->fingerprint;
-  if (!record->may_reuse || open->owner->summary->options->flaky || !fingerprint.len)
+  if (!record->may_reuse || !fingerprint.len)
     return false;
   for (guint i = open->owner->finished->len; i-- > 0;) {
     const trial *done = open->owner->finished->pdata[i];
@@ -78,7 +72,7 @@ void *rpc_report_build(request *call, void *input) {
   record->build = g_steal_pointer(&asked->build);
   if (trial_is_census(found) &&
       !(agreement_check_census(found, PB_(VERDICT__VERDICT_NONE), call->error) &&
-        agreement_check_passes(found, call->error))) {
+        spelling_check_options(found, call->error))) {
     abandon(found);
     return NULL;
   }

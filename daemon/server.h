@@ -26,9 +26,9 @@ void server_adopt(server *self, int socket_fd, const caller *who);
 void server_reply(server_call *call, GBytes *reply);
 void server_refuse(server_call *call, rpc_code code, const char *message);
 
-/* With `open`, the observer may make one call of server_stream_send or server_refuse, then or
- * later. Without, the client is gone and so is the call. After server_refuse it hears nothing more.
- */
+/* Each time that it is told `open`, the observer may call server_stream_send or server_refuse once,
+ * then or later. After server_refuse it hears no more. Without `open`, the client is gone and so is
+ * the call. */
 typedef void server_observer(void *context, bool open);
 void server_stream_begin(server_call *call, server_observer *observer, void *context);
 void server_stream_send(server_call *call, GBytes *message);

@@ -5,13 +5,13 @@
 #include "events.h"
 #include "reports.h"
 
-session *session_new(registry *owner, PB(Session) *summary, char *token) {
+session *session_new(registry *sessions, PB(Session) *summary, char *token) {
   session *self = g_new(session, 1);
-  *self = (session){.owner = owner, .summary = summary, .token = token};
+  *self = (session){.registry = sessions, .summary = summary, .token = token};
   return self;
 }
 
-static void make_room(session *self) {
+static void init_loaded(session *self) {
   self->trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
   self->finished = g_ptr_array_new();
   self->alive_until_us = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -39,7 +39,7 @@ void session_free(session *self) {
 }
 
 void session_begin(session *self) {
-  make_room(self);
+  init_loaded(self);
   /* An event refers to the session's row. */
   session_write_summary(self);
   events_add_creation(self);
@@ -55,8 +55,8 @@ static int compare_finish_order(const void *a, const void *b) {
 }
 
 static bool load(session *self, GError **error) {
-  make_room(self);
-  if (!store_read(self->owner->disk, SQL_GET_TRIALS, self->summary->id, read_trial, self, error))
+  init_loaded(self);
+  if (!store_read(self->registry->disk, SQL_GET_TRIALS, self->summary->id, read_trial, self, error))
     return false;
   g_autoptr(GPtrArray) finished = g_ptr_array_new();
   for (guint i = 0; i < self->trials->len; i++) {
@@ -92,7 +92,7 @@ bool session_has_lease(const session *self) {
 }
 
 void session_unload_if_idle(session *self) {
-  if (!store_settled(self->owner->disk, self->ticket))
+  if (!store_settled(self->registry->disk, self->ticket))
     return;
   g_clear_pointer(&self->counters, counters_free);
   if (!self->trials || session_has_lease(self))

@@ -9,7 +9,7 @@
 typedef struct counters counters;
 
 struct session {
-  registry *owner;
+  registry *registry;
   PB(Session) *summary;
   char *token;
   /* Its latest write. */
@@ -33,10 +33,10 @@ struct session {
 };
 
 #define SESSION_WRITE(self, which, ...)                                                            \
-  ((self)->ticket = store_write((self)->owner->disk, which, STORE_VALUES(__VA_ARGS__)))
+  ((self)->ticket = store_write((self)->registry->disk, which, STORE_VALUES(__VA_ARGS__)))
 
 /* Takes `summary` and `token`. Follow it with session_begin, or later session_load. */
-session *session_new(registry *owner, PB(Session) *summary, char *token);
+session *session_new(registry *sessions, PB(Session) *summary, char *token);
 void session_free(session *self);
 
 /* Writes a session that the disk does not have yet. */
@@ -48,9 +48,9 @@ void session_unload_if_idle(session *self);
 
 /* Whether a driver is at work on it, and keeps renewing a trial. */
 bool session_has_lease(const session *self);
-/* Writes the summary as it is, but for `updated`. */
+/* Sets `updated`, and writes the summary. */
 void session_write_summary(session *self);
-/* Brings `updated` up to date. */
+/* The same, at most once a second. */
 void session_touch(session *self);
 
 /* The rest needs a loaded session. */

@@ -17,10 +17,10 @@ static void on_lease_end(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short w
 static trial *add(session *owner, PB(Trial) *record, char *token, uint32_t lease_ms) {
   trial *self = g_new(trial, 1);
   *self = (trial){.owner = owner, .record = record, .token = token, .lease_ms = lease_ms};
-  self->lease = evtimer_new(owner->owner->loop, on_lease_end, self);
+  self->lease = evtimer_new(owner->registry->loop, on_lease_end, self);
   reports_init(self);
   g_ptr_array_add(owner->trials, self);
-  g_hash_table_insert(owner->owner->trials, record->id, self);
+  g_hash_table_insert(owner->registry->trials, record->id, self);
   return self;
 }
 
@@ -40,8 +40,6 @@ trial *trial_start(session *owner, PB(Trial) *draft, const PB(StartTrialRequest)
   draft->number = outside ? 0 : next_number(owner);
   draft->driver = g_strdup(asked->driver);
   draft->started = registry_now_s();
-  if (!draft->plan)
-    draft->plan = message_new(&bisect__v1__plan__descriptor);
   trial *self = add(owner, draft, g_strdup(asked->token), asked->lease_ms);
   if (trial_is_searched(self))
     answer_mark_taken(owner);
@@ -64,7 +62,7 @@ trial *trial_read(session *owner, store_row *row) {
 }
 
 void trial_free(trial *self) {
-  g_hash_table_remove(self->owner->owner->trials, self->record->id);
+  g_hash_table_remove(self->owner->registry->trials, self->record->id);
   reports_clear(self);
   event_free(self->lease);
   message_free(self->record);
@@ -83,7 +81,7 @@ void trial_renew(trial *self) {
   session_hear_from(self->owner, self->record->driver, self->lease_ms);
   struct timeval time = {self->lease_ms / 1000, (suseconds_t)(self->lease_ms % 1000) * 1000};
   /* A long callback leaves the loop's idea of the time behind, which would shorten the lease. */
-  event_base_update_cache_time(self->owner->owner->loop);
+  event_base_update_cache_time(self->owner->registry->loop);
   if (self->lease_ms)
     evtimer_add(self->lease, &time);
   else
@@ -119,14 +117,26 @@ void trial_retract(trial *self) {
   end(self, PB_(TRIAL__STATE__STATE_RETRACTED));
 }
 
+static bool disables_rules(const trial *self) {
+  return self->record->kind != PB_(TRIAL__KIND__KIND_RESTORE);
+}
+
 PB(PipelinePlan) *trial_part(const trial *self, const PB(Pipeline) *pipeline) {
   const PB(Options) *options = self->owner->summary->options;
   PB(PipelinePlan) *part = plan_part(self->record->plan, options, self->owner->known, pipeline);
   part->audit = message_copy(options->audit);
   part->report_passes =
       trial_is_census(self) && (options->n_keep || options->n_only || options->n_disabled_rules);
-  if (self->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
-    for (size_t i = 0; i < options->n_disabled_rules; i++)
-      MESSAGE_APPEND(part, disabled_rules, bytes_copy(options->disabled_rules[i]));
+  for (size_t i = 0; disables_rules(self) && i < options->n_disabled_rules; i++)
+    MESSAGE_APPEND(part, disabled_rules, bytes_copy(options->disabled_rules[i]));
   return part;
+}
+
+PB(Job) *trial_job(const trial *self, bytes key) {
+  PB(Job) *job = plan_job(self->record->plan, self->owner->known, key);
+  job->must_run |= trial_is_census(self);
+  if (disables_rules(self))
+    plan_cover_disabled_rules(job, self->owner->summary->options);
+  job->reported = GPOINTER_TO_UINT(reports_lookup(self->closed_by_job, key));
+  return job;
 }

@@ -39,7 +39,7 @@ struct trial {
   detail *steps;
 };
 
-/* Opens a trial from a draft, which it takes, that has what search_next fills in. */
+/* Takes a draft with the fields that search_next sets, and opens it. */
 trial *trial_start(session *owner, PB(Trial) *draft, const PB(StartTrialRequest) *asked);
 /* Adds the trial in a row of SQL_GET_TRIALS to its session. Returns NULL if that is damaged. */
 trial *trial_read(session *owner, store_row *row);
@@ -56,6 +56,8 @@ void trial_retract(trial *self);
 
 /* Returns a pipeline's part of the plan, for message_free. */
 PB(PipelinePlan) *trial_part(const trial *self, const PB(Pipeline) *pipeline);
+/* Returns what the plan means for a job, and how much of it has reported, for message_free. */
+PB(Job) *trial_job(const trial *self, bytes key);
 
 static inline bool trial_is_open(const trial *self) {
   return self->record->state == PB_(TRIAL__STATE__STATE_OPEN);

@@ -200,8 +200,7 @@ static void want_probes(const posterior *belief) {
                 near_quantile(belief, fmod(BEST_QUANTILE + i * golden, 1)));
 }
 
-/* Returns the bracket from the highest mark that is surely good to the lowest that is likely bad.
- */
+/* Returns the bracket from the highest surely good mark to the lowest likely bad one. */
 static boundary credible(const posterior *belief) {
   const line *along = belief->along;
   span steps = {line_bottom(along), line_top(along)};

@@ -1,5 +1,6 @@
 #include "search/context.h"
 
+#include "search/plan.h"
 #include "support/message.h"
 
 static adjustment *new_items(GPtrArray *arena, size_t count) {
@@ -150,13 +151,8 @@ static int compare_overrides(const void *a, const void *b) {
 
 PB(Plan) *context_plan(context self, const census *known, point at) {
   PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
-  if (at < point_top(known)) {
-    const PB(Pipeline) *pipeline = census_at(known, point_pipeline(at));
-    plan->cut = message_new(&bisect__v1__plan__cut__descriptor);
-    plan->cut->stage = pipeline->stage;
-    plan->cut->pipeline = bytes_copy(pipeline->key);
-    plan->cut->limit = point_limit(at);
-  }
+  if (at < point_top(known))
+    plan_set_cut(plan, census_at(known, point_pipeline(at)), point_limit(at));
   for (size_t i = 0; i < self.count; i++) {
     const adjustment *item = &self.items[i];
     if (!has_effect(self, item, at))
@@ -173,8 +169,6 @@ PB(Plan) *context_plan(context self, const census *known, point at) {
 
 plan_key context_key_of_plan(const PB(Plan) *plan, const census *known) {
   plan_key key = {.at = point_top(known)};
-  if (!plan)
-    return key;
   size_t pipeline;
   if (plan->cut && census_find(known, plan->cut->pipeline, &pipeline))
     key.at = point_at(pipeline, plan->cut->limit);

@@ -27,7 +27,7 @@ static const detail *steps_upto(const line *along, boundary *found) {
   plan_key key = context_key(found->setting, search->known, found->steps.high);
   for (size_t i = 0; i < search->n_finished; i++) {
     const observation *seen = &search->finished[i];
-    if (seen->trial->kind == CONFIRM && context_keys_equal(seen->key, key) && seen->trial->plan &&
+    if (seen->trial->kind == CONFIRM && context_keys_equal(seen->key, key) &&
         bytes_equal(seen->trial->plan->detail_pipeline, census_at(search->known, pipeline)->key))
       return seen->steps;
   }
@@ -159,16 +159,15 @@ static PB(Verdict) judge_without(replay *search, context base, size_t pipeline,
 }
 
 PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culprit) {
-  const PB(Options) *options = search->options;
   size_t pipeline = point_pipeline(found->steps.low);
-  replay_progress(search, 1, 2);
+  replay_progress(search, 1, USUAL_CONFIRMATIONS);
   PB(Verdict) cured = judge_without(search, found->setting, pipeline, culprit->step->id);
   PB(Verdict) alone = context_count(found->setting, ADJUST_SKIP)
                           ? judge_without(search, (context){0}, pipeline, culprit->step->id)
                           : cured;
   /* A cure is evidence of its own: chance failures do not go away with one step. */
   bool doubted = cured == BAD || cured == SKIP;
-  if (!options->flaky) {
+  if (!search->options->flaky) {
     test_side(search, found, found->steps.high, doubted ? 2 : 0);
     test_side(search, found, found->steps.low, passes_needed(search, found, doubted));
   } else if (doubted) {
@@ -179,7 +178,6 @@ PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culpri
   culprit->cures_alone = culprit_cure(alone);
   culprit->fails_differently = replay_failures_differ(
       replay_tally(search, found->setting, found->steps.high).failure, search->failure, false);
-  culprit->plain_limit =
-      !context_skips(found->setting, pipeline) && !options->n_keep && !options->n_only;
+  culprit->plain_limit = !context_skips(found->setting, pipeline) && !replay_keeps_passes(search);
   return cured;
 }

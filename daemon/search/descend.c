@@ -81,9 +81,8 @@ static PB(Transformation) *name_rung(const ladder *climbed, uint64_t number, boo
   }
   named->rule = bytes_copy(whole->name);
   /* LLVM's flags go with its limit, which knows nothing of kept passes. */
-  const PB(Options) *options = climbed->search->options;
   bool has_flag = whole->kind == PB_(SEQUENCE__KIND__KIND_GCC_COUNTER) ||
-                  (step->stock_number && !options->n_keep && !options->n_only);
+                  (step->stock_number && !replay_keeps_passes(climbed->search));
   if (!has_flag || context_alters(climbed->setting, climbed->search->known, climbed->pipeline))
     return g_steal_pointer(&named);
   named->stock_number = whole->before + number;

@@ -4,9 +4,8 @@
 
 #include "search/plan.h"
 
-/* The step is an answer already, so few trials are spent on going around those that are unjudged.
- */
-enum { MAX_UNJUDGED_RUNGS = 10, MAX_UNJUDGED_CONFIRMATIONS = 2, USUAL_CONFIRMATIONS = 2 };
+/* The step is an answer already, so few trials go on getting around unjudged ones. */
+enum { MAX_UNJUDGED_RUNGS = 10, MAX_UNJUDGED_CONFIRMATIONS = 2 };
 
 typedef struct rung {
   uint64_t limit;
@@ -99,8 +98,7 @@ static bool probe(const ladder *self, const rung *rungs, size_t count) {
   return width > 1;
 }
 
-/* Whether the passes that were chosen to confirm the rung, and so did not lead to it, are enough.
- */
+/* Whether the passes that were chosen to confirm the rung, and did not lead to it, suffice. */
 static bool passed_afresh(const replay *search, tally runs) {
   if (search->options->flaky)
     return replay_weigh((tally){.good = runs.fresh}, search->learned) == GOOD;

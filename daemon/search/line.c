@@ -9,7 +9,7 @@ static const double BY_SIZE = 1.0 / 3;
 
 static size_t listed_pipeline(const line *self, const observation *seen) {
   size_t pipeline = SIZE_MAX;
-  if (seen->trial->plan && seen->trial->plan->detail_pipeline.len)
+  if (seen->trial->plan->detail_pipeline.len)
     census_find(self->search->known, seen->trial->plan->detail_pipeline, &pipeline);
   return pipeline;
 }
@@ -147,8 +147,6 @@ void line_clear(line *self) {
   g_free(self->before);
 }
 
-point line_next(const line *self, point at) { return canonical(self, at + 1); }
-
 point line_previous(const line *self, point at) {
   size_t pipeline = point_pipeline(at);
   if (point_limit(at) > context_floor(self->setting, pipeline))
@@ -226,7 +224,7 @@ span line_step_at(const line *self, span within, double share) {
     else
       high = middle - 1;
   }
-  return (span){low, line_next(self, low)};
+  return (span){low, canonical(self, low + 1)};
 }
 
 /* Returns what the trial reported of the pipeline, if that can be compared with another's. */

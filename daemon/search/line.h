@@ -36,8 +36,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(line, line_clear)
 static inline point line_bottom(const line *self) { return self->marks[0].at; }
 static inline point line_top(const line *self) { return self->marks[self->n_marks - 1].at; }
 
+/* Whether the plan is one of the line's. */
 bool line_holds(const line *self, plan_key key);
-point line_next(const line *self, point at);
 point line_previous(const line *self, point at);
 bool line_in_one_pipeline(const line *self, span steps);
 /* Exact within a pipeline, and an estimate of at least 2 across several. */

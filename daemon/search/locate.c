@@ -26,7 +26,8 @@ typedef struct finding {
 } finding;
 
 /* Returns the job's trial under the override after `repeats` earlier ones, or wants it. */
-static const PB(Trial) *run(const lead *self, PB(Plan__Override) *override, unsigned repeats) {
+static const observation *observe(const lead *self, PB(Plan__Override) *override, unsigned repeats,
+                                  bool with_steps) {
   replay *search = self->search;
   PB(Plan) plan = PB_(PLAN__INIT);
   plan.ask_job = self->job;
@@ -35,18 +36,33 @@ static const PB(Trial) *run(const lead *self, PB(Plan__Override) *override, unsi
     plan.overrides = &override;
     plan.n_overrides = 1;
   }
+  if (with_steps)
+    plan.detail_pipeline = self->stop->pipeline->key;
   plan_key key = context_key_of_plan(&plan, search->known);
-  for (size_t i = 0; i < search->n_finished; i++)
-    if (context_keys_equal(search->finished[i].key, key) && repeats-- == 0)
-      return search->finished[i].trial;
+  for (size_t i = 0; i < search->n_finished; i++) {
+    const observation *seen = &search->finished[i];
+    if (context_keys_equal(seen->key, key) &&
+        (!with_steps || seen->trial->plan->detail_pipeline.len) && repeats-- == 0)
+      return seen;
+  }
   replay_want_plan(search, LOCATE, message_copy(&plan));
   return NULL;
 }
 
-static const PB(Trial) *run_upto(const lead *self, uint64_t ceiling) {
+static const PB(Trial) *run(const lead *self, PB(Plan__Override) *override, unsigned repeats) {
+  const observation *seen = observe(self, override, repeats, false);
+  return seen ? seen->trial : NULL;
+}
+
+static PB(Plan__Override) capped_at(uint64_t ceiling) {
   PB(Plan__Override) override = PB_(PLAN__OVERRIDE__INIT);
   override.capped = true;
   override.ceiling = ceiling;
+  return override;
+}
+
+static const PB(Trial) *run_upto(const lead *self, uint64_t ceiling) {
+  PB(Plan__Override) override = capped_at(ceiling);
   return run(self, &override, 0);
 }
 
@@ -123,35 +139,20 @@ static finding blame_skippable(const lead *self, const PB(Step) *step) {
     return (finding){0};
   finding found = blame(self, step);
   found.culprit->cures_alone = culprit_cure(verdict_on(self, without));
-  found.culprit->plain_limit = !self->search->options->n_keep && !self->search->options->n_only;
+  found.culprit->plain_limit = !replay_keeps_passes(self->search);
   return found;
 }
 
 /* Names the step from a trial that ends just before it, and so lives to report. */
 static finding blame_numbered(const lead *self, uint64_t number) {
-  replay *search = self->search;
-  PB(Plan__Override) override = PB_(PLAN__OVERRIDE__INIT);
-  PB(Plan__Override) *overrides = &override;
-  override.pipeline = self->stop->pipeline->key;
-  override.capped = true;
-  override.ceiling = number - 1;
-  PB(Plan) plan = PB_(PLAN__INIT);
-  plan.ask_job = self->job;
-  plan.detail_pipeline = override.pipeline;
-  plan.overrides = &overrides;
-  plan.n_overrides = 1;
-  plan_key key = context_key_of_plan(&plan, search->known);
-  for (size_t i = 0; i < search->n_finished; i++) {
-    const observation *seen = &search->finished[i];
-    if (!context_keys_equal(seen->key, key) || !seen->trial->plan->detail_pipeline.len)
-      continue;
-    if (!seen->steps || detail_steps(seen->steps) < number)
-      return unsteady(self);
-    AUTO_MESSAGE PB(Step) *step = detail_get(seen->steps, number);
-    return blame_skippable(self, step);
-  }
-  replay_want_plan(search, LOCATE, message_copy(&plan));
-  return (finding){0};
+  PB(Plan__Override) override = capped_at(number - 1);
+  const observation *listing = observe(self, &override, 0, true);
+  if (!listing)
+    return (finding){0};
+  if (!listing->steps || detail_steps(listing->steps) < number)
+    return unsteady(self);
+  AUTO_MESSAGE PB(Step) *step = detail_get(listing->steps, number);
+  return blame_skippable(self, step);
 }
 
 /* The failure stayed when its step was skipped, so it is in code that always runs and never asks.
@@ -172,7 +173,7 @@ static finding seek_earlier(const lead *self, uint64_t high) {
   }
   for (uint64_t low = 0; below && high - low > 1;) {
     uint64_t middle = low + (high - low) / 2;
-    replay_progress(search, high - low, log2((double)(high - low)) + 2);
+    replay_progress(search, high - low, log2((double)(high - low)) + USUAL_CONFIRMATIONS);
     const PB(Trial) *trial = run_upto(self, middle);
     if (trial && fails_alike(self, trial, false)) {
       high = middle;

@@ -97,7 +97,7 @@ static int compare_links(const void *a, const void *b) {
 bool minimize_culprit(replay *search, const boundary *found, PB(Culprit) *culprit) {
   AUTO_MESSAGE PB(Culprit) *last = message_copy(culprit);
   chain self = {search, found->setting, {{found->steps.low, last}}, 1};
-  replay_progress(search, found->last, log2((double)found->last) + 2);
+  replay_progress(search, found->last, log2((double)found->last) + USUAL_CONFIRMATIONS);
   if (mixes_ground(search, found->setting, found->steps.low, &self.base) == PENDING)
     return false;
   boundary end = grow(&self);

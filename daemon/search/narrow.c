@@ -11,8 +11,7 @@ static const double INTERIOR_DISCOUNT = 0.25;
  * bracket by no more than this. */
 static const double SNAP_TOLERANCE = 0.1;
 
-/* For the estimate of the trials left. */
-enum { USUAL_CONFIRMATIONS = 2 };
+/* The share of steps that change the code, for the estimate of the trials left. */
 static const double USUAL_SUSPECTS = 0.25;
 
 /* The unjudged marks in a bracket. */

@@ -50,8 +50,7 @@ static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
   bytes job = census_job_key(pipeline);
   if (pipeline->stage > plan->cut->stage && unseen_are_off(plan, known, job))
     return 0;
-  /* A link's own pipeline decides how many partitions follow it, so a limit there makes new ones.
-   */
+  /* A link's own pipeline decides which partitions follow it, so a limit there makes new ones. */
   bool partition = pipeline->stage == PB_(STAGE__STAGE_LINK) && census_find(known, job, &index) &&
                    census_at(known, index)->stage == pipeline->stage;
   return partition && limit_of_seen(plan, known, index) != UNLIMITED ? 0 : UNLIMITED;
@@ -153,25 +152,34 @@ void plan_cover_disabled_rules(PB(Job) *job, const PB(Options) *options) {
 }
 
 const PB(Plan__Override) *plan_inside(const PB(Plan) *plan) {
-  for (size_t i = 0; plan && i < plan->n_overrides; i++)
+  for (size_t i = 0; i < plan->n_overrides; i++)
     if (plan->overrides[i]->inside)
       return plan->overrides[i];
   return NULL;
+}
+
+bytes plan_focus(const PB(Plan) *plan) {
+  const PB(Plan__Override) *limited = plan_inside(plan);
+  if (plan->detail_pipeline.len)
+    return plan->detail_pipeline;
+  return limited ? limited->pipeline : plan->cut ? plan->cut->pipeline : bytes_of(NULL);
+}
+
+void plan_set_cut(PB(Plan) *plan, const PB(Pipeline) *pipeline, uint64_t limit) {
+  plan->cut = message_new(&bisect__v1__plan__cut__descriptor);
+  plan->cut->stage = pipeline->stage;
+  plan->cut->pipeline = bytes_copy(pipeline->key);
+  plan->cut->limit = limit;
 }
 
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit) {
   PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
   if (limit >= census_steps(known))
     return plan;
-  for (size_t i = census_locate(known, limit + 1); i < census_size(known); i++) {
+  for (size_t i = census_locate(known, limit + 1); i < census_size(known) && !plan->cut; i++) {
     const PB(Pipeline) *pipeline = census_at(known, i);
-    if (!pipeline->skippable)
-      continue;
-    plan->cut = message_new(&bisect__v1__plan__cut__descriptor);
-    plan->cut->stage = pipeline->stage;
-    plan->cut->pipeline = bytes_copy(pipeline->key);
-    plan->cut->limit = limit >= pipeline->first_number ? limit + 1 - pipeline->first_number : 0;
-    break;
+    if (pipeline->skippable)
+      plan_set_cut(plan, pipeline, limit - MIN(limit, pipeline->first_number - 1));
   }
   return plan;
 }

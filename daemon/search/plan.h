@@ -4,7 +4,7 @@
 
 #include "search/census.h"
 
-/* Returns the pipeline's part, for message_free, all but `report_passes`. A pipeline that the
+/* Returns the pipeline's part, for message_free, less what trial_part adds. A pipeline that the
  * census never saw is off if its stage lies after the cut's and the census saw its job in that
  * stage, or if it is a link's and the cut holds back the link's own pipeline. Else it runs in full.
  * So does one with no skippable step, which spares it a recompile. */
@@ -17,8 +17,14 @@ PB(Job) *plan_job(const PB(Plan) *plan, const census *known, bytes job);
 /* Makes a job's digest cover the rules that the session switches off. */
 void plan_cover_disabled_rules(PB(Job) *job, const PB(Options) *options);
 
-/* Returns the override that limits transformations, or NULL. `plan` may be NULL. */
+/* Returns the override that limits transformations, or NULL. */
 const PB(Plan__Override) *plan_inside(const PB(Plan) *plan);
+
+/* Returns the key of the pipeline whose report becomes Trial.focus, borrowed, or an empty one. */
+bytes plan_focus(const PB(Plan) *plan);
+
+/* Gives a plan that has none a cut at this limit in the pipeline. */
+void plan_set_cut(PB(Plan) *plan, const PB(Pipeline) *pipeline, uint64_t limit);
 
 /* Returns the plan that runs global steps 1 to `limit`, for message_free. */
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit);

@@ -28,8 +28,6 @@ static PB(Verdict) verdict_of(const replay *self, const PB(Trial) *trial) {
     return trial->tested && !self->options->build_is_test && trial->verdict != SKIP ? trial->verdict
                                                                                     : PENDING;
   case LOCATE:
-  case PB_(TRIAL__KIND__KIND_INSPECT):
-  case PB_(TRIAL__KIND__KIND_RESTORE):
     return PENDING;
   default:
     if (trial->verdict == BAD && self->options->build_is_test && self->n_finished &&
@@ -42,9 +40,6 @@ static PB(Verdict) verdict_of(const replay *self, const PB(Trial) *trial) {
 static const PB(Failure) *failure_of(const replay *self, const PB(Trial) *trial) {
   if (trial->failure)
     return trial->failure;
-  for (size_t i = 0; trial->reused_from && i < self->n_finished; i++)
-    if (self->finished[i].trial->number == trial->reused_from)
-      return self->finished[i].failure;
   return self->options->build_is_test && trial->build ? trial->build->failure : NULL;
 }
 
@@ -71,13 +66,8 @@ void replay_init(replay *self, const search_input *input) {
     const search_trial *next = &input->finished[self->n_finished];
     self->finished[self->n_finished] = observe(self, next->trial, next->steps);
   }
-  /* A census that a new driver repeats, or a trial outside the search, will tell it nothing. */
-  for (size_t i = 0; i < input->n_open; i++) {
-    PB(Trial__Kind) kind = input->open[i]->kind;
-    if (kind != PB_(TRIAL__KIND__KIND_CENSUS) && kind != PB_(TRIAL__KIND__KIND_INSPECT) &&
-        kind != PB_(TRIAL__KIND__KIND_RESTORE))
-      self->open[self->n_open++] = observe(self, input->open[i], NULL);
-  }
+  for (; self->n_open < input->n_open; self->n_open++)
+    self->open[self->n_open] = observe(self, input->open[self->n_open], NULL);
   self->drivers = MAX(self->drivers, (unsigned)self->n_open + 1);
 }
 
@@ -113,6 +103,10 @@ const char *replay_name(replay *self, bytes name) { return keep_text(self, text_
 
 const char *replay_subject(const replay *self) {
   return self->options->build_is_test ? "build" : "test";
+}
+
+bool replay_keeps_passes(const replay *self) {
+  return self->options->n_keep || self->options->n_only;
 }
 
 bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool output_counts) {
@@ -171,9 +165,9 @@ static bool claim_open(replay *self, PB(Trial__Kind) kind, const PB(Plan) *plan)
   for (size_t i = 0; i < self->n_open; i++) {
     observation *other = &self->open[i];
     const PB(Trial) *trial = other->trial;
-    bytes reported = trial->plan ? trial->plan->detail_pipeline : bytes_of(NULL);
     if (!other->claimed && context_keys_equal(other->key, key) &&
-        (kind == PROBE || kind == trial->kind) && bytes_equal(reported, plan->detail_pipeline)) {
+        (kind == PROBE || kind == trial->kind) &&
+        bytes_equal(trial->plan->detail_pipeline, plan->detail_pipeline)) {
       other->claimed = true;
       return true;
     }

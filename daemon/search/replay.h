@@ -85,6 +85,9 @@ const char *replay_name(replay *self, bytes name);
 /* "test", or "build" where the build is the test. */
 const char *replay_subject(const replay *self);
 
+/* Whether `keep` or `only` makes some passes always run, which no stock limit would. */
+bool replay_keeps_passes(const replay *self);
+
 /* Whether both failures are known and differ in status, or else in their output if that counts. */
 bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool output_counts);
 
@@ -107,6 +110,9 @@ PB(Verdict) replay_weigh(tally runs, rates assumed);
  * often enough, and one trial that cannot be judged is tried again. */
 PB(Verdict) replay_judge(replay *self, PB(Trial__Kind) kind, context setting, point at);
 
+/* For estimates of the trials left. */
+enum { USUAL_CONFIRMATIONS = 2 };
+/* Sets the response's progress, unless a trial has been wanted already. */
 void replay_progress(replay *self, uint64_t candidates, double trials_left);
 
 /* The conclusion is built up along the way, and is dropped if a trial is wanted after all. */

@@ -116,7 +116,7 @@ static void say_what_is_left(replay *search) {
                "need it, instruction selection (expand), register allocation (ira, reload), "
                "shrink-wrapping (try -fno-shrink-wrap), the tidying of jumps (try "
                "-fno-crossjumping) and the target's own last pass (mach).");
-  if (search->options->n_keep || search->options->n_only)
+  if (replay_keeps_passes(search))
     replay_say(search, "The passes that --keep or --only left on still ran, and the culprit may "
                        "be among them: search again without those options.");
   replay_say(search,
@@ -134,7 +134,7 @@ static bool has_skippable_steps(replay *search) {
   conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER));
   replay_say(search, "The %s fails, but the build ran no optimization step that can be skipped. %s",
              replay_subject(search),
-             search->options->n_keep || search->options->n_only
+             replay_keeps_passes(search)
                  ? "Check that --keep and --only leave some pass to search."
                  : "Check that it compiles with optimization, such as -O2.");
   return false;

@@ -14,10 +14,11 @@ typedef struct search_trial {
   const detail *steps;
 } search_trial;
 
+/* Every trial has a plan and a number, and only the first finished one is a census. */
 typedef struct search_input {
   const PB(Options) *options;
   const census *known;
-  /* In the order in which they finished. The first is the census, and no other is one. */
+  /* In the order in which they finished. */
   const search_trial *finished;
   size_t n_finished;
   /* Trials that other drivers are running. */

@@ -67,10 +67,7 @@ static const detail *build(session *self, PB(Trial) *trial) {
   const PB(Plan) *plan = trial->plan;
   target_build(self->project, plan, &self->setup->options, self->known, trial->only_job);
   trial->build = message_new(&bisect__v1__build__descriptor);
-  bytes focus =
-      plan->detail_pipeline.len || !plan->cut ? plan->detail_pipeline : plan->cut->pipeline;
-  if (plan_inside(plan))
-    focus = plan_inside(plan)->pipeline;
+  bytes focus = plan_focus(plan);
   const detail *steps = NULL;
   digest fingerprint = {{0}};
   for (size_t i = 0; i < self->project->files->len; i++) {

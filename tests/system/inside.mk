@@ -1,10 +1,5 @@
 TESTS += tests/system/inside.test tests/system/inside-pass.test
 
-check_PROGRAMS += tests/unit/inside tests/simulation/descent
-TESTS += tests/unit/inside tests/simulation/descent
-tests_unit_inside_LDADD = libunit.la libbisect_core.la
-tests_simulation_descent_LDADD = libsimulation.la
-
 if HAVE_LLVM_19
 # Without -rpath, libtool would not make a shared object of a module that is never installed.
 check_LTLIBRARIES += peephole.la

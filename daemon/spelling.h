@@ -1,0 +1,11 @@
+/* Whether the passes and rules that a session's options name exist. */
+#ifndef BISECT_SPELLING_H
+#define BISECT_SPELLING_H
+
+#include "trial.h"
+
+/* Fails with RPC_INVALID_ARGUMENT, and suggests others, if `keep`, `only` or `disabled_rules` has a
+ * name that no compiler reported under this open census. */
+bool spelling_check_options(const trial *open, GError **error);
+
+#endif
