@@ -33,10 +33,8 @@ bool by_hand_attach(subject *on, trial *current, bool create, GError **error) {
                      .record = open_trial(on->home)};
   if (!current->record)
     return true;
-  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
-  request.trial = current->record->id;
   g_autoptr(GError) cause = NULL;
-  if (connection_send(on->daemon, "RenewTrial", &request, &cause))
+  if (trial_renew(current, &cause))
     return true;
   trial_clear(current);
   if (connection_failed_with(cause, RPC_ABORTED))
@@ -94,12 +92,12 @@ bool by_hand_advance(subject *on, trial *current, PB(StartTrialRequest) *request
     }
     if (!try_alone(current, error))
       return false;
-    if (current->record->state != PB_(TRIAL__STATE__STATE_OPEN))
+    if (!trial_is_open(current))
       continue;
     outputs_mend_others(on->home);
     if (!trial_prepare(current, error)) {
       trial_leave(on->home);
-      connection_nudge(on->daemon, "AbandonTrial", current->record->id);
+      trial_abandon(current);
       return false;
     }
     if (current->record->kind == PB_(TRIAL__KIND__KIND_PROBE) && reply->progress) {
@@ -128,8 +126,7 @@ static bool check(trial *current, PB(Verdict) verdict, outcome *built, GError **
   return error_set(error, "%s.\nNo verdict was recorded. Next: %s.", finding->message,
                    result == TRUST_FAILED ? "say skip, since this trial does not build"
                    : result == TRUST_BUILD_AGAIN
-                       ? "it has been marked as out of date, so build and "
-                         "test again"
+                       ? "it has been marked as out of date, so build and test again"
                        : "mend that, then build and test again");
 }
 

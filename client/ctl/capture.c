@@ -14,6 +14,10 @@ enum {
   QUOTED_BYTES = 4096,
 };
 
+GRegex *capture_pattern(const char *text, GError **error) {
+  return g_regex_new(text, G_REGEX_RAW | G_REGEX_MULTILINE, 0, error);
+}
+
 bool capture_begin(capture *self, const char *path, const char *title, const GRegex *expected,
                    GError **error) {
   FILE *log = fopen(path, "ae");

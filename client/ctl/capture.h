@@ -19,6 +19,9 @@ typedef struct capture {
   bool matched;
 } capture;
 
+/* Compiles a pattern for `expected`. */
+GRegex *capture_pattern(const char *text, GError **error);
+
 /* Appends to the log, under a line that shows `title`. `expected` may be NULL. */
 bool capture_begin(capture *self, const char *path, const char *title, const GRegex *expected,
                    GError **error);

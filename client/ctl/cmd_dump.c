@@ -50,15 +50,13 @@ static bool take(dump *self, const PB(Pipeline) *pipeline, GError **error) {
   if (!bench)
     return false;
   recipe compile;
-  bool alone =
-      recipe_init(&compile, bench,
-                  jobs_find(on->home->table, pipeline->job.len ? pipeline->job : pipeline->key)) &&
-      recipe_is_current(&compile);
+  bool alone = recipe_init(&compile, bench, jobs_find(on->home->table, jobs_key_of(pipeline))) &&
+               recipe_is_current(&compile);
   snapshot step = {.bench = bench,
                    .pipeline = pipeline,
                    .number = self->number - pipeline->first_number + 1,
                    .compile = alone ? &compile : NULL};
-  /* Only to skip the step by itself is its name a must. */
+  /* The step's name is needed to skip it alone, and otherwise is only shown. */
   g_autoptr(GError) trouble = NULL;
   g_autoptr(GPtrArray) steps = steps_fetch(on, pipeline, self->later_steps_run ? error : NULL);
   if (steps && step.number <= steps->len)

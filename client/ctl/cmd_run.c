@@ -1,9 +1,6 @@
 /* bisectctl run */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "ctl/by_hand.h"
+#include "ctl/capture.h"
 #include "ctl/commands.h"
 #include "ctl/driver.h"
 #include "ctl/outputs.h"
@@ -34,11 +31,10 @@ typedef struct run {
 } run;
 
 static void run_clear(run *self) {
-  char *texts[] = {self->build, self->test,   self->clean,         self->name,
-                   self->json,  self->expect, self->build_timeout, self->test_timeout};
+  char *texts[] = {self->build,  self->test,   self->clean,         self->name,        self->json,
+                   self->bundle, self->expect, self->build_timeout, self->test_timeout};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
-  g_free(self->bundle);
   message_free(self->options);
   g_clear_pointer(&self->expected, g_regex_unref);
   subject_clear(&self->on);
@@ -78,19 +74,15 @@ static bool parse(run *self, invocation *call, GError **error) {
   self->options->expect = bytes_copy(bytes_of(self->expect));
   self->options->build_is_test = !self->test;
   if (self->expect)
-    self->expected = g_regex_new(self->expect, G_REGEX_RAW | G_REGEX_MULTILINE, 0, error);
+    self->expected = capture_pattern(self->expect, error);
   g_prefix_error(error, "--expect: ");
   return !self->expect || self->expected;
 }
 
 /* Before hours of work, and so that an earlier result is never taken for this one. */
 static bool claim_json(run *self, GError **error) {
-  int fd = self->json ? open(self->json, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
-  if (fd >= 0)
-    close(fd);
-  if (fd >= 0 || !self->json)
+  if (!self->json || file_write(self->json, bytes_of(""), false, error))
     return true;
-  error_set(error, "cannot write %s: %s", self->json, g_strerror(errno));
   g_clear_pointer(&self->json, g_free);
   return false;
 }
@@ -155,10 +147,8 @@ static bool search(run *self, const char *server, GError **error) {
   work.current.session = self->on.session;
   self->answered = done;
   done = done && (!self->bundle || bundle_make(&work, self->bundle, error));
-  g_autoptr(GError) trouble = NULL;
-  if (done && !driver_restore(&work, &trouble))
-    cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
-               trouble->message);
+  if (done)
+    driver_restore(&work);
   driver_leave(&work);
   if (done)
     tree_empty(self->on.home, "saved");

@@ -37,7 +37,7 @@ static bool print_steps(const subject *on, const PB(Pipeline) *pipeline, GError 
   return true;
 }
 
-/* A key or a path as it is goes before the end of a path. */
+/* 2 for the pipeline's key or its source's whole path, 1 for the end of that path, and else 0. */
 static int closeness(const PB(Pipeline) *pipeline, const char *given, const char *relative) {
   g_autofree char *source = bytes_to_text(pipeline->source);
   g_autofree char *ending = g_strconcat("/", given, NULL);

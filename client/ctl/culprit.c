@@ -26,8 +26,13 @@ bytes culprit_source(const PB(Culprit) *culprit) {
   return mixed && culprit->step->file.len ? culprit->step->file : pipeline->source;
 }
 
+bytes culprit_place(const PB(Culprit) *culprit) {
+  bytes source = culprit_source(culprit);
+  return source.len ? source : culprit->pipeline->key;
+}
+
 static const job *find_job(const PB(Pipeline) *pipeline, const tree *home) {
-  return home ? jobs_find(home->table, pipeline->job.len ? pipeline->job : pipeline->key) : NULL;
+  return home ? jobs_find(home->table, jobs_key_of(pipeline)) : NULL;
 }
 
 /* Debug info spells a path from the compile's folder, or from the part of it that the two share. */

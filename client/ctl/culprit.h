@@ -10,6 +10,8 @@ const char *culprit_unit(PB(Unit) unit);
 const char *culprit_kind(const PB(Culprit) *culprit);
 /* The source file, which may be empty. It borrows from the culprit. */
 bytes culprit_source(const PB(Culprit) *culprit);
+/* The same, or else the pipeline's key. */
+bytes culprit_place(const PB(Culprit) *culprit);
 /* The file that defines the unit, for g_free, which may be empty. It is relative to the work tree
  * if `home`, which may be NULL, has the compile. */
 char *culprit_file(const PB(Culprit) *culprit, const tree *home);

@@ -19,12 +19,6 @@ enum {
   WAIT_US = 200000,
 };
 
-static bool renew(driver *self, GError **error) {
-  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
-  request.trial = self->current.record->id;
-  return connection_send(self->current.daemon, "RenewTrial", &request, error);
-}
-
 /* A daemon that is away may be back before it is needed, so only its refusal stops a command. */
 static bool tick(void *context, GError **error) {
   driver *self = context;
@@ -35,7 +29,7 @@ static bool tick(void *context, GError **error) {
   self->renewed_us = now;
   return connection_nudge(self->current.daemon, "RenewTrial", self->current.record->id) !=
              RPC_ABORTED ||
-         renew(self, error);
+         trial_renew(&self->current, error);
 }
 
 /* Takes `how.environment`. */
@@ -120,10 +114,6 @@ static bool give_verdict(driver *self, PB(Verdict) verdict, const outcome *ran, 
   return trial_record_verdict(&self->current, &request, error);
 }
 
-static bool is_open(const driver *self) {
-  return self->current.record && self->current.record->state == PB_(TRIAL__STATE__STATE_OPEN);
-}
-
 /* Returns VERDICT_NONE, with an error, if the test says nothing about the plan. */
 static PB(Verdict) run_test(driver *self, outcome *tested, GError **error) {
   trial *current = &self->current;
@@ -180,12 +170,12 @@ static bool build_and_judge(driver *self, GError **error) {
            (!outcome_failed(&built) || error_set(error, "the build failed"));
   if (current->record->needs_test && !outcome_failed(&built))
     return trial_report_build(current, report, error) &&
-           (!is_open(self) || test(self, report, error));
+           (!trial_is_open(current) || test(self, report, error));
 
   PB(Verdict) verdict = judge_build(current, &built, report->build, error);
   return verdict && (self->test || trust_check_test(current, error)) &&
          trial_report_build(current, report, error) &&
-         (!is_open(self) || give_verdict(self, verdict, &built, !self->test, error));
+         (!trial_is_open(current) || give_verdict(self, verdict, &built, !self->test, error));
 }
 
 /* Leaves the trial open if the whole build is needed after all. */
@@ -201,15 +191,14 @@ static bool replay(driver *self, const job *compile, GError **error) {
   PB(Verdict) verdict =
       outcome_failed(&ran) ? PB_(VERDICT__VERDICT_BAD) : PB_(VERDICT__VERDICT_GOOD);
   return trial_report_build(current, report, error) &&
-         (!is_open(self) || give_verdict(self, verdict, &ran, true, error));
+         (!trial_is_open(current) || give_verdict(self, verdict, &ran, true, error));
 }
 
 static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
-  self->renewed_us = g_get_monotonic_time();
   progress_begin(&self->shown, self->current.record, ahead);
   const job *compile = self->current.record->needs_test ? NULL : replay_find(&self->current);
   bool done = (!compile || replay(self, compile, error)) &&
-              (!is_open(self) || build_and_judge(self, error));
+              (!trial_is_open(&self->current) || build_and_judge(self, error));
   progress_end(&self->shown, done ? self->current.record : NULL);
   return done;
 }
@@ -220,6 +209,7 @@ static PB(StartTrialResponse) *start(driver *self, PB(StartTrialRequest) *reques
     return NULL;
   self->lease_ms = MIN(MAX(lease_s, 1) * 1000, UINT32_MAX);
   request->lease_ms = (uint32_t)self->lease_ms;
+  self->renewed_us = g_get_monotonic_time();
   return trial_start(&self->current, request, error);
 }
 
@@ -254,7 +244,6 @@ bool driver_begin_aside(driver *self, PB(Plan) *plan, GError **error) {
   request.want_case = PB_(START_TRIAL_REQUEST__WANT_ASIDE);
   request.aside = plan;
   AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
-  self->renewed_us = g_get_monotonic_time();
   return reply && (self->current.record || error_set(error, "the daemon gave no trial"));
 }
 
@@ -274,18 +263,18 @@ PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
 }
 
 void driver_end_aside(driver *self) {
-  if (is_open(self))
-    connection_nudge(self->current.daemon, "AbandonTrial", self->current.record->id);
+  trial_abandon(&self->current);
   g_clear_pointer(&self->current.record, message_free);
   self->current.stand_in = NULL;
 }
 
 process driver_limits(driver *self) {
-  return (process){
-      .timeout_ms = build_timeout_ms(self), .tick = is_open(self) ? tick : NULL, .context = self};
+  return (process){.timeout_ms = build_timeout_ms(self),
+                   .tick = trial_is_open(&self->current) ? tick : NULL,
+                   .context = self};
 }
 
-bool driver_restore(driver *self, GError **error) {
+static bool restore(driver *self, GError **error) {
   tree *home = self->current.home;
   /* Where the build is the test, it fails with everything on. */
   if (!home->state->dirty || !jobs_any_tainted(home->table) || !self->test)
@@ -298,13 +287,19 @@ bool driver_restore(driver *self, GError **error) {
   return reply && (!self->current.record || run_trial(self, NULL, error));
 }
 
+void driver_restore(driver *self) {
+  g_autoptr(GError) trouble = NULL;
+  if (!restore(self, &trouble))
+    cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
+               trouble->message);
+}
+
 bool driver_build_once(driver *self, outcome *built, GError **error) {
   trial *current = &self->current;
   PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
   AUTO_MESSAGE PB(StartTrialResponse) *reply = start(self, &request, error);
   if (!reply || (!current->record && !error_set(error, "the daemon started no trial")))
     return false;
-  self->renewed_us = g_get_monotonic_time();
   if (!trial_prepare(current, error) || (self->clean && !clean(self, error)))
     return false;
   process how = {.line = self->build,
@@ -316,7 +311,6 @@ bool driver_build_once(driver *self, outcome *built, GError **error) {
 void driver_leave(driver *self) {
   progress_end(&self->shown, NULL);
   trial_leave(self->current.home);
-  if (is_open(self))
-    connection_nudge(self->current.daemon, "AbandonTrial", self->current.record->id);
+  trial_abandon(&self->current);
   trial_clear(&self->current);
 }

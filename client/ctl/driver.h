@@ -35,8 +35,9 @@ void driver_end_aside(driver *self);
 /* The timeout for one compile, and the tick that keeps an open trial. */
 process driver_limits(driver *self);
 
-/* Builds the tree with everything on, if its outputs may hold skipped steps. */
-bool driver_restore(driver *self, GError **error);
+/* Builds the tree with everything on, if its outputs may hold skipped steps. A failure is only a
+ * warning, since driver_leave sees to the rest. */
+void driver_restore(driver *self);
 
 /* Cleans and builds in a new session's first trial, which it leaves open. */
 bool driver_build_once(driver *self, outcome *built, GError **error);

@@ -10,7 +10,7 @@ typedef struct progress {
   const char *phase;
   uint32_t number;
   int64_t began_us;
-  /* The probes and confirmations so far, for the estimate. */
+  /* The trials so far, for the estimate. */
   int64_t spent_us;
   unsigned trials;
   bool line_shown;

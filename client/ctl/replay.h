@@ -6,7 +6,7 @@
 #include "ctl/process.h"
 #include "ctl/trial.h"
 
-/* Returns the trial's `only_job` if it can be run so, and still has the census's input. */
+/* Returns the trial's `only_job` if it can be run by itself, and still has the census's input. */
 const job *replay_find(const trial *self);
 
 /* `how` gives the timeout and the tick. */

@@ -15,6 +15,10 @@ const char *result_status(const PB(Session) *session) {
   }
 }
 
+const char *result_subject(const PB(Session) *session) {
+  return session->options->build_is_test ? "build" : "test";
+}
+
 static bool is_whole(const PB(Culprit) *culprit) {
   return culprit->pipeline && culprit->step && culprit->step->id;
 }

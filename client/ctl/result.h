@@ -19,6 +19,9 @@ struct json_t *text_or_null(bytes value);
 /* "found", "not-reproduced", "not-optimizer" or "inconclusive", or "searching" until then. */
 const char *result_status(const PB(Session) *session);
 
+/* "test", or "build" where the build is the test. */
+const char *result_subject(const PB(Session) *session);
+
 /* Fails unless every culprit has its pipeline and step, as all of the above need. */
 bool result_check(const PB(Session) *session, GError **error);
 

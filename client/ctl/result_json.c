@@ -1,7 +1,5 @@
 /* docs/results.md describes the fields. One that does not apply or is not known is null. */
-#include <errno.h>
 #include <jansson.h>
-#include <stdio.h>
 
 #include "ctl/culprit.h"
 #include "ctl/gcc_advice.h"
@@ -125,10 +123,7 @@ static json_t *describe(const PB(Session) *session, const tree *home, const GErr
 bool result_write_json(const char *path, const PB(Session) *session, const tree *home,
                        const GError *failure, GError **error) {
   json_auto_t *object = describe(session, home, failure);
-  FILE *file = fopen(path, "we");
-  bool written = file && json_dumpf(object, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
-                 fputc('\n', file) != EOF;
-  if (file && fclose(file) != 0)
-    written = false;
-  return written || error_set(error, "cannot write %s: %s", path, g_strerror(errno));
+  g_autofree char *text = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+  g_autofree char *lines = g_strconcat(text, "\n", NULL);
+  return file_write(path, bytes_of(lines), false, error);
 }

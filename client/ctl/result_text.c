@@ -8,14 +8,10 @@
 
 enum { PRINTED_LEFT_OUT = 10 };
 
-static bytes source_of(const PB(Culprit) *culprit) {
-  return culprit_source(culprit).len ? culprit_source(culprit) : culprit->pipeline->key;
-}
-
 static void print_place(const PB(Culprit) *culprit, const PB(Session) *session, const tree *home) {
   g_autofree char *file = culprit_file(culprit, home);
   const PB(Step) *step = culprit->step;
-  cli_print("  Source:    %.*s", BYTES_ARG(source_of(culprit)));
+  cli_print("  Source:    %.*s", BYTES_ARG(culprit_place(culprit)));
   if (step->file.len && step->line)
     cli_print("  Line:      %s:%u", file, step->line);
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
@@ -60,13 +56,13 @@ static void print_chain(const PB(Culprit) *culprit, const char *subject) {
   for (size_t i = 0; i < culprit->n_chain; i++) {
     const PB(Culprit) *link = culprit->chain[i];
     g_autofree char *title = culprit_title(link->step->id);
-    cli_print("    %zu. %s, in %.*s", i + 1, title, BYTES_ARG(source_of(link)));
+    cli_print("    %zu. %s, in %.*s", i + 1, title, BYTES_ARG(culprit_place(link)));
   }
 }
 
 static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session,
                           const tree *home) {
-  const char *subject = session->options->build_is_test ? "build" : "test";
+  const char *subject = result_subject(session);
   g_autofree char *title = culprit_title(culprit->step->id);
   cli_print("Found: %s", title);
   print_place(culprit, session, home);
@@ -124,7 +120,7 @@ void result_print(const PB(Session) *session, const tree *home) {
   for (size_t i = 0; i < conclusion->n_culprits; i++)
     print_culprit(conclusion->culprits[i], session, home);
   if (conclusion->n_culprits)
-    print_caveats(conclusion, session->options->build_is_test ? "build" : "test");
+    print_caveats(conclusion, result_subject(session));
   else
     print_no_culprit(conclusion);
   if (conclusion->message.len)

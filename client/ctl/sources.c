@@ -61,12 +61,8 @@ bool sources_record(const tree *home, digest *sum, GError **error) {
       add_file(&work, inputs->paths[i], false);
   }
   *sum = work.sum;
-  g_autofree char *path = tree_path(home, "sources");
   g_autoptr(GBytes) packed = message_pack(list);
-  return g_file_set_contents_full(
-      path, g_bytes_get_size(packed) ? g_bytes_get_data(packed, NULL) : "",
-      (gssize)g_bytes_get_size(packed),
-      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+  return tree_write(home, "sources", packed, error);
 }
 
 static bool unchanged(const Tree__Sources__File *file, const char *path) {

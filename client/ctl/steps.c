@@ -37,7 +37,7 @@ static bool inspect(const subject *on, const PB(Pipeline) *pipeline, GError **er
     error_set(error, "compiling %.*s failed", BYTES_ARG(pipeline->key));
     capture_quote(log_path, error);
   }
-  connection_nudge(on->daemon, "AbandonTrial", current.record->id);
+  trial_abandon(&current);
   return false;
 }
 

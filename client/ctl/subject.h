@@ -9,13 +9,13 @@
 typedef struct subject {
   connection *daemon;
   PB(Session) *session;
-  /* With its journal read, and not locked. NULL if this user has none for the session. */
+  /* NULL until the command has found or opened one. */
   tree *home;
 } subject;
 
 /* Parses the command line, whose first operand is the session's name, and fetches the session. */
 bool subject_open(subject *self, invocation *call, const GOptionEntry *options, GError **error);
-/* Finds `home`. */
+/* Sets `home`, if this user has one for the session, and reads its journal without locking it. */
 void subject_find_tree(subject *self);
 bool subject_refresh(subject *self, GError **error);
 

@@ -4,10 +4,10 @@
 
 #include "ctl/tree.h"
 
-/* The variables that a build's differs in, ended by NULL. */
+/* The variables that surroundings_for_build sets, ended by NULL. */
 extern const char *const surroundings_variables[];
 
-/* Ours, less whatever `session env` has put in it. */
+/* Ours, but outside any session that `session env` has brought it into. */
 char **surroundings_outside(void);
 
 /* A tool that uses libbisect by itself takes part, but no compiler is wrapped. */

@@ -83,14 +83,18 @@ bool tree_lock(tree *self, unsigned wait_ms, GError **error) {
   return self->state || !had_state || error_set(error, "%s has just been removed", self->folder);
 }
 
+bool tree_write(const tree *self, const char *name, GBytes *content, GError **error) {
+  g_autofree char *path = tree_path(self, name);
+  return g_file_set_contents_full(
+      path, g_bytes_get_data(content, NULL) ?: "", (gssize)g_bytes_get_size(content),
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+}
+
 bool tree_save(tree *self, GError **error) {
   g_autoptr(GBytes) packed = message_pack(self->state);
-  g_autofree char *path = tree_path(self, "state");
   if (self->saved && g_bytes_equal(self->saved, packed))
     return true;
-  if (!g_file_set_contents_full(
-          path, g_bytes_get_data(packed, NULL), (gssize)g_bytes_get_size(packed),
-          G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error))
+  if (!tree_write(self, "state", packed, error))
     return false;
   g_bytes_unref(self->saved);
   self->saved = g_steal_pointer(&packed);
@@ -204,13 +208,9 @@ void tree_remove(const tree *self) {
   rmdir(parent);
 }
 
-static char *log_path(const tree *self, uint32_t number, const char *phase) {
-  return number ? g_strdup_printf("%s/logs/%u-%s.log", self->folder, number, phase)
-                : g_strdup_printf("%s/logs/extra-%s.log", self->folder, phase);
-}
-
 char *tree_log_path(const tree *self, const PB(Trial) *trial, const char *phase) {
-  return log_path(self, trial->number, phase);
+  return trial->number ? g_strdup_printf("%s/logs/%u-%s.log", self->folder, trial->number, phase)
+                       : g_strdup_printf("%s/logs/extra-%s.log", self->folder, phase);
 }
 
 void tree_prune_logs(const tree *self, const PB(Trial) *trial) {

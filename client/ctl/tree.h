@@ -40,7 +40,8 @@ enum { TREE_WAIT_MS = 5000 };
 /* Takes in what has been added to the journal. */
 void tree_read_journal(tree *self);
 
-/* Puts the state on disk, durably. */
+/* These put one of its files, or the state, on disk durably. */
+bool tree_write(const tree *self, const char *name, GBytes *content, GError **error);
 bool tree_save(tree *self, GError **error);
 
 /* Forgets every job, for a new census. */

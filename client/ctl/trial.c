@@ -36,6 +36,21 @@ bool trial_is_census(const trial *self) {
   return self->record && self->record->kind == PB_(TRIAL__KIND__KIND_CENSUS);
 }
 
+bool trial_renew(const trial *self, GError **error) {
+  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
+  request.trial = self->record->id;
+  return connection_send(self->daemon, "RenewTrial", &request, error);
+}
+
+bool trial_is_open(const trial *self) {
+  return self->record && self->record->state == PB_(TRIAL__STATE__STATE_OPEN);
+}
+
+void trial_abandon(const trial *self) {
+  if (trial_is_open(self))
+    connection_nudge(self->daemon, "AbandonTrial", self->record->id);
+}
+
 /* ---- The jobs' parts of the plan ---- */
 
 static bool find_outsiders(trial *self, GError **error) {
@@ -46,7 +61,7 @@ static bool find_outsiders(trial *self, GError **error) {
   self->outsiders = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < pipelines->len; i++) {
     const PB(Pipeline) *pipeline = pipelines->pdata[i];
-    bytes key = pipeline->job.len ? pipeline->job : pipeline->key;
+    bytes key = jobs_key_of(pipeline);
     const job *known = jobs_find(self->home->table, key);
     if (!known || !known->census)
       g_ptr_array_add(self->outsiders, bytes_to_text(key));

@@ -35,6 +35,13 @@ PB(StartTrialResponse) *trial_start(trial *self, PB(StartTrialRequest) *request,
 
 bool trial_is_census(const trial *self);
 
+/* Fails with RPC_ABORTED if the daemon has taken the trial back. */
+bool trial_renew(const trial *self, GError **error);
+
+bool trial_is_open(const trial *self);
+/* Gives the trial up if it is open, without waiting for a daemon that is away. */
+void trial_abandon(const trial *self);
+
 /* Gives the wrapper its orders, and backdates the outputs whose part of the plan has changed. */
 bool trial_prepare(trial *self, GError **error);
 

@@ -11,9 +11,7 @@ bool trust_check_faults(const trial *self, GError **error) {
   if (!fault)
     return true;
   /* If the daemon is gone or has taken the trial back, that is the better message. */
-  PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
-  request.trial = self->record->id;
-  return connection_send(self->daemon, "RenewTrial", &request, error) &&
+  return trial_renew(self, error) &&
          error_set(error, "a compile could not take part in the trial, so there is no verdict: %s",
                    fault);
 }
@@ -81,8 +79,8 @@ static const char *likely_cause(const trial *self, job *missed) {
   default:
     return "Its output was made to look old, but the build does not go by that file's time: it may "
            "use a stamp file or checksums, or have no rule with a prerequisite for it. Make the "
-           "build command rebuild "
-           "everything, as in 'make clean && make'; unchanged files are then served quickly";
+           "build command rebuild everything, as in 'make clean && make'; unchanged files are then "
+           "served quickly";
   }
 }
 

@@ -27,7 +27,6 @@ static const char *spell(const recipe *compile, const char *flags) {
 static bool is_judged(finding result) { return result >= FINDING_FAILS; }
 
 static const char *summarize(own_fault *self, workbench *bench) {
-  self->likely = true;
   if (self->reports->len)
     return workbench_printf(bench, "Likely the program's own fault: UBSan reports %s.",
                             (const char *)self->reports->pdata[0]);
@@ -49,7 +48,6 @@ static const char *summarize(own_fault *self, workbench *bench) {
                                   "past its bug.",
                                   flags);
   }
-  self->likely = false;
   return discounted ? discounted
          : complete ? "No sign that the program is at fault: no flag that defines undefined "
                       "behaviour cures the test, and UBSan reports nothing."

@@ -17,7 +17,6 @@ typedef struct own_fault {
   /* Prose. NULL if nothing was tried. */
   GPtrArray *reports;
   const char *summary;
-  bool likely;
 } own_fault;
 
 void own_fault_examine(own_fault *self, experiments *lab);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "ctl/capture.h"
 #include "ctl/outputs.h"
 
 #define COMMANDS_FILE "commands"
@@ -29,7 +30,7 @@ static void recall_commands(revisit *self) {
     self->test = bytes_to_text(kept->test);
   g_autofree char *pattern = bytes_to_text(kept->expect);
   if (*pattern)
-    self->expected = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    self->expected = capture_pattern(pattern, NULL);
   self->work.build_timeout_ms = kept->build_timeout_ms;
   self->work.test_timeout_ms = kept->test_timeout_ms;
 }
@@ -61,11 +62,9 @@ bool revisit_begin(revisit *self, GError **error) {
 }
 
 void revisit_clear(revisit *self) {
-  g_autoptr(GError) trouble = NULL;
-  if (self->work.build && process_check(NULL) && !driver_restore(&self->work, &trouble))
-    cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
-               trouble->message);
   if (self->work.build) {
+    if (process_check(NULL))
+      driver_restore(&self->work);
     self->on.home->state->by_hand = self->by_hand;
     driver_leave(&self->work);
     if (self->on.session->conclusion)

@@ -6,7 +6,8 @@
 
 #include "report/experiment.h"
 
-/* Adds prose for each distinct report, such as "add overflow at a.c:3:9", to `reports`. */
+/* Adds prose for each distinct report, such as "signed integer overflow at a.c:3:9", to `reports`.
+ */
 finding sanitizer_try(experiments *lab, GPtrArray *reports);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "ctl/cli.h"
 #include "ctl/culprit.h"
+#include "ctl/result.h"
 #include "ctl/transformation.h"
 #include "report/document.h"
 #include "report/history.h"
@@ -23,19 +24,10 @@ static const char *dies(const evidence *found) {
   return found->culprit->kind == PB_(CULPRIT__KIND__KIND_HANG) ? "hangs" : "crashes";
 }
 
-static const char *test_word(const evidence *found) {
-  return found->session->options->build_is_test ? "build" : "test";
-}
-
 static const char *name_step(const evidence *found, const PB(Culprit) *link) {
   const PB(StepId) *id = link->step->id;
   g_autofree char *function = culprit_demangle(id->symbol);
   return function ? SAY("%s on %s", CODE_BYTES(id->pass), CODE(function)) : CODE_BYTES(id->pass);
-}
-
-static const char *name_source(const evidence *found, const PB(Culprit) *link) {
-  bytes source = culprit_source(link);
-  return CODE_BYTES(source.len ? source : link->pipeline->key);
 }
 
 static void add_block(document *out, const evidence *found, const char *language,
@@ -50,27 +42,29 @@ static void add_block(document *out, const evidence *found, const char *language
 static const char *say_workaround(const evidence *found) {
   const workaround *cure = &found->cure;
   if (!cure->flags)
-    return cure->tried ? SAY("Workaround: none of the %u sets of flags that were tried for %s "
-                             "makes the %s pass.",
-                             cure->tried, CODE(found->compile.source), test_word(found))
-                       : NULL;
+    return cure->tried
+               ? SAY("Workaround: none of the %u sets of flags that were tried for %s "
+                     "makes the %s pass.",
+                     cure->tried, CODE(found->compile.source), result_subject(found->session))
+               : NULL;
   return SAY("Workaround: add %s to the compile of %s. It %s. %s", CODE(cure->flags),
              CODE(found->compile.source), cure->effect,
-             cure->compiles_only ? "The file then compiles, but the build still fails."
-                                 : SAY("In a trial, the %s passed with it.", test_word(found)));
+             cure->compiles_only
+                 ? "The file then compiles, but the build still fails."
+                 : SAY("In a trial, the %s passed with it.", result_subject(found->session)));
 }
 
 static void add_answer(document *out, const evidence *found) {
   const PB(Culprit) *culprit = found->culprit;
   g_autoptr(GPtrArray) answer = g_ptr_array_new();
-  const char *step = SAY("%s in %s", name_step(found, culprit), name_source(found, culprit));
+  const char *step = SAY("%s in %s", name_step(found, culprit), CODE_BYTES(culprit_place(culprit)));
   const char *alone = culprit->cures_alone == PB_(CULPRIT__CURE__CURE_YES)  ? "cures"
                       : culprit->cures_alone == PB_(CULPRIT__CURE__CURE_NO) ? "does not cure"
                                                                             : NULL;
   ADD(answer, "%s%s",
       is_wrong_code(found)
           ? SAY("The %s passes with every optimization before %s, and fails once that runs too.",
-                test_word(found), step)
+                result_subject(found->session), step)
           : SAY("The compiler %s while it runs %s.", dies(found), step),
       alone ? SAY(" %s only that step %s it.",
                   culprit->step->downgradable ? "Downgrading" : "Skipping", alone)
@@ -82,7 +76,7 @@ static void add_answer(document *out, const evidence *found) {
     ADD(answer,
         "At this step the %s fails in another way than with everything on, so this may be "
         "another bug.",
-        test_word(found));
+        result_subject(found->session));
   if (found->program.summary)
     ADD(answer, "%s", found->program.summary);
   if (say_workaround(found))
@@ -102,9 +96,10 @@ static void add_facts(document *out, const evidence *found) {
     ADD(facts, "Compiler: %s%s", banner ? CODE(banner) : CODE_BYTES(culprit->pipeline->compiler),
         target ? SAY(", for %s", CODE(target)) : "");
   ADD(facts, "Pipeline: %s", CODE_BYTES(culprit->pipeline->key));
+  g_autofree char *file = culprit_file(culprit, found->bench->work->current.home);
   if (step->id->symbol.len)
     ADD(facts, "Symbol: %s%s", CODE_BYTES(step->id->symbol),
-        step->line ? SAY(", at %s", CODE(SAY("%.*s:%u", BYTES_ARG(step->file), step->line))) : "");
+        step->line ? SAY(", at %s", CODE(SAY("%s:%u", file, step->line))) : "");
   if (step->number)
     ADD(facts, "Step: %" PRIu64 " in its pipeline%s%s", step->number,
         culprit->number ? SAY(", %" PRIu64 " of %" PRIu64 " in the build", culprit->number,
@@ -171,7 +166,7 @@ static void add_scripts(document *out, const evidence *found) {
                !is_wrong_code(found) ? SAY("the bad compile %s.", dies(found))
                : scripts->confirmed  ? SAY("the good and the bad code differ. In trials, the %s "
                                             "passed with the first and failed with the second.",
-                                           test_word(found))
+                                           result_subject(found->session))
                                      : "the two compiles differ. No trial has shown that the first "
                                        "is good and the second bad."));
   add_block(out, found, "sh",
@@ -244,11 +239,11 @@ static void add_chain(document *out, const evidence *found) {
     return;
   }
   document_paragraph(out, SAY("The %s fails with just these steps, and passes without any one:",
-                              test_word(found)));
+                              result_subject(found->session)));
   g_autoptr(GPtrArray) links = g_ptr_array_new();
   for (size_t i = 0; i < culprit->n_chain; i++)
     ADD(links, "%s in %s", name_step(found, culprit->chain[i]),
-        name_source(found, culprit->chain[i]));
+        CODE_BYTES(culprit_place(culprit->chain[i])));
   document_list(out, links, true);
 }
 
