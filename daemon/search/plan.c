@@ -188,6 +188,15 @@ bytes plan_name(const PB(Pipeline) *pipeline) {
   return pipeline->source.len ? pipeline->source : pipeline->key;
 }
 
+/* A compile's key begins with its source, so two compiles of one source are neighbours. */
+bytes plan_label(const census *known, size_t index) {
+  const PB(Pipeline) *pipeline = census_at(known, index);
+  bool shared = pipeline->stage == PB_(STAGE__STAGE_LINK);
+  for (size_t i = index - !!index; i <= index + 1 && i < census_size(known); i++)
+    shared |= i != index && bytes_equal(census_at(known, i)->source, pipeline->source);
+  return shared ? pipeline->key : plan_name(pipeline);
+}
+
 static void describe_cut(GString *text, const PB(Plan__Cut) *cut, const census *known) {
   size_t index;
   if (!cut || !known || !census_find(known, cut->pipeline, &index)) {
@@ -195,7 +204,7 @@ static void describe_cut(GString *text, const PB(Plan__Cut) *cut, const census *
     return;
   }
   const PB(Pipeline) *pipeline = census_at(known, index);
-  g_autofree char *name = text_printable(plan_name(pipeline));
+  g_autofree char *name = text_printable(plan_label(known, index));
   uint64_t limit = pipeline->first_number - 1 + cut->limit;
   if (!limit)
     g_string_append(text, "everything off");

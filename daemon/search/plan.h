@@ -31,6 +31,9 @@ PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
 
 /* Returns what a person knows the pipeline by, borrowed from it. */
 bytes plan_name(const PB(Pipeline) *pipeline);
+/* The same, or its key where its source has other pipelines too, as with libtool or at link time.
+ */
+bytes plan_label(const census *known, size_t index);
 
 /* Returns the plan in a few words, such as "limit 5120 (src/a.c at 12)", for g_free. */
 char *plan_describe(const PB(Plan) *plan, const census *known);

@@ -201,8 +201,8 @@ void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
     const PB(Pipeline) *pipeline = census_at(self->known, index);
     if (input_is_fixed(self, pipeline))
       trial->only_job = bytes_copy(census_job_key(pipeline));
-    trial->description =
-        bytes_printf("%s, listing the steps of %s", words, replay_name(self, plan_name(pipeline)));
+    trial->description = bytes_printf("%s, listing the steps of %s", words,
+                                      replay_name(self, plan_label(self->known, index)));
   } else if (kind == LOCATE) {
     trial->only_job = bytes_copy(plan->ask_job);
     trial->description = bytes_printf("%s, following %s", words, replay_name(self, plan->ask_job));
