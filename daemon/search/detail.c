@@ -1,6 +1,6 @@
 #include "search/detail.h"
 
-#include "common/digest.h"
+#include "common/names.h"
 #include "support/message.h"
 
 enum { ALL_FLAGS = PB_(STEP_BATCH__FLAG__FLAG_DOWNGRADABLE) | PB_(STEP_BATCH__FLAG__FLAG_KEPT) };
@@ -33,9 +33,7 @@ typedef struct sequence_row {
 
 struct detail {
   GArray *rows;
-  GPtrArray *names;
-  /* From a name to its index. */
-  GHashTable *indexes;
+  names names;
   /* Of sequence_row, in the order of their steps. */
   GArray *sequences;
   /* detail_share for every count from 0, or empty. */
@@ -45,8 +43,6 @@ struct detail {
 detail *detail_new(void) {
   detail *self = g_new0(detail, 1);
   self->rows = g_array_new(FALSE, FALSE, sizeof(row));
-  self->names = g_ptr_array_new_with_free_func(g_free);
-  self->indexes = g_hash_table_new(g_str_hash, g_str_equal);
   self->sequences = g_array_new(FALSE, FALSE, sizeof(sequence_row));
   self->shares = g_array_new(FALSE, FALSE, sizeof(double));
   return self;
@@ -58,8 +54,7 @@ void detail_free(detail *self) {
   g_array_unref(self->rows);
   g_array_unref(self->shares);
   g_array_unref(self->sequences);
-  g_hash_table_unref(self->indexes);
-  g_ptr_array_unref(self->names);
+  names_clear(&self->names);
   g_free(self);
 }
 
@@ -98,22 +93,11 @@ bool detail_batch_valid(const PB(StepBatch) *batch) {
          column_valid(batch->flags, batch->n_flags, steps, ALL_FLAGS + 1);
 }
 
-static bool find_name(const detail *self, bytes name, uint32_t *index) {
-  g_autofree char *text = bytes_to_text(name);
-  void *value = NULL;
-  bool found = g_hash_table_lookup_extended(self->indexes, text, NULL, &value);
-  *index = GPOINTER_TO_UINT(value);
-  return found;
-}
-
 static uint32_t intern(detail *self, bytes name) {
-  uint32_t index;
-  if (find_name(self, name, &index))
-    return index;
-  char *text = bytes_to_text(name);
-  g_hash_table_insert(self->indexes, text, GUINT_TO_POINTER(self->names->len));
-  g_ptr_array_add(self->names, text);
-  return self->names->len - 1;
+  int64_t index = names_intern(&self->names, name);
+  if (index < 0)
+    g_error("out of memory");
+  return (uint32_t)index;
 }
 
 static const row *row_at(const detail *self, uint64_t number) {
@@ -152,9 +136,9 @@ bool detail_add(detail *self, const PB(StepBatch) *batch) {
   uint64_t before = batch->first_number - 1;
   if (before > detail_steps(self))
     return false;
-  g_autofree uint32_t *names = g_new(uint32_t, batch->n_names + 1);
+  g_autofree uint32_t *indexes = g_new(uint32_t, batch->n_names + 1);
   for (size_t i = 0; i < batch->n_names; i++)
-    names[i] = intern(self, batch->names[i]);
+    indexes[i] = intern(self, batch->names[i]);
   add_sequences(self, batch);
   uint64_t sum = detail_digest(self, before);
   g_array_set_size(self->shares, 0);
@@ -164,9 +148,9 @@ bool detail_add(detail *self, const PB(StepBatch) *batch) {
                       batch->names[batch->symbol[i]]);
     g_array_index(self->rows, row, before + i) = (row){.digest = sum,
                                                        .stock_number = batch->stock_number[i],
-                                                       .pass = names[batch->pass[i]],
-                                                       .symbol = names[batch->symbol[i]],
-                                                       .file = names[batch->file[i]],
+                                                       .pass = indexes[batch->pass[i]],
+                                                       .symbol = indexes[batch->symbol[i]],
+                                                       .file = indexes[batch->file[i]],
                                                        .line = batch->line[i],
                                                        .occurrence = batch->occurrence[i],
                                                        .unit = (uint8_t)batch->unit[i],
@@ -179,7 +163,7 @@ bool detail_add(detail *self, const PB(StepBatch) *batch) {
 uint64_t detail_steps(const detail *self) { return self->rows->len; }
 
 static bytes name_copy(const detail *self, uint32_t index) {
-  return bytes_copy(bytes_of(self->names->pdata[index]));
+  return bytes_copy(self->names.items[index]);
 }
 
 static void copy_sequences(const detail *self, PB(Step) *step) {
@@ -219,14 +203,11 @@ PB(Step) *detail_get(const detail *self, uint64_t number) {
 }
 
 uint64_t detail_find(const detail *self, const PB(StepId) *id) {
-  uint32_t pass;
-  uint32_t symbol;
-  if (!find_name(self, id->pass, &pass) || !find_name(self, id->symbol, &symbol))
-    return 0;
   for (uint64_t number = 1; number <= detail_steps(self); number++) {
     const row *step = row_at(self, number);
-    if (step->pass == pass && step->symbol == symbol && step->unit == id->unit &&
-        step->occurrence == id->occurrence)
+    if (step->unit == id->unit && step->occurrence == id->occurrence &&
+        bytes_equal(self->names.items[step->pass], id->pass) &&
+        bytes_equal(self->names.items[step->symbol], id->symbol))
       return number;
   }
   return 0;
@@ -254,7 +235,7 @@ bool detail_suspect(const detail *self, uint64_t number) { return suspect(row_at
 /* Half of the probability is spread over steps and half over passes: bugs are in a pass's code,
  * so one that seldom changes anything is more suspect each time that it does. */
 static void fill_shares(const detail *self) {
-  g_autofree double *of_pass = g_new0(double, self->names->len + 1);
+  g_autofree double *of_pass = g_new0(double, self->names.count + 1);
   double of_steps = 0;
   for (uint64_t number = 1; number <= detail_steps(self); number++) {
     const row *step = row_at(self, number);
@@ -262,7 +243,7 @@ static void fill_shares(const detail *self) {
     of_pass[step->pass] += suspect(step) ? suspicion(step) : 0;
   }
   double passes = 0;
-  for (size_t i = 0; i < self->names->len; i++)
+  for (size_t i = 0; i < self->names.count; i++)
     passes += MIN(of_pass[i], 1);
   g_array_set_size(self->shares, self->rows->len + 1);
   double *shares = &g_array_index(self->shares, double, 0);

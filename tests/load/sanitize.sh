@@ -10,7 +10,8 @@ case ${1-} in
 address)
   flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
   tests="$tests tests/system/daemon.test tests/system/library.test"
-  for unit in channel_reply config gate pipeline trial_file validate; do
+  tests="$tests tests/simulation/crashes tests/simulation/descent tests/simulation/tangles"
+  for unit in census channel_reply config detail gate pipeline trial_file validate; do
     tests="$tests tests/unit/$unit"
   done
   ;;

@@ -38,25 +38,20 @@ static void a_flaky_bug_is_found_with_the_stated_confidence(void) {
   CU_ASSERT(mostly_right(SIMULATE(shows_50_percent, 100)).mean.tests <= 90);
 }
 
-static site add_small_project_with_bug(world *self) {
-  world_add_small_project(self);
-  return world_add_bug(self, target_site_by_file(&self->project));
-}
-
 static double fails_without_the_bug(world *self) {
   self->spurious = 0.05;
-  return search_flaky(self, add_small_project_with_bug(self), 0.3);
+  return search_flaky(self, world_add_small_project_with_bug(self), 0.3);
 }
 
 static double misleading_prior(world *self) {
-  self->project.liar = add_small_project_with_bug(self);
+  self->project.liar = world_add_small_project_with_bug(self);
   return search_flaky(self, self->project.liar, 0.5);
 }
 
 static double skips_and_meddling(world *self) {
   self->hiccups = self->lost = self->limits = 0.1;
   self->undone = 0.02;
-  return search_flaky(self, add_small_project_with_bug(self), 0.3);
+  return search_flaky(self, world_add_small_project_with_bug(self), 0.3);
 }
 
 static void the_confidence_holds_when_more_goes_wrong(void) {
@@ -66,7 +61,7 @@ static void the_confidence_holds_when_more_goes_wrong(void) {
 }
 
 static double learns_the_rate(world *self) {
-  search_flaky(self, add_small_project_with_bug(self), 0.7);
+  search_flaky(self, world_add_small_project_with_bug(self), 0.7);
   return self->conclusion->failure_rate;
 }
 
@@ -76,7 +71,7 @@ static void the_rate_is_learned(void) {
 
 /* Returns 1 for a wrong answer. */
 static double search_unwarned(world *self) {
-  site at = add_small_project_with_bug(self);
+  site at = world_add_small_project_with_bug(self);
   world_run(self);
   EXPECT(self, world_ended(self, FOUND) || world_says(self, "--flaky"));
   return world_ended(self, FOUND) && !world_found(self, at);

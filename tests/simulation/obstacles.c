@@ -5,11 +5,6 @@
 #include "support/message.h"
 #include "unit/unit.h"
 
-static site small_project_with_bug(world *self) {
-  world_add_small_project(self);
-  return world_add_bug(self, target_site_by_file(&self->project));
-}
-
 static double must_find(world *self, site at) {
   world_run(self);
   EXPECT(self, world_found(self, at));
@@ -41,7 +36,7 @@ static void the_first_and_last_steps_of_tiny_pipelines_are_found(void) {
 }
 
 static double false_report(world *self) {
-  self->project.liar = small_project_with_bug(self);
+  self->project.liar = world_add_small_project_with_bug(self);
   self->project.reticent = target_chance(&self->project, 0.3);
   return must_find(self, self->project.liar);
 }
@@ -49,7 +44,7 @@ static double false_report(world *self) {
 static void a_step_that_hides_its_change_is_found(void) { SIMULATE(false_report, 150); }
 
 static double meddling(world *self) {
-  site at = small_project_with_bug(self);
+  site at = world_add_small_project_with_bug(self);
   self->lost = 0.2;
   self->undone = 0.05;
   self->limits = 0.2;
@@ -60,12 +55,12 @@ static void lost_leases_undo_and_chosen_limits_do_no_harm(void) { SIMULATE(meddl
 
 static double chance_skips(world *self) {
   self->hiccups = 0.2;
-  return find_or_bracket(self, small_project_with_bug(self));
+  return find_or_bracket(self, world_add_small_project_with_bug(self));
 }
 
 static double broken_builds(world *self) {
   self->broken = 0.2;
-  return find_or_bracket(self, small_project_with_bug(self));
+  return find_or_bracket(self, world_add_small_project_with_bug(self));
 }
 
 static void scattered_skips_are_routed_around(void) {
@@ -190,7 +185,7 @@ static void a_changed_input_is_not_an_unrepeatable_compiler(void) {
 }
 
 static double unrepeatable(world *self) {
-  site at = small_project_with_bug(self);
+  site at = world_add_small_project_with_bug(self);
   target_file(&self->project, at.file)->unrepeatable = true;
   world_run(self);
   g_autofree char *name = bytes_to_text(target_file(&self->project, at.file)->pipeline->key);
@@ -202,7 +197,7 @@ static double unrepeatable(world *self) {
 static void an_unrepeatable_compiler_is_named(void) { SIMULATE(unrepeatable, 100); }
 
 static double chosen_passes(world *self) {
-  site at = small_project_with_bug(self);
+  site at = world_add_small_project_with_bug(self);
   bytes pass = target_pass(at.step + target_draw(&self->project, 0, 1));
   bool its_own = bytes_equal(pass, target_pass(at.step));
   bool keep = target_chance(&self->project, 0.5);

@@ -22,6 +22,11 @@ site world_add_bug(world *self, site at) {
   return at;
 }
 
+site world_add_small_project_with_bug(world *self) {
+  world_add_small_project(self);
+  return world_add_bug(self, target_site_by_file(&self->project));
+}
+
 bool world_expect(world *self, bool condition, const char *text) {
   if (!condition && !self->failed)
     printf("# %s\n", text);

@@ -53,6 +53,8 @@ typedef struct world {
 void world_add_small_project(world *self);
 /* Adds a bug that needs just this step, and returns the step. */
 site world_add_bug(world *self, site at);
+/* Both, with each file equally likely to hold the bug. */
+site world_add_small_project_with_bug(world *self);
 
 /* Runs the session to its conclusion. */
 void world_run(world *self);

@@ -79,3 +79,24 @@ def test_an_unknown_kept_pass_is_refused_with_near_names(daemon):
     assert "--keep 'inlinr'" in message and message.endswith("are inliner"), message
     driver = Driver(daemon, keep=[b"pass3"]).joined()
     assert driver.build(driver.start(limit=0)) == {(key, 3) for key in driver.project}
+
+
+def test_an_unknown_disabled_rule_is_refused_with_near_names(daemon):
+    driver = Driver(daemon, disabled_rules=[b"fold", b"Hoist"])
+    trial = driver.start()
+    assert driver.open(trial, b"a.o").disabled_rules == [b"fold", b"Hoist"]
+    daemon.ClosePipeline(trial=trial.id, pipeline=driver.pipeline(b"a.o"), rules=[b"fold", b"hoist"])
+    message = refused(Code.INVALID_ARGUMENT, driver.report, trial)
+    assert "--disable-rule 'Hoist'" in message and message.endswith("are hoist"), message
+
+
+def test_steps_that_the_daemon_counted_may_fill_several_batches(daemon):
+    driver = Driver(daemon)
+    trial = driver.start()
+    driver.close(trial, b"a.o", steps=4100)
+    driver.judge(trial, BAD)
+    driver.project = {b"a.o": 4100}
+    driver.complete(driver.start(inspect=b"a.o"))
+    daemon.crash_and_restart()
+    steps = daemon.listing("ListSteps", session="s", pipeline=b"a.o")
+    assert [getattr(s.id, "pass") for s in steps] == [b"Pass%d" % n for n in range(1, 4101)]

@@ -1,7 +1,10 @@
 """Trials, verdicts and the search."""
 
 import hashlib
+import os
+import random
 
+import grpc
 from client import BAD, GOOD, PROJECT, SKIP, Code, Driver, pb, refused, wait_for
 
 OPEN, FINISHED = pb.Trial.STATE_OPEN, pb.Trial.STATE_FINISHED
@@ -176,3 +179,44 @@ def test_failed_builds_agree_on_the_pipelines_that_both_reached(daemon):
     for driver, trial in [(d, d.start()) for d in (one, two)]:
         assert driver.complete(trial, failure=pb.Failure(status=2)).verdict == BAD
     assert one.session().steps == 27
+
+
+def meddle(daemon, driver, dice):
+    """Does one thing that a careless person might, which the daemon may refuse."""
+    want = dice.choice([{}] * 6 + [{"limit": dice.randrange(9)}, {"inspect": b"b.o"}, {"restore": {}}])
+    action = dice.choice(["complete"] * 4 + ["judge"] * 2 + ["start", "abandon", "undo"])
+    if action == "undo":
+        daemon.UndoVerdict(session="s", number=dice.randrange(len(driver.log()) + 1))
+    elif (reply := driver.ask(token=dice.choice("ttu"), **want)).HasField("trial"):
+        if action == "complete":
+            driver.complete(reply.trial)
+        elif action == "judge":
+            driver.judge(reply.trial, dice.choice([GOOD, BAD, SKIP, SKIP]))
+        elif action == "abandon":
+            daemon.AbandonTrial(trial=reply.trial.id)
+
+
+def test_any_order_of_calls_leaves_a_sound_session(daemon):
+    """WALKS makes it longer."""
+    for seed in range(int(os.environ.get("WALKS", 4))):
+        print("seed", seed)
+        dice = random.Random(seed)
+        small = dict(project={b"a.o": 2, b"b.o": 5, b"c.o": 0}, bug=(b"b.o", 3), all=seed % 2)
+        drivers = [Driver(daemon, name, **small) for name in ("one", "two")]
+        for _ in range(40):
+            try:
+                meddle(daemon, dice.choice(drivers), dice)
+            except grpc.RpcError as error:
+                assert error.code() not in (Code.INTERNAL, Code.UNAVAILABLE), error
+            session, log = drivers[0].session(), drivers[0].log()
+            judged = [t for t in log if t.state == FINISHED and t.verdict in (GOOD, BAD)]
+            assert session.has_census == any(t.kind == pb.Trial.KIND_CENSUS for t in judged)
+        daemon.crash_and_restart()
+        assert (drivers[0].session(), drivers[0].log()) == (session, log)
+        for trial in log:
+            if trial.state == FINISHED:
+                daemon.UndoVerdict(session="s", number=trial.number)
+        for driver in drivers:
+            daemon.AbandonTrial(trial=driver.start(token="last").id)
+        assert [culprit.number for culprit in drivers[0].search().culprits] == [5]
+        daemon.DeleteSession(session="s")
