@@ -61,12 +61,12 @@ bool Gate::decide_vectorizer(const PassKind &pass) {
 bool Gate::should_run(const opt_pass *gcc_pass, bool enabled) {
   if (vectorizer_ == Pending::Nothing)
     finish_step();
-  const PassKind &pass = PassKind::of(gcc_pass);
   if (!enabled) {
-    if (pass.role() == Role::Vectorizer)
+    if (vectorizer_ != Pending::Nothing && PassKind::of(gcc_pass).role() == Role::Vectorizer)
       vectorizer_ = Pending::Nothing;
     return false;
   }
+  const PassKind &pass = PassKind::of(gcc_pass);
   if (!is_step(pass)) {
     pipeline_.announce(pass.name());
     return true;

@@ -1,7 +1,7 @@
 #include "pass_kind.h"
 
 #include <context.h>
-#include <dlfcn.h>
+#include <link.h>
 
 namespace bisect {
 namespace {
@@ -79,15 +79,23 @@ const RoleRule *find_rule(const std::string &name) {
   return nullptr;
 }
 
-const void *file_holding(const void *address) {
-  Dl_info found;
-  return dladdr(address, &found) ? found.dli_fbase : nullptr;
+// The loader lists the program first. dladdr would tell too, but goes through all of GCC's symbols.
+bool is_in_program(const void *address) {
+  const auto holds = [](dl_phdr_info *program, size_t, void *wanted) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(wanted) - program->dlpi_addr;
+    for (unsigned i = 0; i < program->dlpi_phnum; i++)
+      if (const auto &segment = program->dlpi_phdr[i];
+          segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz)
+        return 1;
+    return -1;
+  };
+  return dl_iterate_phdr(holds, const_cast<void *>(address)) == 1;
 }
 
 // Nothing tells whether another plugin's pass is an optimization.
 bool is_from_plugin(const opt_pass *pass) {
   const void *virtual_table = *reinterpret_cast<const void *const *>(pass);
-  return file_holding(virtual_table) != file_holding(&current_pass);
+  return !is_in_program(virtual_table);
 }
 
 Role role_of(const opt_pass *pass, const std::string &instance, const std::string &family) {
@@ -102,8 +110,12 @@ Role role_of(const opt_pass *pass, const std::string &instance, const std::strin
 } // namespace
 
 const PassKind &PassKind::of(const opt_pass *pass) {
-  static std::map<const opt_pass *, PassKind> known;
-  return known.try_emplace(pass, pass).first->second;
+  static auto *const known = new hash_map<const opt_pass *, const PassKind *>;
+  bool existed = false;
+  const PassKind *&kind = known->get_or_insert(pass, &existed);
+  if (!existed)
+    kind = new PassKind(pass);
+  return *kind;
 }
 
 PassKind::PassKind(const opt_pass *pass) : role_(Role::Required) {
