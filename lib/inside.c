@@ -84,6 +84,8 @@ void inside_add(inside *self, const PB(Sequence) *sequence) {
 }
 
 bool inside_end_step(inside *self) {
+  if (!self->step && !self->depth)
+    return !self->out_of_memory;
   while (self->depth)
     inside_finish(self, true);
   if (self->guarded.count || self->step_is_limited)

@@ -13,9 +13,9 @@ namespace bisect::audit {
 class Examiner;
 struct Program;
 
-// Follows the new pass manager. Call it after IrGate::install on the same callbacks.
-void watch_optimization(llvm::PassInstrumentationCallbacks &callbacks, IrGate &gate,
-                        IrGate::PipelineNames names);
+// Audits the optimization that is about to start. Only a shadow gets a listener.
+std::unique_ptr<PassListener> watch_optimization(Pipeline &pipeline, const llvm::Module &module,
+                                                 PipelineNames names);
 
 // From now on, the start of any code generation in the process is noticed.
 void watch_code_generation();

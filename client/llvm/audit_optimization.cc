@@ -1,6 +1,5 @@
 // Tells an examiner of the new pass manager's passes.
 #include <llvm/Analysis/LazyCallGraph.h>
-#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/PassManager.h>
 
 #include "audit.h"
@@ -47,21 +46,16 @@ Scope scope_of(const llvm::Any &ir) {
   return scope;
 }
 
-class OptimizationWatch {
+class OptimizationWatch final : public PassListener {
 public:
-  OptimizationWatch(IrGate &gate, IrGate::PipelineNames names)
-      : gate_(gate), pipeline_names_(std::move(names)) {}
-  // The callbacks are freed when optimization is over, before any output is kept.
-  ~OptimizationWatch() {
-    if (examiner_)
-      examiner_->finish();
-  }
+  OptimizationWatch(Examiner &examiner, PipelineNames names)
+      : examiner_(examiner), pipeline_names_(std::move(names)) {}
+  ~OptimizationWatch() override { examiner_.finish(); }
   OptimizationWatch(const OptimizationWatch &) = delete;
   OptimizationWatch &operator=(const OptimizationWatch &) = delete;
 
-  void started(llvm::StringRef class_name, const llvm::Any &ir);
-  // `ir` is null if the pass has deleted its unit.
-  void ended(const llvm::Any *ir, const llvm::PreservedAnalyses &preserved);
+  void started(llvm::StringRef class_name, const llvm::Any &ir) override;
+  void ended(const llvm::Any *ir, const llvm::PreservedAnalyses &preserved) override;
 
 private:
   struct Known {
@@ -76,11 +70,8 @@ private:
 
   const Known &look_up(llvm::StringRef class_name);
 
-  IrGate &gate_;
-  IrGate::PipelineNames pipeline_names_;
-  bool saw_pass_ = false;
-  // Set only in a shadow.
-  Examiner *examiner_ = nullptr;
+  Examiner &examiner_;
+  PipelineNames pipeline_names_;
   llvm::StringMap<Known> known_;
   std::vector<Running> running_;
 };
@@ -88,56 +79,43 @@ private:
 const OptimizationWatch::Known &OptimizationWatch::look_up(llvm::StringRef class_name) {
   const auto [entry, is_new] = known_.try_emplace(class_name);
   if (is_new) {
-    const Treatment treatment = treatment_of(class_name, examiner_->mode());
-    entry->second = {treatment,
-                     treatment == Treatment::Examine
-                         ? &examiner_->account_of(class_name, pipeline_names_(class_name))
-                         : nullptr};
+    const Treatment treatment = treatment_of(class_name, examiner_.mode());
+    entry->second = {treatment, treatment == Treatment::Examine
+                                    ? &examiner_.account_of(class_name, pipeline_names_(class_name))
+                                    : nullptr};
   }
   return entry->second;
 }
 
 // A pass that runs others is examined in pieces, before, between and after them.
 void OptimizationWatch::started(llvm::StringRef class_name, const llvm::Any &ir) {
-  if (!std::exchange(saw_pass_, true) && gate_.pipeline())
-    examiner_ = audit_stage(*gate_.pipeline(),
-                            {const_cast<llvm::Module &>(*module_of(ir)), /*machine_code=*/nullptr});
-  if (!examiner_)
-    return;
   const Known &pass = look_up(class_name);
   running_.push_back({pass.account, pass.account ? scope_of(ir) : Scope()});
   if (pass.account)
-    examiner_->begin(*pass.account, running_.back().scope);
+    examiner_.begin(*pass.account, running_.back().scope);
   else if (pass.treatment == Treatment::StandAside)
-    examiner_->stand_aside();
+    examiner_.stand_aside();
   else
-    examiner_->end();
+    examiner_.end();
 }
 
 void OptimizationWatch::ended(const llvm::Any *ir, const llvm::PreservedAnalyses &preserved) {
   if (running_.empty())
     return;
   const auto functions = ir ? functions_of_scc(*ir) : llvm::SmallVector<llvm::Function *, 1>();
-  examiner_->end({!preserved.areAllPreserved(), /*provisional=*/false, functions});
+  examiner_.end({!preserved.areAllPreserved(), /*provisional=*/false, functions});
   running_.pop_back();
   if (!running_.empty() && running_.back().account)
-    examiner_->begin(*running_.back().account, running_.back().scope);
+    examiner_.begin(*running_.back().account, running_.back().scope);
 }
 
 } // namespace
 
-void watch_optimization(llvm::PassInstrumentationCallbacks &callbacks, IrGate &gate,
-                        IrGate::PipelineNames names) {
-  using llvm::Any, llvm::PreservedAnalyses, llvm::StringRef;
-  auto watch = std::make_shared<OptimizationWatch>(gate, std::move(names));
-  callbacks.registerBeforeNonSkippedPassCallback(
-      [watch](StringRef pass, const Any &ir) { watch->started(pass, ir); });
-  callbacks.registerAfterPassCallback(
-      [watch](StringRef, const Any &ir, const PreservedAnalyses &preserved) {
-        watch->ended(&ir, preserved);
-      });
-  callbacks.registerAfterPassInvalidatedCallback(
-      [watch](StringRef, const PreservedAnalyses &preserved) { watch->ended(nullptr, preserved); });
+std::unique_ptr<PassListener> watch_optimization(Pipeline &pipeline, const llvm::Module &module,
+                                                 PipelineNames names) {
+  Examiner *examiner =
+      audit_stage(pipeline, {const_cast<llvm::Module &>(module), /*machine_code=*/nullptr});
+  return examiner ? std::make_unique<OptimizationWatch>(*examiner, std::move(names)) : nullptr;
 }
 
 } // namespace bisect::audit

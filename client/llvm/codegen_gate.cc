@@ -55,12 +55,12 @@ bool CodegenGate::shouldRunPass(const llvm::Pass *pass, llvm::StringRef unit) {
 #endif
 
 const PassKind &CodegenGate::kind_of(llvm::StringRef name, const llvm::Pass *pass) {
-  if (const auto known = kinds_.find(name); known != kinds_.end())
-    return known->second;
+  if (const PassKind *known = kinds_.find(name))
+    return *known;
   llvm::SmallVector<llvm::StringRef, 2> spellings;
   if (pass)
     spellings = {pass->getPassName(), argument_of(*pass)};
-  return kinds_.try_emplace(name, name, spellings).first->second;
+  return kinds_.add(name, name, spellings);
 }
 
 bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description) {

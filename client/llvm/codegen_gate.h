@@ -2,7 +2,6 @@
 #ifndef BISECT_LLVM_CODEGEN_GATE_H
 #define BISECT_LLVM_CODEGEN_GATE_H
 
-#include <llvm/ADT/StringMap.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/OptBisect.h>
 
@@ -58,7 +57,7 @@ private:
   Pipeline &pipeline_;
   DeathWatch &death_watch_;
   bool optimizing_ir_ = false;
-  llvm::StringMap<PassKind> kinds_;
+  PassKinds kinds_;
   CodegenChanges changes_;
   Combiners combiners_;
   // The pass that asked last.

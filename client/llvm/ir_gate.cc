@@ -43,25 +43,34 @@ bool misreports_change(llvm::StringRef class_name) {
 
 } // namespace
 
-std::shared_ptr<IrGate> IrGate::install(llvm::PassInstrumentationCallbacks &callbacks,
-                                        PipelineNames names) {
-  using llvm::Any, llvm::PreservedAnalyses, llvm::StringRef;
-  auto gate = std::make_shared<IrGate>(std::move(names));
+IrGate &IrGate::install(llvm::PassInstrumentationCallbacks &callbacks, PipelineNames names,
+                        PassListener::Maker make_listener) {
+  using llvm::Any, llvm::StringRef;
+  auto gate = std::make_shared<IrGate>(callbacks, std::move(names), make_listener);
   callbacks.registerShouldRunOptionalPassCallback(
       [gate](StringRef pass, const Any &ir) { return gate->should_run(pass, ir); });
-  callbacks.registerBeforeSkippedPassCallback([gate](StringRef, const Any &) { gate->skipped(); });
   callbacks.registerBeforeNonSkippedPassCallback(
       [gate](StringRef pass, const Any &ir) { gate->started(pass, ir); });
-  callbacks.registerAfterPassCallback(
-      [gate](StringRef pass, const Any &, const PreservedAnalyses &preserved) {
-        gate->ended(pass, !preserved.areAllPreserved());
+  return *gate;
+}
+
+// For each callback and pass, LLVM works out the pass's name and copies the unit to the heap. Most
+// compiles have no use for these three, and are spared that.
+void IrGate::watch_endings() {
+  using llvm::Any, llvm::PreservedAnalyses, llvm::StringRef;
+  callbacks_.registerBeforeSkippedPassCallback([this](StringRef, const Any &) { skipped(); });
+  callbacks_.registerAfterPassCallback(
+      [this](StringRef pass, const Any &ir, const PreservedAnalyses &preserved) {
+        ended(pass, &ir, preserved);
       });
-  callbacks.registerAfterPassInvalidatedCallback(
-      [gate](StringRef pass, const PreservedAnalyses &) { gate->ended(pass, true); });
-  return gate;
+  callbacks_.registerAfterPassInvalidatedCallback(
+      [this](StringRef pass, const PreservedAnalyses &preserved) {
+        ended(pass, nullptr, preserved);
+      });
 }
 
 IrGate::~IrGate() {
+  listener_.reset();
   if (attachment_)
     attachment_->end_ir();
   // Under -disable-llvm-passes no module may ever be shown, but the job still owes a report.
@@ -77,25 +86,26 @@ bool IrGate::attach(const llvm::Any &ir) {
     auto attachment = module ? Attachment::of(*module, phase, unoptimized_) : nullptr;
     if (attachment && attachment->begin_ir([this] { announce_fatal_pass(); }))
       attachment_ = std::move(attachment);
+    if (attachment_ && attachment_->pipeline().wants_endings())
+      watch_endings();
   }
   return attachment_ != nullptr;
 }
 
 bool IrGate::follows_passes() const {
-  return attachment_ &&
-         (attachment_->pipeline().wants_detail() || attachment_->pipeline().wants_required());
+  return attachment_->pipeline().wants_detail() || attachment_->pipeline().wants_required();
 }
 
 const PassKind &IrGate::kind_of(llvm::StringRef class_name) {
-  if (const auto known = kinds_.find(class_name); known != kinds_.end())
-    return known->second;
+  if (const PassKind *known = kinds_.find(class_name))
+    return *known;
   constexpr bool prints_pipeline_names = LLVM_VERSION_MAJOR >= 22;
   const bool needed = prints_pipeline_names || attachment_->pipeline().wants_aliases();
   const llvm::StringRef pipeline_name = needed ? pipeline_names_(class_name) : "";
   const llvm::StringRef name =
       prints_pipeline_names && !pipeline_name.empty() ? pipeline_name : class_name;
   const llvm::StringRef spellings[] = {class_name, pipeline_name};
-  return kinds_.try_emplace(class_name, name, spellings).first->second;
+  return kinds_.add(class_name, name, spellings);
 }
 
 bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
@@ -110,8 +120,7 @@ bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
 
 // If the plan allowed the step, then optnone or the user's own limit has stopped it.
 void IrGate::skipped() {
-  if (attachment_)
-    attachment_->pipeline().end_step();
+  attachment_->pipeline().end_step();
   const auto decision = std::exchange(decision_, std::nullopt);
   if (decision)
     attachment_->pipeline().report_change(decision->allowed_step, false);
@@ -121,26 +130,34 @@ void IrGate::skipped() {
 
 void IrGate::started(llvm::StringRef class_name, const llvm::Any &ir) {
   const auto decision = std::exchange(decision_, std::nullopt);
-  if (attach(ir))
-    attachment_->pipeline().enter_pass();
-  if (!follows_passes())
+  if (!attach(ir))
     return;
   Pipeline &pipeline = attachment_->pipeline();
-  const PassKind &kind = kind_of(class_name);
-  const Unit unit = unit_of(ir);
-  if (!decision)
-    pipeline.announce(kind, unit);
-  running_.push_back({&kind, unit.kind, unit.symbol.str(), decision ? decision->allowed_step : 0,
-                      kind.role() == Role::Plumbing ? 0 : pipeline.passes_told()});
+  pipeline.enter_pass();
+  if (follows_passes()) {
+    const PassKind &kind = kind_of(class_name);
+    const Unit unit = unit_of(ir);
+    if (!decision)
+      pipeline.announce(kind, unit);
+    running_.push_back({&kind, unit.kind, unit.symbol.str(), decision ? decision->allowed_step : 0,
+                        kind.role() == Role::Plumbing ? 0 : pipeline.passes_told()});
+  }
+  if (make_listener_)
+    listener_ = std::exchange(make_listener_, nullptr)(pipeline, *module_of(ir), pipeline_names_);
+  if (listener_)
+    listener_->started(class_name, ir);
 }
 
-void IrGate::ended(llvm::StringRef class_name, bool changed) {
-  if (attachment_)
-    attachment_->pipeline().end_step();
+void IrGate::ended(llvm::StringRef class_name, const llvm::Any *ir,
+                   const llvm::PreservedAnalyses &preserved) {
+  attachment_->pipeline().end_step();
+  if (listener_)
+    listener_->ended(ir, preserved);
   if (running_.empty())
     return;
   if (!misreports_change(class_name))
-    attachment_->pipeline().report_change(running_.back().step, changed);
+    attachment_->pipeline().report_change(running_.back().step,
+                                          !ir || !preserved.areAllPreserved());
   if (dump_wanted(attachment_->pipeline(), running_.back().step))
     dump_after_ir();
   running_.pop_back();

@@ -87,4 +87,18 @@ PassKind::PassKind(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> other_s
   aliases_.push_back(nullptr);
 }
 
+const PassKind *PassKinds::find(llvm::StringRef key) {
+  const llvm::StringMapEntry<PassKind> *&entry = by_address_[key.data()];
+  if (!entry || entry->getKey() != key) {
+    const auto known = by_name_.find(key);
+    entry = known == by_name_.end() ? nullptr : &*known;
+  }
+  return entry ? &entry->getValue() : nullptr;
+}
+
+const PassKind &PassKinds::add(llvm::StringRef key, llvm::StringRef name,
+                               llvm::ArrayRef<llvm::StringRef> other_spellings) {
+  return by_name_.try_emplace(key, name, other_spellings).first->second;
+}
+
 } // namespace bisect

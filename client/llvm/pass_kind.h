@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace bisect {
@@ -44,6 +46,20 @@ private:
   std::vector<const char *> aliases_;
   Role role_ = Role::Skippable;
   bool counted_by_stock_;
+};
+
+// The kinds of one pass manager's passes, by the name that it asks with.
+class PassKinds {
+public:
+  // Returns null for a name that has not been added.
+  const PassKind *find(llvm::StringRef key);
+  const PassKind &add(llvm::StringRef key, llvm::StringRef name,
+                      llvm::ArrayRef<llvm::StringRef> other_spellings);
+
+private:
+  llvm::StringMap<PassKind> by_name_;
+  // Nearly every name is a constant, and its address spares hashing it at each step.
+  llvm::DenseMap<const char *, const llvm::StringMapEntry<PassKind> *> by_address_;
 };
 
 } // namespace bisect

@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "audited.h"
 #include "process.h"
 
 namespace bisect {
@@ -60,7 +61,7 @@ Unit unit_in(bisect_unit kind, const llvm::Function &function, const llvm::Basic
   // ThinLTO adds a hash of the module to a local name that it exports, and that moves with the
   // plan.
   const llvm::StringRef name = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
-  return {kind, name.split(".llvm.").first, &function, entry};
+  return {kind, name.contains('.') ? name.split(".llvm.").first : name, &function, entry};
 }
 
 Pipeline::Pipeline(const Origin &origin, bool unoptimized)
@@ -99,6 +100,10 @@ void Pipeline::close_the_others() {
     if (other != this)
       bisect_pipeline_close(std::exchange(other->handle_, nullptr));
   turn.release();
+}
+
+bool Pipeline::wants_endings() const {
+  return (wants_ & ~BISECT_WANT_ALIASES) || pipeline_audit(handle_);
 }
 
 Role Pipeline::role_here(const PassKind &pass) const {

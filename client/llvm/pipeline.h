@@ -57,6 +57,8 @@ public:
   bool wants_detail() const { return wants_ & BISECT_WANT_DETAIL; }
   bool wants_required() const { return wants_ & BISECT_WANT_REQUIRED; }
   bool wants_aliases() const { return wants_ & BISECT_WANT_ALIASES; }
+  // Whether it matters where a pass ends, and not only where the next one starts.
+  bool wants_endings() const;
 
   // For a pass that LLVM asks about. `describe` gives the unit as LLVM's BISECT lines spell it.
   Decision decide(const PassKind &pass, const Unit &unit,

@@ -31,7 +31,7 @@ namespace bisect {
 namespace {
 
 #if LLVM_VERSION_MAJOR >= 19
-IrGate::PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &callbacks) {
+PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &callbacks) {
   return [&](llvm::StringRef class_name) { return callbacks.getPassNameForClassName(class_name); };
 }
 #else
@@ -45,7 +45,7 @@ struct RecordedNames {
   llvm::PassInstrumentationCallbacks callbacks;
 };
 
-IrGate::PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &) {
+PipelineNames pipeline_names(llvm::PassInstrumentationCallbacks &) {
   return [](llvm::StringRef class_name) {
     static RecordedNames names;
     // Looking up an unknown name adds it.
@@ -62,8 +62,8 @@ void register_callbacks(llvm::PassBuilder &builder) {
   llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
   if (!callbacks || !wanted())
     return;
-  IrGate *gate = IrGate::install(*callbacks, pipeline_names(*callbacks)).get();
-  audit::watch_optimization(*callbacks, *gate, pipeline_names(*callbacks));
+  IrGate *gate =
+      &IrGate::install(*callbacks, pipeline_names(*callbacks), audit::watch_optimization);
   builder.registerPipelineStartEPCallback(
       [gate](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
         gate->suggest_phase(Phase::Compile);

@@ -1,6 +1,8 @@
 #include "common/digest.h"
 
 #include <endian.h>
+/* Every compiler in a session would otherwise load one more library. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 digest digest_of(const void *data, size_t size) {

@@ -8,7 +8,7 @@ libcommon_la_SOURCES = \
 	lib/common/names.c lib/common/names.h \
 	lib/common/tally.c lib/common/tally.h \
 	lib/common/protocol.h
-libcommon_la_LIBADD = libprotocol.la $(XXHASH_LIBS)
+libcommon_la_LIBADD = libprotocol.la
 
 noinst_LTLIBRARIES += libchannel.la
 libchannel_la_SOURCES = \
