@@ -5,8 +5,6 @@ TEST_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
 
 EXTRA_DIST += tests/miscompiles
-EXTRA_DIST += tests/benchmarks/gcc-sweep tests/benchmarks/lua-search tests/benchmarks/lua.sh \
-	tests/benchmarks/many-files tests/benchmarks/script-method tests/benchmarks/timing.sh
 
 if HAVE_CUNIT
 include tests/unit/local.mk
