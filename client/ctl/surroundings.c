@@ -3,8 +3,8 @@
 #include "common/environment.h"
 #include "shared/install.h"
 #include "shared/tools.h"
+#include "support/text.h"
 
-#define PRELOAD_NAME "preload.so"
 /* ASan refuses to start unless it is the first library loaded. */
 #define ASAN_OPTION "verify_asan_link_order=0"
 
@@ -12,28 +12,16 @@ const char *const surroundings_variables[] = {
     ENV_TRIAL_FILE, ENV_SERVER, ENV_WRAPPER, "LD_PRELOAD", "ASAN_OPTIONS", "CCACHE_DISABLE", NULL,
 };
 
-/* Takes `item` out of a list separated by colons, then appends it if `wanted`. */
 static char **edit_list(char **environment, const char *name, const char *item, bool wanted) {
   const char *before = g_environ_getenv(environment, name);
   if (!before && !wanted)
     return environment;
-  g_auto(GStrv) items = g_strsplit(before ? before : "", ":", -1);
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (char **next = items; *next; next++)
-    if (**next && !g_str_equal(*next, item))
-      g_string_append_printf(list, "%s%s", list->len ? ":" : "", *next);
-  if (wanted)
-    g_string_append_printf(list, "%s%s", list->len ? ":" : "", item);
-  return g_environ_setenv(environment, name, list->str, TRUE);
-}
-
-static char *preload_path(void) {
-  g_autofree char *modules = install_modules();
-  return g_build_filename(modules, PRELOAD_NAME, NULL);
+  g_autofree char *list = text_edit_list(before, item, wanted);
+  return g_environ_setenv(environment, name, list, TRUE);
 }
 
 char **surroundings_outside(void) {
-  g_autofree char *preload = preload_path();
+  g_autofree char *preload = install_preload();
   char **environment = edit_list(g_get_environ(), "LD_PRELOAD", preload, false);
   environment = g_environ_unsetenv(environment, ENV_TRIAL);
   environment = g_environ_unsetenv(environment, ENV_JOB);
@@ -47,7 +35,7 @@ char **surroundings_for_test(const tree *home, const char *server) {
 }
 
 char **surroundings_for_build(const tree *home, const char *server, GError **error) {
-  g_autofree char *preload = preload_path();
+  g_autofree char *preload = install_preload();
   g_autofree char *wrapper = install_wrapper();
   bool has_preload = g_file_test(preload, G_FILE_TEST_EXISTS);
   if (!has_preload || !g_file_test(wrapper, G_FILE_TEST_IS_EXECUTABLE)) {

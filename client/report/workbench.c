@@ -80,11 +80,8 @@ void workbench_note_error(workbench *self, const char *what, const GError *error
 }
 
 const char *workbench_match(workbench *self, const char *pattern, const char *text) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  return text && g_regex_match(regex, text, 0, &match)
-             ? workbench_keep(self, g_match_info_fetch(match, 1))
-             : NULL;
+  char *found = text_first_match(pattern, text);
+  return found ? workbench_keep(self, found) : NULL;
 }
 
 const char *workbench_quote(workbench *self, const char *word) {

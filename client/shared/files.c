@@ -51,7 +51,12 @@ char *path_with_extension(const char *path, const char *extension) {
 }
 
 bool path_is_system(const char *path) {
-  return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+  static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/lib32/", "/usr/lib64/",
+                                        "/lib/",         "/lib32/",   "/lib64/"};
+  for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+    if (g_str_has_prefix(path, folders[i]))
+      return true;
+  return false;
 }
 
 static int64_t nanoseconds(struct timespec time) {
@@ -82,9 +87,16 @@ bool stamp_equal(const Tree__Stamp *a, const Tree__Stamp *b) {
 }
 
 GBytes *file_map(const char *path) {
+  /* Most files are headers, which cost less to copy than to map. */
+  enum { COPIED_BYTES = 64 << 10 };
   /* Opening a pipe would wait, or take what was meant for the compiler. */
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+  Tree__Stamp stamp;
+  if (!file_stamp(path, &stamp))
     return NULL;
+  char *copy;
+  gsize size;
+  if (stamp.size <= COPIED_BYTES)
+    return g_file_get_contents(path, &copy, &size, NULL) ? g_bytes_new_take(copy, size) : NULL;
   g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, NULL);
   return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
@@ -94,6 +106,15 @@ bool file_digest(const char *path, digest *sum) {
   if (content)
     *sum = digest_of(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
   return content != NULL;
+}
+
+bool file_digest_identity(const char *path, digest *sum) {
+  Tree__Stamp stamp;
+  bool exists = file_stamp(path, &stamp);
+  digest_add_text(sum, path);
+  digest_add_number(sum, stamp.size);
+  digest_add_number(sum, (uint64_t)stamp.modified_ns);
+  return exists;
 }
 
 void *file_read_message(const char *path, const ProtobufCMessageDescriptor *type) {

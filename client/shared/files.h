@@ -24,10 +24,13 @@ int64_t time_now_ns(void);
 /* These return false unless there is a regular file. */
 bool file_stamp(const char *path, Tree__Stamp *stamp);
 bool file_digest(const char *path, digest *sum);
+/* Adds the path, size and time to `sum`. That will do for installed files, which are many or large.
+ */
+bool file_digest_identity(const char *path, digest *sum);
 /* `a` may be NULL. */
 bool stamp_equal(const Tree__Stamp *a, const Tree__Stamp *b);
 
-/* Maps a regular file, or returns NULL. */
+/* Returns the content of a regular file, mapped if it is large, or NULL. */
 GBytes *file_map(const char *path);
 /* Returns NULL if the file is absent or malformed. */
 void *file_read_message(const char *path, const ProtobufCMessageDescriptor *type);

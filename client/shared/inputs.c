@@ -65,20 +65,23 @@ Tree__Inputs *inputs_load(const char *folder, const char *key) {
   return file_read_message(path, &tree__inputs__descriptor);
 }
 
+/* Returns false if the file is gone, or has the assembler read another. */
+static bool digest_content(const char *path, digest *sum) {
+  g_autoptr(GBytes) content = file_map(path);
+  size_t size = 0;
+  const char *text = content ? g_bytes_get_data(content, &size) : NULL;
+  digest_add_text(sum, path);
+  digest_add(sum, text, size);
+  return content && !(size && memmem(text, size, ".incbin", strlen(".incbin")));
+}
+
 bool inputs_digest(const command *compile, const Tree__Inputs *list, digest *sum) {
   *sum = (digest){{0}};
   command_digest(compile, ROLE_FLAG | ROLE_SOURCE, sum);
   bool complete = list->n_paths > 0;
   for (size_t i = 0; i < list->n_paths; i++) {
     g_autofree char *path = bytes_to_text(list->paths[i]);
-    g_autoptr(GBytes) content = file_map(path);
-    size_t size = 0;
-    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
-    bool system_header = g_str_has_prefix(path, "/usr/include/");
-    if (!content || (size && !system_header && memmem(text, size, ".incbin", 7)))
-      complete = false;
-    digest_add_text(sum, path);
-    digest_add(sum, text, size);
+    complete &= path_is_system(path) ? file_digest_identity(path, sum) : digest_content(path, sum);
   }
   return complete;
 }

@@ -14,8 +14,9 @@ Tree__Inputs *inputs_collect(const command *compile, const char *dependency_file
 bool inputs_store(const char *folder, const char *key, const Tree__Inputs *list, GError **error);
 Tree__Inputs *inputs_load(const char *folder, const char *key);
 
-/* Digests the command with the names and contents of its inputs. Returns false if that does not
- * cover all that the compile reads: a file is gone, or the assembler includes one by itself. */
+/* Digests the command with the names and contents of its inputs, and the system's headers by size
+ * and time. Returns false if that does not cover all that the compile reads: a file is gone, or the
+ * assembler includes one by itself. */
 bool inputs_digest(const command *compile, const Tree__Inputs *list, digest *sum);
 
 #endif

@@ -2,10 +2,12 @@
 
 #include "shared/files.h"
 
+#define PRELOAD_NAME "preload.so"
+
 static char *locate(const char *in_build_tree, const char *installed) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname(program ? program : BINDIR "/bisectctl");
-  g_autofree char *built = g_build_filename(folder, ".libs", "preload.so", NULL);
+  g_autofree char *built = g_build_filename(folder, ".libs", PRELOAD_NAME, NULL);
   if (g_file_test(built, G_FILE_TEST_EXISTS))
     return g_build_filename(folder, in_build_tree, NULL);
   bool wrapper = program && g_str_equal(path_name(program), "bisect-wrapper");
@@ -18,6 +20,11 @@ char *install_daemon(void) { return locate("bisectd", BINDIR "/bisectd"); }
 char *install_wrapper(void) { return locate("bisect-wrapper", PKGLIBEXECDIR "/bisect-wrapper"); }
 
 char *install_modules(void) { return locate(".libs", PKGLIBDIR); }
+
+char *install_preload(void) {
+  g_autofree char *modules = install_modules();
+  return g_build_filename(modules, PRELOAD_NAME, NULL);
+}
 
 char *install_state(const char *name) {
   g_autofree char *path = g_build_filename(g_get_user_state_dir(), "bisectd", name, NULL);

@@ -8,6 +8,7 @@ char *install_daemon(void);
 char *install_wrapper(void);
 /* The folder with the preload library and the adapters. */
 char *install_modules(void);
+char *install_preload(void);
 
 /* A path within $XDG_STATE_HOME/bisectd. */
 char *install_state(const char *name);

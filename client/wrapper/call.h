@@ -53,6 +53,8 @@ bool call_note_inputs(const call *self, const command *compile, const char *depe
 /* Journals that a source is compiled without an adapter. With an empty `why` there is nothing to
  * search, and the record only accounts for the output. */
 void call_leave_out(const call *self, const char *source, const char *output, bytes why);
+#define WHY_STANDARD_OUTPUT                                                                        \
+  "it is compiled to standard output, so no file can be marked for rebuilding"
 
 /* Returns the real compiler of that name or path, for g_free, or NULL. Links to caches, to distcc
  * and to the wrapper are passed over. */

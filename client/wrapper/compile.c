@@ -5,6 +5,8 @@
 
 #include "common/environment.h"
 #include "shared/inputs.h"
+#include "shared/install.h"
+#include "support/text.h"
 #include "wrapper/compiler.h"
 #include "wrapper/distcc.h"
 #include "wrapper/gcc_link.h"
@@ -102,12 +104,22 @@ static void note_inputs(job *self, const char *rule, bool succeeded) {
     saved_keep(self->call, saved_name(self, input), self->compile);
 }
 
+/* A single compile starts nothing that needs the wrapper, and the library would slow each of the
+ * compiler's many symbol lookups. */
+static void drop_preload(void) {
+  g_autofree char *preload = install_preload();
+  g_autofree char *others = text_edit_list(getenv("LD_PRELOAD"), preload, false);
+  setenv("LD_PRELOAD", others, 1);
+}
+
 static int run(job *self) {
   const command *compile = self->compile;
   g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
   bool remote = self->call->distcc;
-  if (!remote)
+  if (!remote) {
     command_insert_adapter(compile, arguments, self->compiler);
+    drop_preload();
+  }
   g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
   bool adapter_lists = compile->gcc && !remote;
   const char *rule =
@@ -229,9 +241,7 @@ int compile_intercept(const call *self) {
     leave_out(self, compile, compiler->why_not);
   if (!any_output &&
       (g_str_equal(compile->output, "-") || g_str_has_prefix(compile->output, "/dev/std")))
-    leave_out(self, compile,
-              bytes_of("it is compiled to standard output, so no file can be "
-                       "marked for rebuilding"));
+    leave_out(self, compile, bytes_of(WHY_STANDARD_OUTPUT));
   if (compile->kind == COMMAND_COMPOUND && !compile->frontend)
     split(self, compile);
   return compile_one(self, compile, compiler);

@@ -1,4 +1,4 @@
-/* Which compiler a call runs, and which adapter fits it. */
+/* What a work tree knows of a call's compiler, and what that compiler's adapter is told. */
 #ifndef BISECT_COMPILER_H
 #define BISECT_COMPILER_H
 
@@ -13,15 +13,5 @@ void compiler_digest(const Tree__Compiler *compiler, digest *sum);
 /* Sets the environment from which the adapter learns of the trial and of its job. */
 void compiler_tell_adapter(const call *self, const Tree__Compiler *compiler, bytes key,
                            bytes source);
-
-/* Runs a program outside the session, with `variable` set to 1. Returns its standard output for
- * g_free, or NULL if it failed. `complaint` gets its standard error, and may be NULL. */
-char *compiler_ask(const char *const *argv, const char *variable, char **complaint);
-
-/* Returns the pattern's first group for g_free, or NULL. `text` may be NULL. */
-char *compiler_match(const char *pattern, const char *text);
-
-/* Most of a compiler built on LLVM is in shared libraries, which can be rebuilt on their own. */
-void compiler_add_libraries(Tree__Compiler *compiler, const char *program);
 
 #endif

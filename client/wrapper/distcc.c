@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/environment.h"
+#include "support/text.h"
 #include "wrapper/compiler.h"
 #include "wrapper/worker.h"
 
@@ -90,19 +91,6 @@ static attempt try_once(const call *outer, char *const *argv) {
   return (attempt){status, take_file(messages_path), take_file(log_path)};
 }
 
-/* Returns the first group of the last match, for g_free, or NULL. */
-static char *last_match(const char *pattern, const char *text) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  char *found = NULL;
-  for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_free(found);
-    found = g_match_info_fetch(match, 1);
-  }
-  return found;
-}
-
 static bool was_not_distributed(int status) {
   int code = WIFEXITED(status) ? WEXITSTATUS(status) : DISTCC_FIRST_STATUS;
   return code >= DISTCC_FIRST_STATUS && code <= DISTCC_LAST_STATUS &&
@@ -114,25 +102,25 @@ static void pass_messages_on(const attempt *ran) {
   for (char **line = lines; *line; line++)
     if ((line[1] || **line) && !g_str_has_prefix(*line, WORKER_ANSWER))
       fprintf(stderr, "%s\n", *line);
-  g_autofree char *complaint = last_match("^(.* (?:ERROR|Warning): .*)$", ran->log);
+  g_autofree char *complaint = text_last_match("^(.* (?:ERROR|Warning): .*)$", ran->log);
   if (complaint)
     fprintf(stderr, "%s\n", complaint);
 }
 
 static bool check_worker(const attempt *ran, const Tree__Compiler *compiler, GError **error) {
-  g_autofree char *answer = last_match("^" WORKER_ANSWER "(.*)$", ran->messages);
-  g_autofree char *reason = last_match("bisectd: error: (.*)$", ran->messages);
-  g_autofree char *remote = last_match(" exec on (?!localhost:)(\\S+): ", ran->log);
+  g_autofree char *answer = text_last_match("^" WORKER_ANSWER "(.*)$", ran->messages);
+  g_autofree char *reason = text_last_match("bisectd: error: (.*)$", ran->messages);
+  g_autofree char *remote = text_last_match(" exec on (?!localhost:)(\\S+): ", ran->log);
   const char *host = remote ? remote : "localhost";
   if (was_not_distributed(ran->status)) {
-    g_autofree char *cause = last_match(" ERROR: (?!failed to distribute)(.*)$", ran->log);
+    g_autofree char *cause = text_last_match(" ERROR: (?!failed to distribute)(.*)$", ran->log);
     return error_set(error,
                      "distcc could not have the compile done (last worker: %s; %s). Check that the "
                      "workers are up and allow this compiler; bisectctl doctor tries each",
                      host, cause ? cause : "none is available");
   }
   /* The preprocessor runs here, and if it fails no worker gets the job. */
-  g_autofree char *preprocessed = last_match("( cpp .* completed ok)$", ran->log);
+  g_autofree char *preprocessed = text_last_match("( cpp .* completed ok)$", ran->log);
   if (!answer && ran->status != 0 && !preprocessed)
     return true;
   if (!answer)

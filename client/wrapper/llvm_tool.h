@@ -4,9 +4,6 @@
 
 #include "wrapper/call.h"
 
-/* For compiler_identify: names the program, and gives it an adapter or says why it has none. */
-void llvm_tool_examine(const call *self, Tree__Compiler *compiler, const char *program);
-
 /* Journals that a job with pipelines starts, and tells the adapter of it. `setup` covers the flags
  * that choose optimizations. Such a job is never served or run again by itself. */
 void llvm_tool_begin(const call *self, Tree__Record *record, const Tree__Compiler *compiler,

@@ -3,9 +3,10 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/call.c client/wrapper/call.h \
 	client/wrapper/compile.c \
 	client/wrapper/compiler.c client/wrapper/compiler.h \
+	client/wrapper/distcc.c client/wrapper/distcc.h \
+	client/wrapper/examine.c client/wrapper/examine.h \
 	client/wrapper/gcc_link.c client/wrapper/gcc_link.h \
 	client/wrapper/gcc_split.c client/wrapper/gcc_split.h \
-	client/wrapper/distcc.c client/wrapper/distcc.h client/wrapper/worker.c client/wrapper/worker.h \
 	client/wrapper/link.c \
 	client/wrapper/llvm_link.c client/wrapper/llvm_link.h \
 	client/wrapper/llvm_step.c \
@@ -14,7 +15,8 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/naming.c client/wrapper/naming.h \
 	client/wrapper/rust.c \
 	client/wrapper/rust_command.c client/wrapper/rust_command.h \
-	client/wrapper/saved.c client/wrapper/saved.h
+	client/wrapper/saved.c client/wrapper/saved.h \
+	client/wrapper/worker.c client/wrapper/worker.h
 bisect_wrapper_LDADD = libclient.la -liberty
 
 pkglib_LTLIBRARIES += preload.la

@@ -4,7 +4,9 @@
 
 #include "common/environment.h"
 #include "shared/ingredients.h"
+#include "support/text.h"
 #include "wrapper/compiler.h"
+#include "wrapper/examine.h"
 #include "wrapper/llvm_tool.h"
 #include "wrapper/naming.h"
 #include "wrapper/rust_command.h"
@@ -32,8 +34,8 @@ static char *linked_output(const call *self, const rust_command *crate) {
   g_free(question->pdata[0]);
   question->pdata[0] = g_strdup(self->program);
   g_ptr_array_add(question, g_strdup("--print=file-names"));
-  g_autofree char *names = compiler_ask((const char **)question->pdata, "POSIXLY_CORRECT", NULL);
-  g_autofree char *first = compiler_match("^(.+)", names);
+  g_autofree char *names = examine_output((const char **)question->pdata);
+  g_autofree char *first = text_first_match("^(.+)", names);
   g_autofree char *folder = crate->named_output ? g_path_get_dirname(crate->named_output)
                                                 : g_strdup(crate->out_dir ? crate->out_dir : ".");
   return first ? g_build_filename(folder, first, NULL) : NULL;
@@ -126,17 +128,13 @@ int rust_intercept(const call *self) {
   command *base = crate->base;
   if (crate->asks_a_question || !base->source || getenv(ENV_JOB))
     call_pass_on(self, self->argv);
-  if (serves_the_build(self, crate)) {
-    setenv(ENV_TRIAL_FILE, "", 1);
-    call_pass_on(self, self->argv);
-  }
+  if (serves_the_build(self, crate))
+    call_stand_aside(self);
   base->output = find_output(self, crate);
   if (!base->output)
     call_pass_on(self, self->argv);
   if (g_str_equal(path_name(base->output), "-") || g_strcmp0(crate->named_output, "-") == 0)
-    llvm_tool_leave_out(
-        self, base->source, "-",
-        bytes_of("it is compiled to standard output, so no file can be marked for rebuilding"));
+    llvm_tool_leave_out(self, base->source, "-", bytes_of(WHY_STANDARD_OUTPUT));
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
   if (!compiler->adapter.len)
     llvm_tool_leave_out(self, base->source, base->output, compiler->why_not);

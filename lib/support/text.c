@@ -28,3 +28,34 @@ static int compare_texts(const void *a, const void *b) {
 }
 
 void text_sort(GPtrArray *texts) { g_ptr_array_sort(texts, compare_texts); }
+
+char *text_edit_list(const char *list, const char *item, bool wanted) {
+  g_auto(GStrv) items = g_strsplit(list ? list : "", ":", -1);
+  GString *edited = g_string_new(NULL);
+  for (char **next = items; *next; next++)
+    if (**next && !g_str_equal(*next, item))
+      g_string_append_printf(edited, "%s%s", edited->len ? ":" : "", *next);
+  if (wanted)
+    g_string_append_printf(edited, "%s%s", edited->len ? ":" : "", item);
+  return g_string_free(edited, FALSE);
+}
+
+static char *find_match(const char *pattern, const char *text, guint most_matches) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  char *found = NULL;
+  for (gboolean more = text && g_regex_match(regex, text, 0, &match); more;
+       more = --most_matches && g_match_info_next(match, NULL)) {
+    g_free(found);
+    found = g_match_info_fetch(match, 1);
+  }
+  return found;
+}
+
+char *text_first_match(const char *pattern, const char *text) {
+  return find_match(pattern, text, 1);
+}
+
+char *text_last_match(const char *pattern, const char *text) {
+  return find_match(pattern, text, G_MAXUINT);
+}

@@ -1,4 +1,4 @@
-/* Showing names that came from a build or a peer. */
+/* Showing and taking apart text that came from a build or a peer. */
 #ifndef BISECT_TEXT_H
 #define BISECT_TEXT_H
 
@@ -15,5 +15,14 @@ char *text_printable_lines(bytes value);
 
 /* Sorts an array of strings by their bytes. */
 void text_sort(GPtrArray *texts);
+
+/* Takes `item` out of a list separated by colons, which may be NULL, then appends it if `wanted`.
+ * The result is for g_free. */
+char *text_edit_list(const char *list, const char *item, bool wanted);
+
+/* These return the first group of a match, for g_free, or NULL. `text` may be any bytes, or NULL.
+ * In `pattern`, ^ and $ match at each line. */
+char *text_first_match(const char *pattern, const char *text);
+char *text_last_match(const char *pattern, const char *text);
 
 #endif
