@@ -62,7 +62,8 @@ static void prepare_process(void) {
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_CTYPE, "");
+  /* All output is UTF-8, whatever the locale. This has GLib agree. */
+  setlocale(LC_CTYPE, "C.UTF-8");
   prepare_process();
   g_autoptr(GError) error = NULL;
   arguments given = {0};

@@ -41,21 +41,26 @@ static void print_table(const json_t *results, const char *list, const char *hea
   print_rest(count + omitted);
 }
 
-static void print_loss(const json_t *loss) {
+static char *loss_line(const json_t *loss) {
   g_autofree char *what = results_describe_loss(loss);
-  cli_print("  %s:%" PRIu64 ": %s in %s, by %s", results_text(loss, "file"),
-            results_number(loss, "line"), what, results_text(loss, "function"),
-            results_text(loss, "pass"));
+  return g_strdup_printf("%s:%" PRIu64 ": %s in %s, by %s", results_text(loss, "file"),
+                         results_number(loss, "line"), what, results_text(loss, "function"),
+                         results_text(loss, "pass"));
 }
 
-/* Variables come first, as they are what a person at a debugger misses. */
+/* Variables come first, as they are what a person at a debugger misses. Copies of one piece of code
+ * give equal lines, which are shown once. */
 static void print_losses(const json_t *holder) {
-  uint64_t count = 0;
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (int variables = 1; variables >= 0; variables--)
-    RESULTS_EACH (holder, "losses", loss)
-      if (g_str_equal(results_text(loss, "kind"), "variable") == variables && ++count <= SHOWN_ROWS)
-        print_loss(loss);
-  print_rest(count + results_number(holder, "losses_omitted"));
+    RESULTS_EACH (holder, "losses", loss) {
+      if (g_str_equal(results_text(loss, "kind"), "variable") != variables)
+        continue;
+      char *line = loss_line(loss);
+      if (g_hash_table_add(seen, line) && g_hash_table_size(seen) <= SHOWN_ROWS)
+        cli_print("  %s", line);
+    }
+  print_rest(g_hash_table_size(seen) + results_number(holder, "losses_omitted"));
 }
 
 static void print_execution(const char *label, const json_t *row) {

@@ -12,6 +12,8 @@ enum {
   WINDOW_BYTES = 1 << 20,
   QUOTED_LINES = 20,
   QUOTED_BYTES = 4096,
+  /* Room for the quoted lines among the frames of a stack dump. */
+  SEARCHED_BYTES = 64 << 10,
 };
 
 GRegex *capture_pattern(const char *text, GError **error) {
@@ -80,20 +82,28 @@ digest capture_end(capture *self) {
   return sum;
 }
 
+/* A stack dump is long, and the reason for it comes before. These are LLVM's frames, with and
+ * without a symbolizer, and GCC's. */
+static bool is_stack_frame(const char *line) {
+  return g_regex_match_simple("^( *#[0-9]+ |[0-9]+ +\\S+ +)?0x[0-9a-f]+( |$)", line, G_REGEX_RAW,
+                              0);
+}
+
 char *capture_last_lines(const char *path) {
   g_autoptr(GBytes) content = file_map(path);
-  size_t end = 0;
-  const char *text = content ? g_bytes_get_data(content, &end) : NULL;
-  while (end > 0 && text[end - 1] == '\n')
-    end--;
-  size_t start = end;
-  for (int lines = 0; start > 0 && end - start < QUOTED_BYTES; start--)
-    if (text[start - 1] == '\n' && ++lines == QUOTED_LINES)
-      break;
-  GString *lines = g_string_new(NULL);
-  for (size_t i = start; i < end; i++)
-    g_string_append_c(lines, text[i] ? text[i] : ' ');
-  return g_string_free(lines, FALSE);
+  size_t size = 0;
+  const char *text = content ? g_bytes_get_data(content, &size) : "";
+  size_t read = MIN(size, SEARCHED_BYTES);
+  g_autofree char *end = g_malloc0(read + 1);
+  for (size_t i = 0; i < read; i++)
+    end[i] = text[size - read + i] ? text[size - read + i] : ' ';
+  g_auto(GStrv) lines = g_strsplit(g_strchomp(end), "\n", -1);
+  GString *last = g_string_new(NULL);
+  for (guint i = g_strv_length(lines), kept = 0; i-- > 0 && kept < QUOTED_LINES;)
+    if (!is_stack_frame(lines[i]))
+      g_string_prepend(g_string_prepend(last, kept++ ? "\n" : ""), lines[i]);
+  g_string_erase(last, 0, (gssize)(last->len - MIN(last->len, QUOTED_BYTES)));
+  return g_string_free(last, FALSE);
 }
 
 void capture_quote(const char *path, GError **error) {

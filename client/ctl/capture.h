@@ -29,7 +29,7 @@ void capture_add(capture *self, const char *data, size_t size);
 /* Closes the log. Afterwards only `matched` may be read. Returns Failure.output_digest. */
 digest capture_end(capture *self);
 
-/* Returns the last lines of a log, for g_free. */
+/* Returns the last lines of a log, without the frames of a stack dump, for g_free. */
 char *capture_last_lines(const char *path);
 /* Adds those lines and the log's path to *error. */
 void capture_quote(const char *path, GError **error);

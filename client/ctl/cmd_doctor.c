@@ -163,9 +163,11 @@ static void check_worker(doctor *self, rehearsal *stage, const char *host,
     else
       g_ptr_array_add(causes, g_strconcat(name, " on ", host, ": ", cause->message, NULL));
   }
+  /* Debian's distcc comes with this host, whether or not it serves. */
+  bool unchosen = g_str_equal(host, "127.0.0.1") && !g_getenv("DISTCC_HOSTS");
+  bool serious = !unchosen && (chosen || causes->len == compilers->len);
   for (guint i = 0; i < causes->len; i++)
-    say(self, chosen || causes->len == compilers->len ? PROBLEM : NOTE, "%s",
-        (const char *)causes->pdata[i]);
+    say(self, serious ? PROBLEM : NOTE, "%s", (const char *)causes->pdata[i]);
 }
 
 /* The workers are those that the user has listed for distcc. */

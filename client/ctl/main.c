@@ -125,7 +125,8 @@ static int interpret(invocation *call, char **words, GError **error) {
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
-  setlocale(LC_CTYPE, "");
+  /* All output is UTF-8, whatever the locale. This has GLib agree. */
+  setlocale(LC_CTYPE, "C.UTF-8");
   invocation call = {0};
   g_autoptr(GError) error = NULL;
   int status = interpret(&call, argv + 1, &error);

@@ -116,7 +116,7 @@ static bool check_worker(const attempt *ran, const Tree__Compiler *compiler, GEr
     g_autofree char *cause = text_last_match(" ERROR: (?!failed to distribute)(.*)$", ran->log);
     return error_set(error,
                      "distcc could not have the compile done (last worker: %s; %s). Check that the "
-                     "workers are up and allow this compiler; bisectctl doctor tries each",
+                     "workers are up and allow this compiler",
                      host, cause ? cause : "none is available");
   }
   /* The preprocessor runs here, and if it fails no worker gets the job. */
