@@ -24,8 +24,7 @@ libdaemon_la_SOURCES = \
 	daemon/store.c daemon/store.h \
 	daemon/trial.c daemon/trial.h \
 	daemon/validate.c daemon/validate.h \
-	daemon/watch.c daemon/watch.h \
-	lib/batch.c lib/batch.h
+	daemon/watch.c daemon/watch.h
 libdaemon_la_LIBADD = libhealth.la libsearch.la libsupport.la $(EVENT_LIBS) $(SQLITE_LIBS) $(OPENSSL_LIBS)
 
 bin_PROGRAMS += bisectd

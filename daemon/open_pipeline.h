@@ -3,7 +3,7 @@
 #ifndef BISECT_OPEN_PIPELINE_H
 #define BISECT_OPEN_PIPELINE_H
 
-#include "batch.h"
+#include "common/batch.h"
 #include "common/gate.h"
 #include "trial.h"
 

@@ -3,8 +3,8 @@
 #ifndef BISECT_INSIDE_H
 #define BISECT_INSIDE_H
 
-#include "batch.h"
 #include "bisect.h"
+#include "common/batch.h"
 
 enum { INSIDE_MAX_NAME_BYTES = 200 };
 

@@ -7,7 +7,6 @@ noinst_LTLIBRARIES += libbisect_core.la
 libbisect_core_la_SOURCES = \
 	lib/action.c \
 	lib/audited.h \
-	lib/batch.c lib/batch.h \
 	lib/context.c lib/context.h \
 	lib/counter.c \
 	lib/inside.c lib/inside.h \

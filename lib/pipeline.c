@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "audited.h"
-#include "batch.h"
+#include "common/batch.h"
 #include "common/channel.h"
 #include "common/environment.h"
 #include "common/gate.h"

@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_SOURCES = \
 	lib/common/address.c lib/common/address.h \
+	lib/common/batch.c lib/common/batch.h \
 	lib/common/credentials.c lib/common/credentials.h \
 	lib/common/digest.c lib/common/digest.h \
 	lib/common/environment.h \

@@ -1,4 +1,4 @@
-#include "batch.h"
+#include "common/batch.h"
 
 #include <stdlib.h>
 
