@@ -195,26 +195,30 @@ static bool holds_any(const job *holder, GHashTable *owners) {
   return false;
 }
 
-static void backdate_or_note(const tree *home, job *writer, GHashTable *gone) {
-  if (!job_owns_output(home->table, writer) || !g_file_test(writer->output, G_FILE_TEST_IS_REGULAR))
-    g_hash_table_add(gone, writer);
-  else if (writer->latest->remove_to_rebuild)
-    unlink(writer->output);
-  else
-    backdate(writer->output);
+static void backdate_job(const tree *home, const job *writer) {
+  if (job_owns_output(home->table, writer) && g_file_test(writer->output, G_FILE_TEST_IS_REGULAR)) {
+    if (writer->latest->remove_to_rebuild)
+      unlink(writer->output);
+    else
+      backdate(writer->output);
+  }
   backdate_libtool_target(home, writer);
   backdate_build_script(home, writer);
 }
 
+/* An object need not be a target: it may be gone, or be made by the rule of what holds it. */
 void outputs_backdate(const tree *home, const GPtrArray *chosen) {
-  g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < chosen->len; i++)
-    backdate_or_note(home, chosen->pdata[i], gone);
-  for (guint known = 0; known < g_hash_table_size(gone);) {
-    known = g_hash_table_size(gone);
+    if (g_hash_table_add(done, chosen->pdata[i]))
+      backdate_job(home, chosen->pdata[i]);
+  for (guint known = 0; known < g_hash_table_size(done);) {
+    known = g_hash_table_size(done);
     JOBS_EACH (home->table, holder)
-      if (holds_any(holder, gone))
-        backdate_or_note(home, holder, gone);
+      if (!g_hash_table_contains(done, holder) && holds_any(holder, done)) {
+        g_hash_table_add(done, holder);
+        backdate_job(home, holder);
+      }
   }
 }
 

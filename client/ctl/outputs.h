@@ -19,7 +19,7 @@ output_state outputs_inspect(const tree *home, job *writer);
  * in place, then resolves the links. */
 bool outputs_follow(tree *home, const char *trial, GError **error);
 
-/* Makes the next build run these jobs. Where an output is gone, it backdates what holds it. */
+/* Makes the next build run these jobs, and the links and archives that hold their outputs. */
 void outputs_backdate(const tree *home, const GPtrArray *chosen);
 
 /* `ar u` keeps a member that is from the same second as its file. */
