@@ -47,4 +47,7 @@ nobase_dist_doc_DATA = README.md $(manual)
 manual = docs/architecture.md docs/audit.md docs/builds.md docs/compilers.md docs/farm.md docs/finding.md \
 	docs/gcc.md docs/libbisect.md docs/llvm.md docs/protocol.md docs/results.md docs/search.md \
 	docs/service.md docs/bundle.md docs/figures.md docs/transformations.md docs/limits.md
-EXTRA_DIST += bootstrap packages.txt debian examples tests/benchmarks tests/compatibility tests/release
+
+# Naming a folder that the build writes in would also pack what was built there.
+EXTRA_DIST += bootstrap packages.txt debian examples/actions examples/demo examples/pass/Makefile \
+	examples/pass/README.md examples/pass/weather.c

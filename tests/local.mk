@@ -4,7 +4,9 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 TEST_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
 
-EXTRA_DIST += tests/miscompiles
+EXTRA_DIST += tests/compatibility tests/fuzz tests/miscompiles tests/release
+EXTRA_DIST += $(addprefix tests/benchmarks/,audit daemon-load.sh gcc-sweep join-cost.sh lua-search \
+	lua.sh many-files overhead script-method timing.sh)
 
 if HAVE_CUNIT
 include tests/unit/local.mk

@@ -6,5 +6,4 @@ tests_load_kills_LDADD = librig.la libchannel.la libsupport.la
 tests_benchmarks_daemon_load_LDADD = librig.la libchannel.la libsupport.la
 
 TESTS += tests/system/load.test
-EXTRA_DIST += tests/benchmarks/daemon-load.sh tests/benchmarks/join-cost.sh
 EXTRA_DIST += tests/load/sanitize.sh tests/load/tsan.supp

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/system
+EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/tests/system/,*.test *.sh */*.sh */*.py llvm/sample.* \
+	llvm/*.ll)) tests/system/gcc-samples tests/system/llvm/cxx20 tests/system/llvm/workspace
 
 
 TESTS += tests/system/library.test
@@ -8,7 +9,6 @@ tests_system_library_client_LDFLAGS = -no-install -pthread
 tests_system_library_driver_LDADD = libchannel.la libsupport.la
 TESTS += tests/system/daemon.test tests/system/protocol.test tests/system/access.test
 TESTS += tests/system/systemd.test tests/system/commands.test tests/system/fuzz.test
-EXTRA_DIST += tests/fuzz examples/actions
 include tests/system/gcc.mk
 check_PROGRAMS += raw-call
 raw_call_SOURCES = tests/system/llvm/raw_call.c
