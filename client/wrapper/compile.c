@@ -15,7 +15,7 @@
 #include "wrapper/saved.h"
 #include "wrapper/worker.h"
 
-/* From a compound command to its parts: the program that it links, and its flags. */
+/* From a compound command to its parts: the program that it links, and its flags but -c. */
 #define ENV_PRODUCT "BISECT_PRODUCT"
 #define ENV_DRIVER_FLAGS "BISECT_DRIVER_FLAGS"
 
@@ -199,6 +199,8 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
 
 static _Noreturn void split(const call *self, const command *compound) {
   g_autoptr(GPtrArray) flags = command_select(compound, ROLE_FLAG);
+  for (guint at; g_ptr_array_find_with_equal_func(flags, "-c", g_str_equal, &at);)
+    g_ptr_array_remove_index(flags, at);
   g_autofree char *quoted = arguments_quote(flags);
   g_autofree char *product = path_absolute(compound->output);
   setenv(ENV_DRIVER_FLAGS, quoted, 1);
