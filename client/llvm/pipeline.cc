@@ -75,6 +75,7 @@ Pipeline::Pipeline(const Origin &origin, bool unoptimized)
   info.stage = phase_ == Phase::Compile ? BISECT_STAGE_COMPILE : BISECT_STAGE_LINK;
   process_check(bisect_pipeline_open(process_context(), &info, &handle_));
   wants_ = bisect_pipeline_wants(handle_);
+  wants_endings_ = (wants_ & ~BISECT_WANT_ALIASES) || pipeline_audit(handle_);
   counters_.emplace(handle_, phase_);
   if (const auto turn = take_turn(*this))
     asking().pipelines.push_back(this);
@@ -100,10 +101,6 @@ void Pipeline::close_the_others() {
     if (other != this)
       bisect_pipeline_close(std::exchange(other->handle_, nullptr));
   turn.release();
-}
-
-bool Pipeline::wants_endings() const {
-  return (wants_ & ~BISECT_WANT_ALIASES) || pipeline_audit(handle_);
 }
 
 Role Pipeline::role_here(const PassKind &pass) const {
@@ -137,7 +134,8 @@ int Pipeline::tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint6
 
 Decision Pipeline::decide(const PassKind &pass, const Unit &unit,
                           llvm::function_ref<std::string()> describe) {
-  end_step();
+  if (wants_endings())
+    end_step();
   enter_pass();
   const Role role = role_here(pass);
   const uint64_t stock_number = pass.counted_by_stock() ? ++stock_number_ : 0;

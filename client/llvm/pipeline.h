@@ -58,7 +58,7 @@ public:
   bool wants_required() const { return wants_ & BISECT_WANT_REQUIRED; }
   bool wants_aliases() const { return wants_ & BISECT_WANT_ALIASES; }
   // Whether it matters where a pass ends, and not only where the next one starts.
-  bool wants_endings() const;
+  bool wants_endings() const { return wants_endings_; }
 
   // For a pass that LLVM asks about. `describe` gives the unit as LLVM's BISECT lines spell it.
   Decision decide(const PassKind &pass, const Unit &unit,
@@ -106,6 +106,7 @@ private:
   bool has_stock_numbers_;
   bool unoptimized_;
   unsigned wants_;
+  bool wants_endings_;
   uint64_t steps_ = 0;
   uint64_t stock_number_ = 0;
   uint64_t passes_told_ = 0;

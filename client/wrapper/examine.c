@@ -3,6 +3,10 @@
 #include "common/environment.h"
 #include "support/text.h"
 
+#define NO_ADAPTER(package)                                                                        \
+  "bisectd has no adapter for %.*s; if that version is supported, install " package                \
+  " and build bisectd again"
+
 enum { FIRST_LLD_WITH_PLUGINS = 16 };
 
 /* `variable` is set to 1, and `complaint` gets the standard error. Either may be NULL. */
@@ -29,19 +33,20 @@ static bool succeeds(const char *const *argv, const char *variable, char **compl
 
 static int major_of(const char *version) { return (int)g_ascii_strtoll(version, NULL, 10); }
 
+static char *adapter_path(const call *self, const char *version) {
+  return g_strdup_printf("%.*s/%s-%d.so", BYTES_ARG(self->current.trial->modules),
+                         self->kind == TOOL_GCC ? "gcc" : "llvm", major_of(version));
+}
+
 /* Returns the adapter's path for g_free, or says why there is none. `user` names the compiler. */
 static char *find_adapter(const call *self, Tree__Compiler *compiler, const char *version,
                           bytes user) {
-  bool gcc = self->kind == TOOL_GCC;
-  const char *family = gcc ? "gcc" : "llvm";
-  g_autofree char *adapter = g_strdup_printf(
-      "%.*s/%s-%d.so", BYTES_ARG(self->current.trial->modules), family, major_of(version));
+  g_autofree char *adapter = adapter_path(self, version);
   if (g_file_test(adapter, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&adapter);
-  compiler->why_not =
-      bytes_printf("bisectd has no adapter for %.*s; if that version is supported, install "
-                   "%s-%d-%s and build bisectd again",
-                   BYTES_ARG(user), family, major_of(version), gcc ? "plugin-dev" : "dev");
+  compiler->why_not = bytes_printf(self->kind == TOOL_GCC ? NO_ADAPTER("gcc-%d-plugin-dev")
+                                                          : NO_ADAPTER("llvm-%d-dev"),
+                                   BYTES_ARG(user), major_of(version));
   return NULL;
 }
 
@@ -57,19 +62,40 @@ static void add_libraries(Tree__Compiler *compiler, const char *program) {
 }
 
 /* A plugin for another build of LLVM can crash the compiler, so it is tried on an empty file. */
+static bool clang_loads(const char *program, const char *adapter, bool verbose, char **complaint) {
+  g_autofree char *plugin = g_strconcat("-fpass-plugin=", adapter, NULL);
+  return succeeds((const char *[]){program, "-cc1", plugin, "-emit-llvm-only", "-x", "c",
+                                   "/dev/null", verbose ? "-v" : NULL, NULL},
+                  "LLVM_DISABLE_SYMBOLIZATION", complaint);
+}
+
+/* Starting clang costs as much as a small compile. If its library's name gives the major version,
+ * one run tells the rest and tries the adapter too. Returns false unless all is well. */
+static bool recognize_clang(const call *self, Tree__Compiler *compiler, const char *program) {
+  g_autofree char *major = NULL;
+  for (size_t i = 0; i < compiler->n_files && !major; i++) {
+    g_autofree char *path = bytes_to_text(compiler->files[i]);
+    major = text_first_match("/libclang-cpp\\.so\\.([0-9]+)", path);
+  }
+  g_autofree char *adapter = major ? adapter_path(self, major) : NULL;
+  g_autofree char *said = NULL;
+  g_autofree char *version = adapter && clang_loads(program, adapter, true, &said)
+                                 ? text_first_match("^clang -cc1 version ([0-9.]+)", said)
+                                 : NULL;
+  if (!version)
+    return false;
+  compiler->name = bytes_printf("clang %s", version);
+  compiler->adapter = bytes_of(g_steal_pointer(&adapter));
+  return true;
+}
+
 static void examine_clang(const call *self, Tree__Compiler *compiler, const char *program,
                           const char *version) {
-  add_libraries(compiler, program);
   g_autofree char *adapter = find_adapter(self, compiler, version, compiler->name);
-  if (!adapter)
-    return;
-  g_autofree char *plugin = g_strconcat("-fpass-plugin=", adapter, NULL);
   g_autofree char *complaint = NULL;
-  if (succeeds((const char *[]){program, "-cc1", plugin, "-emit-llvm-only", "-x", "c", "/dev/null",
-                                NULL},
-               "LLVM_DISABLE_SYMBOLIZATION", &complaint))
+  if (adapter && clang_loads(program, adapter, false, &complaint))
     compiler->adapter = bytes_of(g_steal_pointer(&adapter));
-  else
+  else if (adapter)
     compiler->why_not =
         bytes_printf("%s cannot load %s, which was built for another LLVM: %.*s", program, adapter,
                      complaint ? (int)strcspn(complaint, "\n") : 0, complaint ? complaint : "");
@@ -111,6 +137,11 @@ static void examine_gcc(const call *self, Tree__Compiler *compiler, const char *
 
 static void examine_c_compiler(const call *self, Tree__Compiler *compiler, const char *program) {
   bool clang = self->kind == TOOL_CLANG;
+  if (clang) {
+    add_libraries(compiler, program);
+    if (recognize_clang(self, compiler, program))
+      return;
+  }
   g_autofree char *banner = examine_output((const char *[]){program, "--version", NULL});
   g_autofree char *version =
       text_first_match(clang ? "clang version ([0-9.]+)" : "\\) ([0-9]+\\.[0-9.]+)", banner);
