@@ -36,7 +36,7 @@ void *reports_lookup(GHashTable *table, bytes key) {
 }
 
 static void count_for_job(trial *self, const PB(Pipeline) *pipeline, int change) {
-  char *job = bytes_to_text(census_job_key(pipeline));
+  char *job = bytes_to_text(pipeline_job_key(pipeline));
   int count = GPOINTER_TO_INT(g_hash_table_lookup(self->closed_by_job, job));
   g_hash_table_insert(self->closed_by_job, job, GINT_TO_POINTER(count + change));
 }
@@ -169,7 +169,7 @@ bool reports_add_names(trial *self, name_list list, const bytes *names, size_t c
 
 bool reports_is_probe(const trial *self, const PB(Pipeline) *pipeline) {
   GHashTable *probes = self->names[NAMES_PROBES];
-  return g_hash_table_size(probes) && reports_lookup(probes, census_job_key(pipeline));
+  return g_hash_table_size(probes) && reports_lookup(probes, pipeline_job_key(pipeline));
 }
 
 static gboolean has_asked(G_GNUC_UNUSED void *key, void *opened, G_GNUC_UNUSED void *context) {

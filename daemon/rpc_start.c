@@ -43,7 +43,7 @@ static PB(Trial) *draft_inspection(request *call, bytes key) {
   PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
   plan->detail_pipeline = bytes_copy(key);
   PB(Trial) *draft = draft_new(call->subject, PB_(TRIAL__KIND__KIND_INSPECT), plan);
-  draft->only_job = bytes_copy(census_job_key(pipeline));
+  draft->only_job = bytes_copy(pipeline_job_key(pipeline));
   return draft;
 }
 

@@ -50,8 +50,9 @@ static bool take(dump *self, const PB(Pipeline) *pipeline, GError **error) {
   if (!bench)
     return false;
   recipe compile;
-  bool alone = recipe_init(&compile, bench, jobs_find(on->home->table, jobs_key_of(pipeline))) &&
-               recipe_is_current(&compile);
+  bool alone =
+      recipe_init(&compile, bench, jobs_find(on->home->table, pipeline_job_key(pipeline))) &&
+      recipe_is_current(&compile);
   snapshot step = {.bench = bench,
                    .pipeline = pipeline,
                    .number = self->number - pipeline->first_number + 1,

@@ -32,7 +32,7 @@ bytes culprit_place(const PB(Culprit) *culprit) {
 }
 
 static const job *find_job(const PB(Pipeline) *pipeline, const tree *home) {
-  return home ? jobs_find(home->table, jobs_key_of(pipeline)) : NULL;
+  return home ? jobs_find(home->table, pipeline_job_key(pipeline)) : NULL;
 }
 
 /* Debug info spells a path from the compile's folder, or from the part of it that the two share. */

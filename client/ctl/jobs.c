@@ -48,10 +48,6 @@ static job *lookup(GHashTable *table, bytes name) {
 
 job *jobs_find(const jobs *self, bytes key) { return lookup(self->by_key, key); }
 
-bytes jobs_key_of(const PB(Pipeline) *pipeline) {
-  return pipeline->job.len ? pipeline->job : pipeline->key;
-}
-
 const GPtrArray *jobs_versions_of(const jobs *self, digest content) {
   return g_hash_table_lookup(self->by_content, digest_to_hex(content).text);
 }

@@ -78,8 +78,6 @@ void jobs_read(jobs *self, const char *folder, const char *census_trial);
 void jobs_resolve(jobs *self);
 
 job *jobs_find(const jobs *self, bytes key);
-/* The key of the job that runs a pipeline, borrowed from it. */
-bytes jobs_key_of(const PB(Pipeline) *pipeline);
 /* Returns the versions that had this content, or NULL. */
 const GPtrArray *jobs_versions_of(const jobs *self, digest content);
 

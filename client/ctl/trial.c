@@ -61,7 +61,7 @@ static bool find_outsiders(trial *self, GError **error) {
   self->outsiders = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < pipelines->len; i++) {
     const PB(Pipeline) *pipeline = pipelines->pdata[i];
-    bytes key = jobs_key_of(pipeline);
+    bytes key = pipeline_job_key(pipeline);
     const job *known = jobs_find(self->home->table, key);
     if (!known || !known->census)
       g_ptr_array_add(self->outsiders, bytes_to_text(key));

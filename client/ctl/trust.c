@@ -79,9 +79,8 @@ static const char *likely_cause(const trial *self, job *missed) {
   default:
     return "Its output was made to look old, but the build does not go by that file's time: it may "
            "use a stamp file or checksums, have no rule with a prerequisite for it, or need it "
-           "only after cleaning. Make the "
-           "build command rebuild everything, as in 'make clean && make'; unchanged files are then "
-           "served quickly";
+           "only after cleaning. Make the build command rebuild everything, as in 'make clean && "
+           "make'; unchanged files are then served quickly";
   }
 }
 

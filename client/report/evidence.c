@@ -28,7 +28,7 @@ static const job *find_source_compile(const tree *home, const PB(Culprit) *culpr
 static bool find_compile(evidence *self, const tree *home) {
   workbench *bench = self->bench;
   const PB(Pipeline) *pipeline = self->culprit->pipeline;
-  const job *own = jobs_find(home->table, jobs_key_of(pipeline));
+  const job *own = jobs_find(home->table, pipeline_job_key(pipeline));
   bool at_link = !own || own->kind != TREE__RECORD__KIND__COMPILE;
   self->has_compile = recipe_init(&self->compile, bench,
                                   at_link && pipeline->stage == PB_(STAGE__STAGE_LINK)

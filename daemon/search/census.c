@@ -7,10 +7,6 @@ struct census {
   size_t *by_job;
 };
 
-bytes census_job_key(const PB(Pipeline) *pipeline) {
-  return pipeline->job.len ? pipeline->job : pipeline->key;
-}
-
 static int compare_globally(const void *left, const void *right) {
   const PB(Pipeline) *a = *(PB(Pipeline) *const *)left;
   const PB(Pipeline) *b = *(PB(Pipeline) *const *)right;
@@ -20,7 +16,7 @@ static int compare_globally(const void *left, const void *right) {
 }
 
 static bytes job_at(const census *self, size_t index) {
-  return census_job_key(census_at(self, index));
+  return pipeline_job_key(census_at(self, index));
 }
 
 static int compare_jobs(const void *left, const void *right, void *self) {

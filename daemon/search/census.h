@@ -23,9 +23,6 @@ bool census_find(const census *self, bytes key, size_t *index);
 /* Returns the index of the pipeline that holds a global step, from 1 to census_steps. */
 size_t census_locate(const census *self, uint64_t number);
 
-/* Returns the key of the job that runs a pipeline, borrowed from it. */
-bytes census_job_key(const PB(Pipeline) *pipeline);
-
 /* Returns the indexes of a job's pipelines, which the census owns. */
 const size_t *census_job(const census *self, bytes job, size_t *count);
 

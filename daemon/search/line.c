@@ -254,7 +254,7 @@ static bool probes_agree(const line *self, size_t index, const detail *steps) {
 static bool may_differ(const line *self, size_t index) {
   const census *known = self->search->known;
   size_t count;
-  const size_t *siblings = census_job(known, census_job_key(census_at(known, index)), &count);
+  const size_t *siblings = census_job(known, pipeline_job_key(census_at(known, index)), &count);
   return siblings[count - 1] != index || context_alters(self->setting, known, index);
 }
 

@@ -47,7 +47,7 @@ static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
     return UNLIMITED;
   if (census_find(known, pipeline->key, &index))
     return limit_of_seen(plan, known, index);
-  bytes job = census_job_key(pipeline);
+  bytes job = pipeline_job_key(pipeline);
   if (pipeline->stage > plan->cut->stage && unseen_are_off(plan, known, job))
     return 0;
   /* A link's own pipeline decides which partitions follow it, so a limit there makes new ones. */
@@ -92,7 +92,7 @@ PB(PipelinePlan) *plan_part(const PB(Plan) *plan, const PB(Options) *options, co
   part.n_only = options->n_only;
   part.only = options->only;
   part.report_steps = names(plan->detail_pipeline, pipeline->key);
-  part.ask = names(plan->ask_job, census_job_key(pipeline));
+  part.ask = names(plan->ask_job, pipeline_job_key(pipeline));
   return message_copy(&part);
 }
 

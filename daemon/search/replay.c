@@ -117,7 +117,7 @@ bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool out
 
 bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
   for (size_t i = 0; trial->build && i < trial->build->n_downstream_jobs; i++)
-    if (bytes_equal(trial->build->downstream_jobs[i], census_job_key(pipeline)))
+    if (bytes_equal(trial->build->downstream_jobs[i], pipeline_job_key(pipeline)))
       return true;
   return false;
 }
@@ -200,7 +200,7 @@ void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
   if (kind == DETAIL && census_find(self->known, plan->detail_pipeline, &index)) {
     const PB(Pipeline) *pipeline = census_at(self->known, index);
     if (input_is_fixed(self, pipeline))
-      trial->only_job = bytes_copy(census_job_key(pipeline));
+      trial->only_job = bytes_copy(pipeline_job_key(pipeline));
     trial->description = bytes_printf("%s, listing the steps of %s", words,
                                       replay_name(self, plan_label(self->known, index)));
   } else if (kind == LOCATE) {

@@ -37,6 +37,11 @@ static inline bool bytes_equal(bytes a, bytes b) {
   return a.len == b.len && bytes_compare(a, b) == 0;
 }
 
+/* The key of the job that runs a pipeline, borrowed from it. */
+static inline bytes pipeline_job_key(const PB(Pipeline) *pipeline) {
+  return pipeline->job.len ? pipeline->job : pipeline->key;
+}
+
 /* The gRPC status codes that this project sends or acts on. */
 typedef enum rpc_code {
   RPC_OK = 0,

@@ -44,7 +44,7 @@ static PB(Failure) *new_failure(uint32_t status, uint32_t output) {
 }
 
 static void report_death(PB(Trial) *trial, const object *built) {
-  bytes job = census_job_key(built->report);
+  bytes job = pipeline_job_key(built->report);
   effect how = built->death->effect;
   PB(JobFailure) *failure = message_new(&bisect__v1__job_failure__descriptor);
   failure->job = bytes_copy(job);
@@ -73,7 +73,8 @@ static const detail *build(session *self, PB(Trial) *trial) {
   for (size_t i = 0; i < self->project->files->len; i++) {
     const PB(Pipeline) *pipeline = target_file(self->project, i)->pipeline;
     const object *built = target_file(self->project, i)->current;
-    if (!built || (trial->only_job.len && !bytes_equal(trial->only_job, census_job_key(pipeline))))
+    if (!built ||
+        (trial->only_job.len && !bytes_equal(trial->only_job, pipeline_job_key(pipeline))))
       continue;
     digest_add_number(&fingerprint, built->code);
     if (target_regenerated(self->project, i) && !pipeline->job.len)

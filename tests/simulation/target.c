@@ -330,7 +330,7 @@ void target_build(target *self, const PB(Plan) *plan, const PB(Options) *options
     for (size_t i = 0; i < self->files->len; i++) {
       const file *source = target_file(self, i);
       if ((source->generator.step > 0) == generated &&
-          (!only_job.len || bytes_equal(only_job, census_job_key(source->pipeline))))
+          (!only_job.len || bytes_equal(only_job, pipeline_job_key(source->pipeline))))
         build_file(self, i, plan, options, known);
     }
 }
