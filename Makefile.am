@@ -4,7 +4,9 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/daemon -I$(srcdir)/clien
 	-I$(srcdir)/tests -Iproto $(PROTOBUF_C_CFLAGS) $(GLIB_CFLAGS) $(GRPC_CFLAGS) \
 	$(NGHTTP2_CFLAGS) $(EVENT_CFLAGS) $(OPENSSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
 	$(XXHASH_CFLAGS) $(INIH_CFLAGS) $(SYSTEMD_CFLAGS) $(CUNIT_CFLAGS)
-AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+# Lets position-independent code inline its own functions, which an adapter calls at every step.
+inlining = -fno-semantic-interposition
+AM_CFLAGS = -std=gnu11 $(inlining) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_LDFLAGS = -Wl,--as-needed
 
 # Each folder's local.mk adds to these. Programs and modules are all built in the top folder and

@@ -3,7 +3,7 @@ EXTRA_DIST += client/gcc/exports.map
 # GCC's symbols come from the compiler that loads the adapter, which is built without RTTI. It has a
 # context.h of its own, so lib/ is searched only for names in quotes.
 gcc_cppflags = -iquote $(srcdir)/lib -isystem $(GCC_PLUGIN_INCLUDE)
-gcc_cxxflags = -std=c++17 -fno-rtti -fno-exceptions $(WARNINGS)
+gcc_cxxflags = -std=c++17 -fno-rtti -fno-exceptions $(inlining) $(WARNINGS)
 gcc_ldflags = $(AM_LDFLAGS) -module -avoid-version \
 	-Wl,--version-script=$(srcdir)/client/gcc/exports.map
 

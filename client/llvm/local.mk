@@ -37,7 +37,8 @@ CLEANFILES += llvm-adapter.cc
 
 # LLVM's symbols come from the process that loads the adapter, which may be built without RTTI.
 llvm_cppflags = -DNDEBUG -I$(srcdir)/lib -Iproto $(PROTOBUF_C_CFLAGS)
-llvm_cxxflags = -std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden $(WARNINGS)
+llvm_cxxflags = -std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden $(inlining) \
+	$(WARNINGS)
 llvm_ldflags = $(AM_LDFLAGS) -module -avoid-version \
 	-Wl,--version-script=$(srcdir)/client/llvm/exports.map
 
