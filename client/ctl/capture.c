@@ -85,8 +85,9 @@ digest capture_end(capture *self) {
 /* A stack dump is long, and the reason for it comes before. These are LLVM's frames, with and
  * without a symbolizer, and GCC's. */
 static bool is_stack_frame(const char *line) {
-  return g_regex_match_simple("^( *#[0-9]+ |[0-9]+ +\\S+ +)?0x[0-9a-f]+( |$)", line, G_REGEX_RAW,
-                              0);
+  return g_regex_match_simple("^( *#[0-9]+ |[0-9]+ +\\S+ +)0x[0-9a-f]{16}( |$)"
+                              "|^0x[0-9a-f]{6,} ([A-Za-z_]|\\?{3})",
+                              line, G_REGEX_RAW, 0);
 }
 
 char *capture_last_lines(const char *path) {
