@@ -96,8 +96,11 @@ char *capture_last_lines(const char *path) {
   const char *text = content ? g_bytes_get_data(content, &size) : "";
   size_t read = MIN(size, SEARCHED_BYTES);
   g_autofree char *end = g_malloc0(read + 1);
-  for (size_t i = 0; i < read; i++)
-    end[i] = text[size - read + i] ? text[size - read + i] : ' ';
+  for (size_t i = 0; i < read; i++) {
+    end[i] = text[size - read + i];
+    if (!end[i])
+      end[i] = ' ';
+  }
   g_auto(GStrv) lines = g_strsplit(g_strchomp(end), "\n", -1);
   GString *last = g_string_new(NULL);
   for (guint i = g_strv_length(lines), kept = 0; i-- > 0 && kept < QUOTED_LINES;)
