@@ -96,8 +96,8 @@ summary world_simulate(const char *name, scenario play, unsigned seeds) {
     add_costs(&sum, next.spent);
     if (next.failed)
       printf("# %s failed with SIMULATION_SEED=%u\n", name, seed);
-    /* With `flaky`, one search in a hundred may give a wrong answer or none. */
-    bool excusable = next.options.flaky && next.missed > 0;
+    /* With `flaky`, one answer in a hundred may be wrong. */
+    bool excusable = next.options.flaky && next.missed > 0 && world_ended(&next, FOUND);
     *(excusable ? &unlucky : &failures) += next.failed;
     message_free(next.conclusion);
     target_clear(&next.project);
