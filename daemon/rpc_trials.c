@@ -118,6 +118,7 @@ void *rpc_record_verdict(request *call, void *input) {
   }
   record->verdict = asked->verdict;
   record->failure = g_steal_pointer(&asked->failure);
+  record->notes = g_steal_pointer(&asked->notes);
   trial_renew(found);
   trial_finish(found);
   session_save(found->owner);

@@ -123,6 +123,7 @@ static void count_trials(const session *self, PB(Session) *summary) {
     summary->trials += trial_is_finished(next) && next->record->number;
     summary->open_trials += trial_is_open(next);
     summary->tests += next->record->tested != 0;
+    summary->tests += next->record->notes ? next->record->notes->reruns : 0;
     if (next->record->build && next->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
       summary->compiles += next->record->build->compiles;
   }
