@@ -1,5 +1,7 @@
 #include "support/message.h"
 
+#include <malloc.h>
+
 void *message_new(const ProtobufCMessageDescriptor *type) {
   void *message = g_malloc(type->sizeof_message);
   protobuf_c_message_init(type, message);
@@ -29,6 +31,13 @@ GBytes *message_pack(const void *message) {
 
 void *message_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size) {
   return protobuf_c_message_unpack(type, NULL, size, data);
+}
+
+/* A message has no place for a capacity, and an unpacked array has no room to spare. So the
+ * allocator is asked. */
+void *message_make_room(void *array, size_t count, size_t element_size) {
+  bool has_room = malloc_usable_size(array) / element_size > count;
+  return has_room ? array : g_realloc_n(array, 2 * count + 1, element_size);
 }
 
 bytes bytes_copy(bytes value) { return (bytes){value.len, g_memdup2(value.data, value.len)}; }

@@ -25,17 +25,17 @@ void *message_unpack(const ProtobufCMessageDescriptor *type, const void *data, s
 #define AUTO_MESSAGE __attribute__((cleanup(message_clear)))
 void message_clear(void *pointer_to_message);
 
-/* Appends to a repeated field of an owning message, which takes `value`. The size doubles at
- * powers of two, so only start from an empty field. */
+/* Appends to a repeated field of any owning message, which takes `value`. */
 #define MESSAGE_APPEND(message, field, value)                                                      \
   do {                                                                                             \
     size_t count_ = (message)->n_##field;                                                          \
-    if ((count_ & (count_ - 1)) == 0)                                                              \
-      (message)->field = g_realloc_n((message)->field, count_ ? 2 * count_ : 1,                    \
-                                     sizeof(__typeof__(*(message)->field)));                       \
+    (message)->field =                                                                             \
+        message_make_room((message)->field, count_, sizeof(__typeof__(*(message)->field)));        \
     (message)->field[count_] = (value);                                                            \
     (message)->n_##field++;                                                                        \
   } while (0)
+/* Returns the array, which may have moved, with room for one more than its `count` elements. */
+void *message_make_room(void *array, size_t count, size_t element_size);
 
 /* Copies for an owning message. */
 bytes bytes_copy(bytes value);

@@ -3,8 +3,8 @@ libunit_la_SOURCES = tests/unit/unit.c tests/unit/unit.h
 libunit_la_LIBADD = $(CUNIT_LIBS)
 
 unit_tests = tests/unit/census tests/unit/channel_reply tests/unit/config tests/unit/detail \
-	tests/unit/gate tests/unit/inside tests/unit/pipeline tests/unit/store tests/unit/text \
-	tests/unit/trial_file tests/unit/validate
+	tests/unit/gate tests/unit/inside tests/unit/message tests/unit/pipeline tests/unit/store \
+	tests/unit/text tests/unit/trial_file tests/unit/validate
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 tests_unit_census_LDADD = libunit.la libsearch.la
@@ -13,6 +13,7 @@ tests_unit_config_LDADD = libunit.la libchannel.la $(GLIB_LIBS)
 tests_unit_detail_LDADD = libunit.la libsearch.la
 tests_unit_gate_LDADD = libunit.la libcommon.la
 tests_unit_inside_LDADD = libunit.la libbisect_core.la
+tests_unit_message_LDADD = libunit.la libsupport.la
 tests_unit_pipeline_LDADD = libunit.la libbisect_core.la
 tests_unit_store_LDADD = libunit.la libdaemon.la
 tests_unit_text_LDADD = libunit.la libsupport.la
