@@ -13,6 +13,7 @@ libsearch_la_SOURCES = \
 	daemon/search/minimize.c daemon/search/minimize.h \
 	daemon/search/mixes.c daemon/search/mixes.h \
 	daemon/search/narrow.c daemon/search/narrow.h \
+	daemon/search/notes.c daemon/search/notes.h \
 	daemon/search/plan.c daemon/search/plan.h \
 	daemon/search/replay.c daemon/search/replay.h \
 	daemon/search/search.c daemon/search/search.h

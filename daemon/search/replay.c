@@ -160,6 +160,13 @@ tally replay_tally(const replay *self, context setting, point at) {
   return sum;
 }
 
+bool replay_any_passed(const replay *self) {
+  for (size_t i = 0; i < self->n_finished; i++)
+    if (self->finished[i].verdict == GOOD)
+      return true;
+  return false;
+}
+
 static bool claim_open(replay *self, PB(Trial__Kind) kind, const PB(Plan) *plan) {
   plan_key key = context_key_of_plan(plan, self->known);
   for (size_t i = 0; i < self->n_open; i++) {

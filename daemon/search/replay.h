@@ -97,6 +97,8 @@ bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline);
 void replay_count(const replay *self, tally *sum, const observation *seen);
 tally replay_tally(const replay *self, context setting, point at);
 
+bool replay_any_passed(const replay *self);
+
 /* Takes the plan. */
 void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan);
 void replay_want(replay *self, PB(Trial__Kind) kind, context setting, point at);

@@ -6,6 +6,7 @@
  *   floors    changing the context when a line has no good point; mixes: its last resort
  *   culprit   naming and confirming a boundary; minimize: its chain
  *   descend   from a step to one transformation; ladder: the limits on one of its sequences
+ *   notes     what drivers saw of the code that the test ran
  *   locate    crashes and hangs of the compiler, which need no bisection
  *
  * A step is reported only if the plan that ends with it really failed, and the plan that ends just
@@ -17,6 +18,7 @@
 #include "search/floors.h"
 #include "search/locate.h"
 #include "search/minimize.h"
+#include "search/notes.h"
 #include "search/plan.h"
 #include "support/message.h"
 
@@ -56,9 +58,11 @@ static bool contradicted(replay *search) {
       conclude_between(search, 1, census_steps(search->known));
       replay_say(search,
                  "Trial %u passed and trial %u failed, though they built the same program, so the "
-                 "%s does not always give the same result. Start a new session with --flaky, or "
-                 "undo a verdict that was given by mistake.",
+                 "%s does not always give the same result.",
                  good->trial->number, bad->trial->number, replay_subject(search));
+      notes_say_memory(search);
+      replay_say(search, "If it fails only sometimes, start a new session with --flaky. If a "
+                         "verdict was given by mistake, undo it.");
       return true;
     }
   }
@@ -120,17 +124,16 @@ static void say_what_is_left(replay *search) {
     replay_say(search, "The passes that --keep or --only left on still ran, and the culprit may "
                        "be among them: search again without those options.");
   replay_say(search,
-             "The %s or the program may be at fault, or a required pass, or the %s may run a copy "
-             "of the program that the build does not refresh. Try it on a build with -O0.",
-             replay_subject(search), replay_subject(search));
-  if (!search->options->build_is_test)
-    replay_say(search, "Code that only the test compiles, as 'make check' may, was not searched: "
-                       "have the build compile it.");
+             "The %s or the program may be at fault, or a required pass. Try it on a build with "
+             "-O0.",
+             replay_subject(search));
 }
 
 static bool has_skippable_steps(replay *search) {
   if (context_start((context){0}, search->known, 0) < point_top(search->known))
     return true;
+  if (notes_refuse_all_clear(search))
+    return false;
   conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER));
   replay_say(search, "The %s fails, but the build ran no optimization step that can be skipped. %s",
              replay_subject(search),
@@ -146,6 +149,8 @@ static void conclude_all_bad(replay *search, const boundary *end) {
   search->n_foreign = 0;
   tally off = replay_tally(search, (context){0}, context_start((context){0}, known, 0));
   if (off.verdict == BAD && !replay_failures_differ(off.failure, search->failure, false)) {
+    if (notes_refuse_all_clear(search))
+      return;
     conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER));
     replay_conclusion(search)->confidence = end->confidence;
     replay_say(search, "The %s fails with everything off%s, so no step was shown to cause it.",
@@ -174,6 +179,7 @@ static void conclude_all_bad(replay *search, const boundary *end) {
              "out work unoptimized, or name the passes that they need with --keep.",
              replay_subject(search),
              off.verdict == BAD ? "fails in another way" : "could not be judged");
+  notes_say_unplanned(search);
 }
 
 static void conclude_without_culprit(replay *search, const boundary *end) {
@@ -183,6 +189,8 @@ static void conclude_without_culprit(replay *search, const boundary *end) {
     floors_report(search, end->setting);
     conclude_between(search, end->first, end->last);
     replay_say(search, "%s", end->why);
+    if (!replay_any_passed(search))
+      notes_say_unplanned(search);
   }
 }
 
@@ -283,7 +291,7 @@ PB(StartTrialResponse) *search_next(const search_input *input) {
   bool located =
       options->build_is_test && search.finished[0].verdict == BAD && locate_failure(&search);
   if (!located && (options->flaky || !contradicted(&search)) && reproduced(&search) &&
-      has_skippable_steps(&search))
+      !notes_stop_unrelated_test(&search) && has_skippable_steps(&search))
     find_culprits(&search);
   descend_excuse_deaths(&search);
   return replay_finish(&search);

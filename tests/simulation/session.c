@@ -119,6 +119,7 @@ static void test(session *self, PB(Trial) *trial, const fault *shown) {
   const world *setup = self->setup;
   self->setup->spent.tests++;
   trial->tested = true;
+  trial->notes = setup->notes ? message_copy(setup->notes) : NULL;
   if ((shown && shown->effect == EFFECT_SKIP) || cannot_be_judged(self, trial)) {
     trial->verdict = SKIP;
     return;

@@ -32,6 +32,8 @@ typedef struct world {
   double lost;
   double undone;
   double limits;
+  /* What the drivers say of every test, or NULL. */
+  const PB(TestNotes) *notes;
 
   /* Set by world_run. */
   PB(Conclusion) *conclusion;
@@ -89,6 +91,7 @@ summary world_simulate(const char *name, scenario play, unsigned seeds);
 
 #define FOUND PB_(CONCLUSION__STATUS__STATUS_FOUND)
 #define INCONCLUSIVE PB_(CONCLUSION__STATUS__STATUS_INCONCLUSIVE)
+#define ERROR PB_(CONCLUSION__STATUS__STATUS_ERROR)
 #define NOT_OPTIMIZER PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER)
 #define NOT_REPRODUCED PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED)
 #define CURES PB_(CULPRIT__CURE__CURE_YES)
