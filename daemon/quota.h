@@ -46,6 +46,7 @@ enum {
   QUOTA_PAGE_BYTES = 1 << 20,
   QUOTA_STOPS_BYTES = 1 << 20,
   QUOTA_LEFT_OUT_BYTES = 256 << 10,
+  QUOTA_STOCK_CHECKS_BYTES = 128 << 10,
 };
 
 #endif

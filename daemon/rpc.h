@@ -23,6 +23,8 @@ rpc_handler rpc_start_trial;
 /* rpc_trials.c */
 rpc_handler rpc_renew_trial, rpc_get_jobs, rpc_report_build, rpc_record_verdict, rpc_abandon_trial,
     rpc_undo_verdict;
+/* rpc_stock_checks.c */
+rpc_handler rpc_record_stock_check;
 /* rpc_compilers.c */
 rpc_handler rpc_open_pipeline, rpc_should_run, rpc_report_steps, rpc_close_pipeline, rpc_should_act;
 

@@ -90,8 +90,10 @@ void *rpc_list_trials(request *call, void *input) {
   PB(ListTrialsResponse) *page = message_new(&bisect__v1__list_trials_response__descriptor);
   size_t size = 0;
   for (guint i = 0; i < found->trials->len; i++) {
-    PB(Trial) shown = *((const trial *)found->trials->pdata[i])->record;
+    const trial *next = found->trials->pdata[i];
+    PB(Trial) shown = *next->record;
     shown.id = "";
+    shown.finish_order = next->finish_order;
     if (shown.number <= asked->offset)
       continue;
     if (!page_takes(&size, &shown))

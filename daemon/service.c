@@ -38,6 +38,7 @@ static const method methods[] = {
     {"RecordVerdict", rpc_record_verdict, 0},
     {"AbandonTrial", rpc_abandon_trial, 0},
     {"UndoVerdict", rpc_undo_verdict, 0},
+    {"RecordStockCheck", rpc_record_stock_check, 0},
     {"CreateSession", rpc_create_session, 0},
     {"GetSession", rpc_get_session, 0},
     {"ListSessions", rpc_list_sessions, 0},

@@ -127,6 +127,18 @@ static void count_trials(const session *self, PB(Session) *summary) {
     if (next->record->build && next->record->kind != PB_(TRIAL__KIND__KIND_RESTORE))
       summary->compiles += next->record->build->compiles;
   }
+  for (size_t i = 0; i < summary->n_stock_checks; i++) {
+    summary->tests += summary->stock_checks[i]->tests;
+    summary->compiles += summary->stock_checks[i]->compiles;
+  }
+}
+
+static void attach_stock_checks(const PB(Session) *summary, PB(Culprit) *culprit) {
+  for (size_t i = 0; i < summary->n_stock_checks; i++) {
+    const PB(StockCheck) *check = summary->stock_checks[i];
+    if (check->verdict && bytes_equal(check->pipeline, culprit->pipeline->key))
+      MESSAGE_APPEND(culprit, stock_checks, message_copy(check));
+  }
 }
 
 void session_save(session *self) {
@@ -145,6 +157,8 @@ void session_save(session *self) {
       summary->progress =
           message_copy(latest->progress) ?: message_new(&bisect__v1__progress__descriptor);
   }
+  for (size_t i = 0; summary->conclusion && i < summary->conclusion->n_culprits; i++)
+    attach_stock_checks(summary, summary->conclusion->culprits[i]);
   if (summary->conclusion && !was_concluded)
     events_add_conclusion(self);
   session_write_summary(self);
@@ -170,6 +184,9 @@ void session_undo(session *self, const trial *first) {
     if (next->finish_order >= first->finish_order && (everything || next->record->number))
       trial_retract(g_ptr_array_remove_index(self->finished, i));
   }
+  /* A check may rest on a verdict that is retracted here. Its tests still count. */
+  for (size_t i = 0; i < self->summary->n_stock_checks; i++)
+    self->summary->stock_checks[i]->verdict = PB_(VERDICT__VERDICT_NONE);
   if (everything)
     forget_census(self);
 }

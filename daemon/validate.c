@@ -24,6 +24,7 @@ static const message_rule message_rules[] = {
     {&bisect__v1__plan__descriptor, false, QUOTA_BUILD_BYTES},
     {&bisect__v1__failure__descriptor, false, QUOTA_NAME_BYTES},
     {&bisect__v1__test_notes__descriptor, false, QUOTA_PIPELINE_BYTES},
+    {&bisect__v1__stock_check__descriptor, true, QUOTA_NAME_BYTES},
     {&bisect__v1__audit_report__descriptor, true, QUOTA_PAGE_BYTES},
     {&bisect__v1__loss__descriptor, true, 0},
     {&bisect__v1__step__descriptor, true, 0},
