@@ -1,13 +1,12 @@
-/* gRPC closes the sockets that it adopts without a word. So they are counted in a table of
- * descriptor and inode, from which the closed ones are swept only when the number matters. */
+/* Closed connections are swept from the counts only when the number matters. */
 #include "doors.h"
 
-#include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "common/address.h"
 #include "listener.h"
+#include "socket_set.h"
 #include "tunnel.h"
 
 enum {
@@ -23,27 +22,18 @@ struct doors {
   tunnels *secure;
   bool has_tcp;
   uint64_t limit;
-  /* From descriptor to inode. */
+  /* Socket sets. */
   GHashTable *admitted;
   GHashTable *surplus;
   gint64 next_sweep_us;
 };
 
-static void *inode_of(int fd) {
-  struct stat facts;
-  return fstat(fd, &facts) == 0 ? GSIZE_TO_POINTER(facts.st_ino) : NULL;
-}
-
-static gboolean is_closed(void *fd, void *inode, G_GNUC_UNUSED void *context) {
-  return inode_of(GPOINTER_TO_INT(fd)) != inode;
-}
-
 static void sweep(doors *self) {
   gint64 start_us = g_get_monotonic_time();
   if (start_us < self->next_sweep_us)
     return;
-  g_hash_table_foreach_remove(self->admitted, is_closed, NULL);
-  g_hash_table_foreach_remove(self->surplus, is_closed, NULL);
+  socket_set_sweep(self->admitted);
+  socket_set_sweep(self->surplus);
   self->next_sweep_us = start_us + SWEEP_SHARE * (g_get_monotonic_time() - start_us);
 }
 
@@ -57,8 +47,7 @@ static void admit(void *context, int socket_fd, const caller *who) {
     close(socket_fd);
     return;
   }
-  g_hash_table_insert(room ? self->admitted : self->surplus, GINT_TO_POINTER(socket_fd),
-                      inode_of(socket_fd));
+  socket_set_add(room ? self->admitted : self->surplus, socket_fd);
   server_adopt(self->transport, socket_fd, room ? who : &(caller){.role = ROLE_SURPLUS});
 }
 
@@ -111,8 +100,8 @@ doors *doors_open(struct event_base *loop, server *transport, const settings *ch
   *self = (doors){.transport = transport,
                   .listeners = g_ptr_array_new_with_free_func((GDestroyNotify)listener_free),
                   .secure = tunnels_new(loop, admit, self),
-                  .admitted = g_hash_table_new(NULL, NULL),
-                  .surplus = g_hash_table_new(NULL, NULL)};
+                  .admitted = socket_set_new(),
+                  .surplus = socket_set_new()};
   bool good = adopt_passed_sockets(self, loop, error);
   for (; good && *addresses; addresses++)
     good = listen_at(self, loop, *addresses, chosen->all_local_users, error);

@@ -15,7 +15,7 @@ libdaemon_la_SOURCES = \
 	daemon/request.c daemon/request.h \
 	daemon/rpc.h daemon/rpc_audits.c daemon/rpc_compilers.c daemon/rpc_counters.c \
 	daemon/rpc_listings.c daemon/rpc_sessions.c daemon/rpc_sharing.c daemon/rpc_start.c \
-	daemon/rpc_trials.c \
+	daemon/rpc_stock_checks.c daemon/rpc_trials.c \
 	daemon/service.c daemon/service.h \
 	daemon/session.c daemon/session.h \
 	daemon/spelling.c daemon/spelling.h \
@@ -36,6 +36,7 @@ bisectd_SOURCES = \
 	daemon/program.c daemon/program.h \
 	daemon/server.c daemon/server.h \
 	daemon/settings.c daemon/settings.h \
+	daemon/socket_set.c daemon/socket_set.h \
 	daemon/trust.c daemon/trust.h \
 	daemon/tunnel.c daemon/tunnel.h
 bisectd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"' \

@@ -3,7 +3,8 @@
  * loop.
  *
  * All that gRPC tells of an adopted connection is a descriptor's number, which may belong to
- * someone else by the time the call is handled. So each caller has a gRPC server of its own. */
+ * someone else by the time the call is handled. So each caller has a gRPC server of its own,
+ * for as long as it has a connection. */
 #include "server.h"
 
 #include <grpc/byte_buffer_reader.h>
@@ -16,10 +17,12 @@
 
 #include "handover.h"
 #include "quota.h"
+#include "socket_set.h"
 
 enum {
   EXPECTED_CALLS = 16,
   SURPLUS_LIFE_MS = 1000,
+  SWEEP_INTERVAL_S = 2,
   DRAIN_TICK_US = 2000,
   DRAIN_LIMIT_US = 5 * G_USEC_PER_SEC,
 };
@@ -35,6 +38,7 @@ struct server {
   GThread *thread;
   GAsyncQueue *arrived;
   struct event *wake;
+  struct event *sweep;
   bool draining;
   /* Atomic. Every call, every shutdown that is under way, and one until server_free. */
   int references;
@@ -46,12 +50,15 @@ typedef struct entrance {
   caller who;
   server *owner;
   grpc_server *core;
+  GHashTable *sockets;
+  /* Atomic. Its calls, its shutdown, and one while it is among the server's entrances. */
+  int references;
 } entrance;
 
 /* A batch of operations that gRPC is working on. */
 typedef struct batch {
   server_call *call;
-  enum { BATCH_EXPECT, BATCH_RECEIVE, BATCH_ANSWER, BATCH_STREAM } kind;
+  enum { BATCH_EXPECT, BATCH_RECEIVE, BATCH_ANSWER, BATCH_STREAM, BATCH_SHUTDOWN } kind;
   bool success;
 } batch;
 
@@ -86,15 +93,21 @@ static void start(batch *next, const grpc_op *operations, size_t count) {
   must_start(grpc_call_start_batch(core, operations, count, handover_give(next), NULL));
 }
 
-static void expect_call(entrance *entry) {
-  server *self = entry->owner;
+static server_call *call_new(entrance *entry) {
   server_call *call = g_new0(server_call, 1);
   call->entry = entry;
-  call->current = (batch){call, .kind = BATCH_EXPECT};
   call->message = grpc_empty_slice();
   grpc_call_details_init(&call->details);
   grpc_metadata_array_init(&call->metadata);
-  g_atomic_int_inc(&self->references);
+  g_atomic_int_inc(&entry->references);
+  g_atomic_int_inc(&entry->owner->references);
+  return call;
+}
+
+static void expect_call(entrance *entry) {
+  server *self = entry->owner;
+  server_call *call = call_new(entry);
+  call->current = (batch){call, .kind = BATCH_EXPECT};
   must_start(grpc_server_request_call(entry->core, &call->core, &call->details, &call->metadata,
                                       self->completions, self->completions,
                                       handover_give(&call->current)));
@@ -104,6 +117,13 @@ static void expect_call(entrance *entry) {
 static void release(server *self) {
   if (g_atomic_int_dec_and_test(&self->references))
     grpc_completion_queue_shutdown(self->completions);
+}
+
+static void entrance_release(entrance *entry) {
+  if (!g_atomic_int_dec_and_test(&entry->references))
+    return;
+  grpc_server_destroy(entry->core);
+  g_free(entry);
 }
 
 static void call_free(server_call *call) {
@@ -117,6 +137,7 @@ static void call_free(server_call *call) {
   grpc_slice_unref(call->message);
   if (call->accepted)
     g_atomic_int_add(&self->accepted, -1);
+  entrance_release(call->entry);
   g_free(call);
   release(self);
 }
@@ -144,10 +165,7 @@ static void *watch_completions(void *context) {
         grpc_completion_queue_next(self->completions, gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL);
     if (next.type == GRPC_QUEUE_SHUTDOWN)
       return NULL;
-    if (next.tag == self)
-      release(self);
-    else
-      advance(self, handover_take(next.tag), next.success);
+    advance(self, handover_take(next.tag), next.success);
   }
 }
 
@@ -246,8 +264,12 @@ static void deliver(server *self, server_call *call) {
                                     GRPC_SLICE_LENGTH(call->details.method));
   call->accepted = true;
   g_atomic_int_inc(&self->accepted);
-  self->handler(self->context, call, &call->entry->who, path,
+  /* The other thread may free the call as soon as it is answered. */
+  entrance *entry = call->entry;
+  g_atomic_int_inc(&entry->references);
+  self->handler(self->context, call, &entry->who, path,
                 (bytes){GRPC_SLICE_LENGTH(request), GRPC_SLICE_START_PTR(request)});
+  entrance_release(entry);
   grpc_slice_unref(request);
 }
 
@@ -273,9 +295,32 @@ static gboolean entrance_equal(const void *left, const void *right) {
   return a->who.role == b->who.role && g_str_equal(a->who.name, b->who.name);
 }
 
-static void entrance_free(void *entry) {
-  grpc_server_destroy(((entrance *)entry)->core);
-  g_free(entry);
+/* The shutdown is waited for as a call is, so the entrance lasts until it and the calls are over.
+ */
+static void entrance_close(void *pointer) {
+  entrance *entry = pointer;
+  server_call *shutdown = call_new(entry);
+  shutdown->current = (batch){shutdown, .kind = BATCH_SHUTDOWN};
+  grpc_server_shutdown_and_notify(entry->core, entry->owner->completions,
+                                  handover_give(&shutdown->current));
+  grpc_server_cancel_all_calls(entry->core);
+  g_clear_pointer(&entry->sockets, g_hash_table_unref);
+  entrance_release(entry);
+}
+
+static gboolean is_unused(void *entry, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *context) {
+  return !socket_set_any_open(((entrance *)entry)->sockets);
+}
+
+static void plan_sweep(server *self) {
+  if (g_hash_table_size(self->entrances) && !evtimer_pending(self->sweep, NULL))
+    evtimer_add(self->sweep, &(struct timeval){.tv_sec = SWEEP_INTERVAL_S});
+}
+
+static void on_sweep(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short what, void *context) {
+  server *self = context;
+  g_hash_table_foreach_remove(self->entrances, is_unused, NULL);
+  plan_sweep(self);
 }
 
 static entrance *entrance_add(server *self, const caller *who) {
@@ -295,7 +340,12 @@ static entrance *entrance_add(server *self, const caller *who) {
   };
   entrance *entry = g_new(entrance, 1);
   *entry = (entrance){
-      *who, self, grpc_server_create(&(grpc_channel_args){G_N_ELEMENTS(options), options}, NULL)};
+      .who = *who,
+      .owner = self,
+      .core = grpc_server_create(&(grpc_channel_args){G_N_ELEMENTS(options), options}, NULL),
+      .sockets = socket_set_new(),
+      .references = 1,
+  };
   grpc_server_register_completion_queue(entry->core, self->completions, NULL);
   grpc_server_start(entry->core);
   for (int i = 0; i < EXPECTED_CALLS; i++)
@@ -311,11 +361,12 @@ server *server_new(struct event_base *loop, server_handler *handler, void *conte
       .loop = loop,
       .handler = handler,
       .context = context,
-      .entrances = g_hash_table_new_full(entrance_hash, entrance_equal, entrance_free, NULL),
+      .entrances = g_hash_table_new_full(entrance_hash, entrance_equal, entrance_close, NULL),
       .plain_text = grpc_insecure_server_credentials_create(),
       .completions = grpc_completion_queue_create_for_next(NULL),
       .arrived = g_async_queue_new(),
       .wake = event_new(loop, -1, 0, on_wake, self),
+      .sweep = evtimer_new(loop, on_sweep, self),
       .references = 1,
   };
   self->thread = g_thread_new("completions", watch_completions, self);
@@ -325,7 +376,9 @@ server *server_new(struct event_base *loop, server_handler *handler, void *conte
 void server_adopt(server *self, int socket_fd, const caller *who) {
   const entrance *entry =
       g_hash_table_lookup(self->entrances, &(entrance){.who = *who}) ?: entrance_add(self, who);
+  socket_set_add(entry->sockets, socket_fd);
   grpc_server_add_channel_from_fd(entry->core, socket_fd, self->plain_text);
+  plan_sweep(self);
 }
 
 static void run_until_zero(server *self, const int *count, gint64 deadline_us) {
@@ -335,19 +388,11 @@ static void run_until_zero(server *self, const int *count, gint64 deadline_us) {
   }
 }
 
-static void shut_down(void *key, G_GNUC_UNUSED void *value, void *context) {
-  server *self = context;
-  const entrance *entry = key;
-  g_atomic_int_inc(&self->references);
-  grpc_server_shutdown_and_notify(entry->core, self->completions, self);
-  grpc_server_cancel_all_calls(entry->core);
-}
-
 void server_free(server *self) {
   self->draining = true;
   /* The limit is for a client that does not read its reply. */
   run_until_zero(self, &self->accepted, g_get_monotonic_time() + DRAIN_LIMIT_US);
-  g_hash_table_foreach(self->entrances, shut_down, self);
+  g_hash_table_remove_all(self->entrances);
   release(self);
   run_until_zero(self, &self->references, G_MAXINT64);
   g_thread_join(self->thread);
@@ -356,6 +401,7 @@ void server_free(server *self) {
   grpc_server_credentials_release(self->plain_text);
   grpc_shutdown_blocking();
   event_free(self->wake);
+  event_free(self->sweep);
   g_async_queue_unref(self->arrived);
   g_free(self);
 }

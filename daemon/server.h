@@ -13,7 +13,7 @@ typedef struct server server;
 typedef struct server_call server_call;
 
 /* `path` is like "/bisect.v1.Bisect/GetSession". It and `request` last until the handler returns,
- * and `who` as long as the server. Each call must be ended once, then or later, by server_reply or
+ * and `who` as long as the call. Each call must be ended once, then or later, by server_reply or
  * server_refuse, unless it becomes a stream. */
 typedef void server_handler(void *context, server_call *call, const caller *who, const char *path,
                             bytes request);

@@ -5,13 +5,14 @@
 # stock compilers must load. Any report fails it, also from a process whose end no test sees.
 set -eu
 source_dir=$(cd "$(dirname "$0")/../.." && pwd)
-tests='tests/unit/store tests/system/protocol.test tests/system/access.test tests/system/load.test'
+tests='tests/system/protocol.test tests/system/access.test tests/system/load.test'
+tests="tests/unit/server tests/unit/store $tests"
 case ${1-} in
 address)
   flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
   tests="$tests tests/system/daemon.test tests/system/library.test"
   tests="$tests tests/simulation/crashes tests/simulation/descent tests/simulation/tangles"
-  for unit in census channel_reply config detail gate pipeline trial_file validate; do
+  for unit in census channel_reply config detail gate message pipeline trial_file validate; do
     tests="$tests tests/unit/$unit"
   done
   ;;
