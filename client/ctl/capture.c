@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "ctl/output_digest.h"
+
 enum {
   /* A log keeps this much from each end of the output. */
   END_BYTES = 512 << 10,
-  LIKENESS_BYTES = 64 << 10,
+  /* So much counts for the digest, of an output that is too long to keep. */
+  DIGESTED_LINES = 1000,
   /* A match of up to this length is found wherever it lies. */
   OVERLAP_BYTES = 64 << 10,
   WINDOW_BYTES = 1 << 20,
@@ -28,8 +31,8 @@ bool capture_begin(capture *self, const char *path, const char *title, const GRe
   setvbuf(log, NULL, _IONBF, 0);
   fprintf(log, "$ %s\n", title);
   *self = (capture){.log = log,
+                    .head = g_string_new(NULL),
                     .tail = g_string_new(NULL),
-                    .likeness = g_string_new(NULL),
                     .expected = expected,
                     .window = g_string_new(NULL)};
   return true;
@@ -52,13 +55,10 @@ void capture_add(capture *self, const char *data, size_t size) {
   size_t head = self->size < END_BYTES ? MIN(size, END_BYTES - self->size) : 0;
   fwrite(data, 1, head, self->log);
   self->size += size;
+  g_string_append_len(self->head, data, (gssize)head);
   g_string_append_len(self->tail, data + head, (gssize)(size - head));
   if (self->tail->len > (size_t)2 * END_BYTES)
     g_string_erase(self->tail, 0, (gssize)self->tail->len - END_BYTES);
-
-  for (size_t i = 0; i < head && self->likeness->len < LIKENESS_BYTES; i++)
-    if (!g_ascii_isdigit(data[i]))
-      g_string_append_c(self->likeness, data[i]);
 
   if (self->expected && !self->matched) {
     g_string_append_len(self->window, data, (gssize)size);
@@ -67,17 +67,30 @@ void capture_add(capture *self, const char *data, size_t size) {
   }
 }
 
+/* Where a long output is cut depends on the width of its numbers, and on when it was stopped. So
+ * only its first lines count. */
+static digest digest_output(capture *self, bool whole) {
+  GString *text = self->head;
+  if (whole)
+    g_string_append_len(text, self->tail->str, (gssize)self->tail->len);
+  for (size_t i = 0, lines = 0; !whole && i < text->len; i++)
+    if (text->str[i] == '\n' && ++lines == DIGESTED_LINES)
+      g_string_truncate(text, i);
+  return output_digest((bytes){text->len, (uint8_t *)text->str});
+}
+
 digest capture_end(capture *self) {
   if (self->expected && !self->matched)
     search_window(self, true);
   size_t kept = MIN(self->tail->len, END_BYTES);
-  if (self->size > END_BYTES + kept)
+  bool whole = self->size <= END_BYTES + kept;
+  if (!whole)
     fprintf(self->log, "\n[%" PRIu64 " bytes left out]\n", self->size - END_BYTES - kept);
   fwrite(self->tail->str + self->tail->len - kept, 1, kept, self->log);
   fclose(self->log);
-  digest sum = digest_of(self->likeness->str, self->likeness->len);
+  digest sum = digest_output(self, whole);
+  g_string_free(self->head, TRUE);
   g_string_free(self->tail, TRUE);
-  g_string_free(self->likeness, TRUE);
   g_string_free(self->window, TRUE);
   return sum;
 }

@@ -9,10 +9,9 @@
 typedef struct capture {
   FILE *log;
   uint64_t size;
-  /* What came after the log's head, less what has been dropped. */
+  /* The beginning, which is in the log already, and what came after it less what was dropped. */
+  GString *head;
   GString *tail;
-  /* The beginning, less its digits. */
-  GString *likeness;
   const GRegex *expected;
   /* What is still to be searched, after some of what has been. */
   GString *window;

@@ -3,8 +3,9 @@ libunit_la_SOURCES = tests/unit/unit.c tests/unit/unit.h
 libunit_la_LIBADD = $(CUNIT_LIBS)
 
 unit_tests = tests/unit/census tests/unit/channel_reply tests/unit/config tests/unit/detail \
-	tests/unit/gate tests/unit/inside tests/unit/message tests/unit/pipeline tests/unit/store \
-	tests/unit/text tests/unit/trial_file tests/unit/validate
+	tests/unit/gate tests/unit/inside tests/unit/message tests/unit/output_digest \
+	tests/unit/pipeline tests/unit/server tests/unit/store tests/unit/text \
+	tests/unit/trial_file tests/unit/validate
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 tests_unit_census_LDADD = libunit.la libsearch.la
@@ -14,7 +15,11 @@ tests_unit_detail_LDADD = libunit.la libsearch.la
 tests_unit_gate_LDADD = libunit.la libcommon.la
 tests_unit_inside_LDADD = libunit.la libbisect_core.la
 tests_unit_message_LDADD = libunit.la libsupport.la
+tests_unit_output_digest_SOURCES = tests/unit/output_digest.c client/ctl/output_digest.c
+tests_unit_output_digest_LDADD = libunit.la libsupport.la
 tests_unit_pipeline_LDADD = libunit.la libbisect_core.la
+tests_unit_server_SOURCES = tests/unit/server.c daemon/server.c daemon/socket_set.c
+tests_unit_server_LDADD = libunit.la libdaemon.la $(GRPC_LIBS)
 tests_unit_store_LDADD = libunit.la libdaemon.la
 tests_unit_text_LDADD = libunit.la libsupport.la
 tests_unit_trial_file_LDADD = libunit.la libbisect_core.la $(GLIB_LIBS)
