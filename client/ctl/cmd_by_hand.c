@@ -58,6 +58,53 @@ int cmd_verdict(invocation *call, GError **error) {
   return advance(&on, &current, error) ? EXIT_DONE : EXIT_ERROR;
 }
 
+/* With several drivers, trials do not finish in the order of their numbers. Returns 0 for none. */
+static uint32_t latest_judged(const GPtrArray *trials) {
+  const PB(Trial) *latest = NULL;
+  for (guint i = 0; i < trials->len; i++) {
+    const PB(Trial) *next = trials->pdata[i];
+    if (next->state == PB_(TRIAL__STATE__STATE_FINISHED) && next->verdict && !next->reused_from &&
+        (!latest || next->finish_order >= latest->finish_order))
+      latest = next;
+  }
+  return latest ? latest->number : 0;
+}
+
+/* Both arrays list the session's trials from the first. `own` may be NULL. */
+static void tell_what_else_ended(const GPtrArray *before, const GPtrArray *after,
+                                 const PB(Trial) *undone, const PB(Trial) *own) {
+  for (guint i = 0; i < after->len; i++) {
+    const PB(Trial) *now = after->pdata[i];
+    const PB(Trial) *earlier = i < before->len ? before->pdata[i] : NULL;
+    if ((earlier && earlier->state == now->state) || now->number == undone->number ||
+        (own && now->number == own->number))
+      continue;
+    if (now->state == PB_(TRIAL__STATE__STATE_RETRACTED))
+      cli_remark("Trial %u finished after it%s, and is retracted too.", now->number,
+                 now->tested ? "" : " without a test");
+    else if (now->state == PB_(TRIAL__STATE__STATE_ABANDONED))
+      cli_remark("Trial %u was still open, and is abandoned.", now->number);
+  }
+}
+
+static bool retract_latest(const subject *on, const PB(Trial) *own, GError **error) {
+  g_autoptr(GPtrArray) before = connection_list_trials(on->daemon, on->session->name, error);
+  if (!before)
+    return false;
+  PB(UndoVerdictRequest) request = PB_(UNDO_VERDICT_REQUEST__INIT);
+  request.session = on->session->name;
+  /* By number, so that a call that is sent again retracts no second verdict. */
+  request.number = latest_judged(before);
+  AUTO_MESSAGE PB(Trial) *undone = connection_call(on->daemon, "UndoVerdict", &request, error);
+  if (!undone)
+    return false;
+  cli_remark("The verdict of trial %u is retracted.", undone->number);
+  g_autoptr(GPtrArray) after = connection_list_trials(on->daemon, on->session->name, error);
+  if (after)
+    tell_what_else_ended(before, after, undone, own);
+  return after != NULL;
+}
+
 int cmd_undo(invocation *call, GError **error) {
   g_auto(subject) on = {0};
   g_auto(trial) current = {0};
@@ -68,20 +115,8 @@ int cmd_undo(invocation *call, GError **error) {
   if (by_hand && !by_hand_attach(&on, &current, false, error))
     return EXIT_ERROR;
 
-  /* By number, so that a call that is sent again retracts no second verdict. */
-  g_autoptr(GPtrArray) trials = connection_list_trials(on.daemon, on.session->name, error);
-  PB(UndoVerdictRequest) request = PB_(UNDO_VERDICT_REQUEST__INIT);
-  request.session = on.session->name;
-  for (guint i = 0; trials && i < trials->len; i++) {
-    const PB(Trial) *next = trials->pdata[i];
-    if (next->state == PB_(TRIAL__STATE__STATE_FINISHED) && next->verdict && !next->reused_from)
-      request.number = next->number;
-  }
-  AUTO_MESSAGE PB(Trial) *undone =
-      trials ? connection_call(on.daemon, "UndoVerdict", &request, error) : NULL;
-  if (!undone)
+  if (!retract_latest(&on, current.record, error))
     return EXIT_ERROR;
-  cli_remark("The verdict of trial %u is retracted.", undone->number);
   if (by_hand)
     return advance(&on, &current, error) ? EXIT_DONE : EXIT_ERROR;
   cli_remark("Next: bisectctl run --session %s, with the same options, goes on from there.",

@@ -5,6 +5,8 @@ import os
 import random
 
 import grpc
+import subprocess
+
 from client import BAD, GOOD, PROJECT, SKIP, Code, Driver, pb, refused, wait_for
 
 OPEN, FINISHED = pb.Trial.STATE_OPEN, pb.Trial.STATE_FINISHED
@@ -132,6 +134,35 @@ def test_undo_retracts_a_verdict_and_what_followed(daemon):
     assert not driver.session().has_census and driver.session().trials == 0
     refused(Code.FAILED_PRECONDITION, daemon.UndoVerdict, session="s")
     expect_the_bug(driver.search())
+
+
+def test_bisectctl_undoes_the_verdict_that_came_last_and_says_what_else_ends(daemon):
+    slow, quick = Driver(daemon, "slow").joined(), Driver(daemon, "quick").joined()
+    first, second = slow.start(limit=5), quick.start(limit=30)
+    quick.judge(second, BAD)
+    slow.judge(first, GOOD)
+    unfinished = quick.start(limit=20)
+    said = subprocess.run(["bisectctl", "undo", "s"], check=True, capture_output=True, text=True)
+    assert [t.state for t in slow.log()[2:]] == [RETRACTED, FINISHED, ABANDONED]
+    assert f"verdict of trial {first.number} is retracted" in said.stderr
+    assert f"Trial {unfinished.number} was still open" in said.stderr
+
+
+def test_a_check_of_stock_options_counts_once_and_goes_with_an_undone_verdict(daemon):
+    driver = Driver(daemon)
+    check = pb.StockCheck(pipeline=b"b.o", options=b"-fno-x", verdict=GOOD, tests=2, driver="d")
+    refused(Code.FAILED_PRECONDITION, daemon.RecordStockCheck, session="s", check=check)
+    driver.search()
+    tests = driver.session().tests
+    refused(Code.INVALID_ARGUMENT, daemon.RecordStockCheck, session="s")
+    daemon.RecordStockCheck(session="s", check=check)
+    daemon.crash_and_restart()
+    daemon.RecordStockCheck(session="s", check=check)
+    assert driver.session().tests == tests + 2
+    assert list(driver.session().conclusion.culprits[0].stock_checks) == [check]
+    daemon.UndoVerdict(session="s")
+    assert driver.session().tests == tests + 2
+    assert not driver.search().culprits[0].stock_checks
 
 
 def test_a_skipped_census_is_no_census(daemon):
