@@ -35,10 +35,7 @@ int cmd_counter_next(invocation *call, GError **error) {
   return check && taken->allowed < taken->count ? EXIT_FAILURE : EXIT_DONE;
 }
 
-static int show(const invocation *call, const char *method, const void *request, GError **error) {
-  AUTO_MESSAGE PB(Counter) *counter = call_daemon(call, method, request, error);
-  if (!counter)
-    return EXIT_ERROR;
+static int show(const PB(Counter) *counter) {
   if (counter->limited)
     cli_print("%" PRIu64 " taken, limit %" PRIu64, counter->taken, counter->limit);
   else
@@ -52,7 +49,18 @@ int cmd_counter_show(invocation *call, GError **error) {
   PB(CounterRequest) request = PB_(COUNTER_REQUEST__INIT);
   request.session = call->operands[0];
   request.counter = call->operands[1];
-  return show(call, "GetCounter", &request, error);
+  AUTO_MESSAGE PB(Counter) *counter = call_daemon(call, "GetCounter", &request, error);
+  if (!counter)
+    return EXIT_ERROR;
+  /* This is how the daemon answers for any name that has not been used. */
+  if (!counter->taken && !counter->limited) {
+    error_set(error,
+              "session '%s' has no counter '%s' that has given a number or has a limit; check "
+              "its name",
+              request.session, request.counter);
+    return EXIT_ERROR;
+  }
+  return show(counter);
 }
 
 int cmd_counter_limit(invocation *call, GError **error) {
@@ -68,5 +76,6 @@ int cmd_counter_limit(invocation *call, GError **error) {
     error_set(error, "a limit is a whole number from 0, or 'none', not '%s'", limit);
     return EXIT_ERROR;
   }
-  return show(call, "SetCounterLimit", &request, error);
+  AUTO_MESSAGE PB(Counter) *counter = call_daemon(call, "SetCounterLimit", &request, error);
+  return counter ? show(counter) : EXIT_ERROR;
 }
