@@ -2,15 +2,29 @@
 
 static const char *const measures[] = {"missing_locations", "missing_values", "undefined_values"};
 
-bool baseline_read_exceptions(const char *path, PB(Audit) *asked, GError **error) {
-  g_autofree char *text = NULL;
+/* Returns a user's file for g_free, without what editors and web pages add unseen. */
+static char *read_text(const char *path, GError **error) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf", no_break_space[] = "\xc2\xa0";
+  g_autofree char *content = NULL;
   gsize size;
-  if (!g_file_get_contents(path, &text, &size, error))
+  if (!g_file_get_contents(path, &content, &size, error))
+    return NULL;
+  if (strlen(content) != size) {
+    error_set(error, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
+    return NULL;
+  }
+  GString *text = g_string_new(content);
+  /* Files that were joined have a mark in the middle too. */
+  g_string_replace(text, byte_order_mark, "", 0);
+  g_string_replace(text, no_break_space, " ", 0);
+  return g_string_free(text, FALSE);
+}
+
+bool baseline_read_exceptions(const char *path, PB(Audit) *asked, GError **error) {
+  g_autofree char *text = read_text(path, error);
+  if (!text)
     return false;
-  if (strlen(text) != size)
-    return error_set(error, "%s is not text; it needs the name of a pass or rule on each line",
-                     path);
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
   for (char **line = lines; *line; line++) {
     (*line)[strcspn(*line, "#")] = '\0';
     if (*g_strstrip(*line))
@@ -46,8 +60,13 @@ static const char *find_fault(const json_t *baseline, const json_t *results) {
 }
 
 json_t *baseline_read(const char *path, const json_t *results, GError **error) {
+  g_autofree char *text = read_text(path, error);
+  if (!text) {
+    g_prefix_error(error, "cannot use the baseline: ");
+    return NULL;
+  }
   json_error_t complaint;
-  json_auto_t *baseline = json_load_file(path, 0, &complaint);
+  json_auto_t *baseline = json_loads(text, 0, &complaint);
   const char *fault = baseline ? find_fault(baseline, results) : complaint.text;
   if (!fault)
     return json_incref(baseline);
