@@ -4,6 +4,7 @@
 #include <libiberty/demangle.h>
 
 #include "ctl/gcc_advice.h"
+#include "ctl/link_source.h"
 #include "ctl/replay.h"
 #include "shared/command.h"
 
@@ -19,16 +20,20 @@ const char *culprit_kind(const PB(Culprit) *culprit) {
                                                           : "wrong-code";
 }
 
-bytes culprit_source(const PB(Culprit) *culprit) {
-  const PB(Pipeline) *pipeline = culprit->pipeline;
-  /* A partition of GCC's link has functions from any number of sources. */
-  bool mixed = pipeline->stage == PB_(STAGE__STAGE_LINK) && gcc_ran(pipeline);
-  return mixed && culprit->step->file.len ? culprit->step->file : pipeline->source;
+/* A partition of GCC's link has functions from any number of sources. */
+static bool is_in_gcc_link(const PB(Culprit) *culprit) {
+  return culprit->pipeline->stage == PB_(STAGE__STAGE_LINK) && gcc_ran(culprit->pipeline);
 }
 
-bytes culprit_place(const PB(Culprit) *culprit) {
-  bytes source = culprit_source(culprit);
-  return source.len ? source : culprit->pipeline->key;
+char *culprit_source(const PB(Culprit) *culprit, const tree *home) {
+  return is_in_gcc_link(culprit) && culprit->step->file.len
+             ? culprit_file(culprit, home)
+             : bytes_to_text(culprit->pipeline->source);
+}
+
+char *culprit_place(const PB(Culprit) *culprit, const tree *home) {
+  g_autofree char *source = culprit_source(culprit, home);
+  return *source ? g_steal_pointer(&source) : bytes_to_text(culprit->pipeline->key);
 }
 
 static const job *find_job(const PB(Pipeline) *pipeline, const tree *home) {
@@ -37,6 +42,8 @@ static const job *find_job(const PB(Pipeline) *pipeline, const tree *home) {
 
 /* Debug info spells a path from the compile's folder, or from the part of it that the two share. */
 char *culprit_file(const PB(Culprit) *culprit, const tree *home) {
+  if (home && is_in_gcc_link(culprit) && culprit->step->file.len)
+    return link_source_file(home, culprit);
   char *spelled = bytes_to_text(culprit->step->file);
   const job *compile = find_job(culprit->pipeline, home);
   if (!*spelled || !compile || !compile->command)

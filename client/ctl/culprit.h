@@ -8,10 +8,10 @@
 const char *culprit_unit(PB(Unit) unit);
 /* "wrong-code", "crash" or "hang". */
 const char *culprit_kind(const PB(Culprit) *culprit);
-/* The source file, which may be empty. It borrows from the culprit. */
-bytes culprit_source(const PB(Culprit) *culprit);
+/* The source file, for g_free, which may be empty. `home` may be NULL. */
+char *culprit_source(const PB(Culprit) *culprit, const tree *home);
 /* The same, or else the pipeline's key. */
-bytes culprit_place(const PB(Culprit) *culprit);
+char *culprit_place(const PB(Culprit) *culprit, const tree *home);
 /* The file that defines the unit, for g_free, which may be empty. It is relative to the work tree
  * if `home`, which may be NULL, has the compile. */
 char *culprit_file(const PB(Culprit) *culprit, const tree *home);

@@ -27,7 +27,9 @@ bisectctl_SOURCES = \
 	client/ctl/cmd_doctor.c client/ctl/rehearsal.c client/ctl/rehearsal.h \
 	client/ctl/jobs.c client/ctl/jobs.h \
 	client/ctl/judge.c client/ctl/judge.h \
+	client/ctl/link_source.c client/ctl/link_source.h \
 	client/ctl/main.c \
+	client/ctl/output_digest.c client/ctl/output_digest.h \
 	client/ctl/outputs.c client/ctl/outputs.h \
 	client/ctl/private_daemon.c client/ctl/private_daemon.h \
 	client/ctl/process.c client/ctl/process.h \

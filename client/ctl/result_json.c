@@ -42,6 +42,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   const PB(Step) *step = culprit->step;
   g_autofree char *function = culprit_demangle(step->id->symbol);
   g_autofree char *command = culprit_stock_command(culprit, home);
+  g_autofree char *source = culprit_source(culprit, home);
   g_autofree char *file = culprit_file(culprit, home);
   g_autofree char *options = gcc_skipping_options(culprit);
   json_t *object = json_object();
@@ -50,7 +51,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   json_object_set_new(object, "symbol", text_or_null(step->id->symbol));
   json_object_set_new(object, "unit", text_or_null(bytes_of(culprit_unit(step->id->unit))));
   json_object_set_new(object, "occurrence", number_or_null(step->id->occurrence));
-  json_object_set_new(object, "source", text_or_null(culprit_source(culprit)));
+  json_object_set_new(object, "source", text_or_null(bytes_of(source)));
   json_object_set_new(object, "file", text_or_null(bytes_of(file)));
   json_object_set_new(object, "line", number_or_null(step->line));
   json_object_set_new(object, "pipeline", text_or_null(culprit->pipeline->key));

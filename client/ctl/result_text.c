@@ -9,9 +9,10 @@
 enum { PRINTED_LEFT_OUT = 10 };
 
 static void print_place(const PB(Culprit) *culprit, const PB(Session) *session, const tree *home) {
+  g_autofree char *place = culprit_place(culprit, home);
   g_autofree char *file = culprit_file(culprit, home);
   const PB(Step) *step = culprit->step;
-  cli_print("  Source:    %.*s", BYTES_ARG(culprit_place(culprit)));
+  cli_print("  Source:    %s", place);
   if (step->file.len && step->line)
     cli_print("  Line:      %s:%u", file, step->line);
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
@@ -49,14 +50,15 @@ static void print_evidence(const PB(Culprit) *culprit, const char *subject) {
               subject);
 }
 
-static void print_chain(const PB(Culprit) *culprit, const char *subject) {
+static void print_chain(const PB(Culprit) *culprit, const char *subject, const tree *home) {
   cli_print("\n  The %s fails with just %s, and passes without %s:", subject,
             culprit->n_chain == 1 ? "this step" : "these steps",
             culprit->n_chain == 1 ? "it" : "any one of them");
   for (size_t i = 0; i < culprit->n_chain; i++) {
     const PB(Culprit) *link = culprit->chain[i];
     g_autofree char *title = culprit_title(link->step->id);
-    cli_print("    %zu. %s, in %.*s", i + 1, title, BYTES_ARG(culprit_place(link)));
+    g_autofree char *place = culprit_place(link, home);
+    cli_print("    %zu. %s, in %s", i + 1, title, place);
   }
 }
 
@@ -70,7 +72,7 @@ static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session
   print_evidence(culprit, subject);
   transformation_print(culprit, subject);
   if (culprit->n_chain)
-    print_chain(culprit, subject);
+    print_chain(culprit, subject, home);
   g_autofree char *command = culprit_stock_command(culprit, home);
   uint64_t limit = culprit->step->stock_number;
   g_autofree char *skipping = gcc_skipping_options(culprit);

@@ -55,6 +55,21 @@ const char *symbol_of(tree function) {
   return text + (text[0] == '*');
 }
 
+// As bisectctl names a source: from the root, which ends in a slash, unless they share only "/".
+std::string relative_to(const std::string &root, const std::string &path) {
+  size_t shared = 0;
+  for (size_t i = 0; i < root.size() && i < path.size() && root[i] == path[i]; i++)
+    if (root[i] == '/')
+      shared = i + 1;
+  if (shared <= 1)
+    return path;
+  std::string up;
+  for (size_t i = shared; i < root.size(); i++)
+    if (root[i] == '/')
+      up += "../";
+  return up + path.substr(shared);
+}
+
 // A link's objects were compiled in any number of folders. GCC gives their files' names from the
 // link's, and these go on to be the culprit's source, which is named from the work tree.
 const char *in_work_tree(const char *file) {
@@ -63,7 +78,7 @@ const char *in_work_tree(const char *file) {
   const auto [entry, is_new] = known.try_emplace(file, file);
   if (is_new && root.size() > 1) {
     char *real = lrealpath(file);
-    entry->second = real + (startswith(real, root.c_str()) ? root.size() : 0);
+    entry->second = relative_to(root, real);
     free(real);
   }
   return entry->second.c_str();

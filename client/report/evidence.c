@@ -1,28 +1,7 @@
 #include "report/evidence.h"
 
-#include "ctl/culprit.h"
+#include "ctl/link_source.h"
 #include "ctl/sources.h"
-
-/* A step at link time is blamed on the compile of its function's source, if there is just one. */
-static const job *find_source_compile(const tree *home, const PB(Culprit) *culprit) {
-  g_autofree char *wanted = bytes_to_text(culprit_source(culprit));
-  g_autofree char *file = g_strdup_printf("/%.*s", BYTES_ARG(culprit->step->file));
-  const job *found = NULL;
-  int best = 0, ties = 0;
-  JOBS_EACH (home->table, next) {
-    if (next->kind != TREE__RECORD__KIND__COMPILE || !next->census)
-      continue;
-    g_autofree char *source = bytes_to_text(next->census->source);
-    g_autofree char *shown = tree_show(home, source);
-    int score = g_str_equal(shown, wanted) || g_str_equal(source, file + 1) ? 3
-                : file[1] && g_str_has_suffix(source, file)                 ? 2
-                                                                            : 1;
-    ties = score > best ? 1 : ties + (score == best);
-    found = score > best ? next : found;
-    best = MAX(best, score);
-  }
-  return ties == 1 ? found : NULL;
-}
 
 /* Returns whether the culprit's pipeline is that compile's own. */
 static bool find_compile(evidence *self, const tree *home) {
@@ -32,12 +11,13 @@ static bool find_compile(evidence *self, const tree *home) {
   bool at_link = !own || own->kind != TREE__RECORD__KIND__COMPILE;
   self->has_compile = recipe_init(&self->compile, bench,
                                   at_link && pipeline->stage == PB_(STAGE__STAGE_LINK)
-                                      ? find_source_compile(home, self->culprit)
+                                      ? link_source_compile(home, self->culprit)
                                       : own);
   if (!self->has_compile) {
     workbench_note(bench, "There is no source, script, workaround or check of the program itself: "
                           "they need one file that clang or GCC compiled, and this pipeline is "
-                          "another tool's, reads standard input or joins several files.");
+                          "another tool's, reads standard input, or is a link in which the step "
+                          "cannot be traced to one compile of this build.");
   } else if (!recipe_is_current(&self->compile)) {
     self->has_compile = false;
     workbench_note(bench,

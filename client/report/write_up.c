@@ -30,6 +30,11 @@ static const char *name_step(const evidence *found, const PB(Culprit) *link) {
   return function ? SAY("%s on %s", CODE_BYTES(id->pass), CODE(function)) : CODE_BYTES(id->pass);
 }
 
+static const char *name_place(const evidence *found, const PB(Culprit) *link) {
+  g_autofree char *place = culprit_place(link, found->bench->work->current.home);
+  return CODE(place);
+}
+
 static void add_block(document *out, const evidence *found, const char *language,
                       const char *text) {
   g_autofree char *copy = g_strdup(text);
@@ -57,7 +62,7 @@ static const char *say_workaround(const evidence *found) {
 static void add_answer(document *out, const evidence *found) {
   const PB(Culprit) *culprit = found->culprit;
   g_autoptr(GPtrArray) answer = g_ptr_array_new();
-  const char *step = SAY("%s in %s", name_step(found, culprit), CODE_BYTES(culprit_place(culprit)));
+  const char *step = SAY("%s in %s", name_step(found, culprit), name_place(found, culprit));
   const char *alone = culprit->cures_alone == PB_(CULPRIT__CURE__CURE_YES)  ? "cures"
                       : culprit->cures_alone == PB_(CULPRIT__CURE__CURE_NO) ? "does not cure"
                                                                             : NULL;
@@ -243,7 +248,7 @@ static void add_chain(document *out, const evidence *found) {
   g_autoptr(GPtrArray) links = g_ptr_array_new();
   for (size_t i = 0; i < culprit->n_chain; i++)
     ADD(links, "%s in %s", name_step(found, culprit->chain[i]),
-        CODE_BYTES(culprit_place(culprit->chain[i])));
+        name_place(found, culprit->chain[i]));
   document_list(out, links, true);
 }
 
