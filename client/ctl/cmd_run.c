@@ -11,6 +11,7 @@
 #include "ctl/subject.h"
 #include "report/bundle.h"
 #include "report/revisit.h"
+#include "report/stock_check.h"
 
 typedef struct run {
   char *build;
@@ -142,8 +143,8 @@ static bool search(run *self, const char *server, GError **error) {
   process_catch_interrupts();
   work.current =
       (trial){.home = self->on.home, .daemon = self->on.daemon, .session = self->on.session};
-  bool done =
-      revisit_keep_commands(&work, error) && driver_search(&work, error) && announce(self, error);
+  bool done = revisit_keep_commands(&work, error) && driver_search(&work, error) &&
+              stock_check_result(&work, error) && announce(self, error);
   work.current.session = self->on.session;
   self->answered = done;
   done = done && (!self->bundle || bundle_make(&work, self->bundle, error));

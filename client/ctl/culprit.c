@@ -1,11 +1,11 @@
 #include "ctl/culprit.h"
 
-#include <inttypes.h>
 #include <libiberty/demangle.h>
 
 #include "ctl/gcc_advice.h"
 #include "ctl/link_source.h"
 #include "ctl/replay.h"
+#include "ctl/stock_options.h"
 #include "shared/command.h"
 
 const char *culprit_unit(PB(Unit) unit) {
@@ -98,26 +98,25 @@ static char *quote_compile(const job *compile) {
   return g_strdup_printf("%.*s %s", BYTES_ARG(compile->command->driver_flags), rest);
 }
 
-static char *stock_options(const PB(Culprit) *culprit) {
-  uint64_t limit = culprit->step->stock_number;
-  return culprit->plain_limit && limit ? g_strdup_printf("-mllvm -opt-bisect-limit=%" PRIu64, limit)
-                                       : gcc_skipping_options(culprit);
+static char *claimed_options(const PB(Culprit) *culprit) {
+  return stock_may_claim(culprit, STOCK_LIMIT)  ? stock_options(culprit, STOCK_LIMIT, true)
+         : stock_may_claim(culprit, STOCK_SKIP) ? stock_options(culprit, STOCK_SKIP, false)
+                                                : NULL;
 }
 
 /* With -g, stock clang 14 and 19 crash at most limits while tracking variables. The older way of
  * tracking them has the same steps. */
-static const char *crash_guard(const PB(Pipeline) *pipeline, const char *line) {
-  g_autofree char *compiler = bytes_to_text(pipeline->compiler);
+const char *culprit_crash_guard(const PB(Culprit) *culprit, const char *flags) {
+  g_autofree char *compiler = bytes_to_text(culprit->pipeline->compiler);
   return (g_str_has_prefix(compiler, "clang 14.") || g_str_has_prefix(compiler, "clang 19.")) &&
-                 strstr(line, " -g")
+                 (g_str_has_prefix(flags, "-g") || strstr(flags, " -g"))
              ? " -mllvm -experimental-debug-variable-locations=false"
              : "";
 }
 
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
-  const PB(Pipeline) *pipeline = culprit->pipeline;
-  const job *compile = find_job(pipeline, home);
-  g_autofree char *options = stock_options(culprit);
+  const job *compile = find_job(culprit->pipeline, home);
+  g_autofree char *options = claimed_options(culprit);
   if (!options || !compile || !compile->command || !compile->command->n_arguments ||
       compile->kind != TREE__RECORD__KIND__COMPILE)
     return NULL;
@@ -126,5 +125,6 @@ char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   g_ptr_array_add(change, bytes_to_text(compile->command->folder));
   g_autofree char *first = arguments_quote(change);
   g_autofree char *second = quote_compile(compile);
-  return g_strdup_printf("%s && %s%s %s", first, second, crash_guard(pipeline, second), options);
+  return g_strdup_printf("%s && %s%s %s", first, second, culprit_crash_guard(culprit, second),
+                         options);
 }

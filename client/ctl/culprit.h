@@ -26,4 +26,7 @@ char *culprit_title(const PB(StepId) *id);
  * which GCC skips it, from the journal of `home`, which may be NULL. */
 char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home);
 
+/* What a compile with these flags needs beside LLVM's limit, after a space, or else "". */
+const char *culprit_crash_guard(const PB(Culprit) *culprit, const char *flags);
+
 #endif

@@ -40,6 +40,7 @@ static bool run_phase(driver *self, const char *phase, process how, outcome *ran
   how.tick = tick;
   how.context = self;
   bool done = environment && process_run(&how, ran, error);
+  self->tests_run += done && g_str_equal(phase, self->test ? "test" : "build");
   progress_hide(&self->shown);
   return done;
 }

@@ -17,6 +17,8 @@ typedef struct driver {
   uint64_t build_timeout_ms;
   uint64_t test_timeout_ms;
 
+  /* How often this process has run the test, or the build where that is the test. */
+  unsigned tests_run;
   progress shown;
   uint64_t lease_ms;
   int64_t renewed_us;

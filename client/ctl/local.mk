@@ -42,6 +42,7 @@ bisectctl_SOURCES = \
 	client/ctl/sources.c client/ctl/sources.h \
 	client/ctl/stale.c client/ctl/stale.h \
 	client/ctl/steps.c client/ctl/steps.h \
+	client/ctl/stock_options.c client/ctl/stock_options.h \
 	client/ctl/subject.c client/ctl/subject.h \
 	client/ctl/supervisor.c client/ctl/supervisor.h \
 	client/ctl/surroundings.c client/ctl/surroundings.h \

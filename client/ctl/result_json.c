@@ -2,8 +2,8 @@
 #include <jansson.h>
 
 #include "ctl/culprit.h"
-#include "ctl/gcc_advice.h"
 #include "ctl/result.h"
+#include "ctl/stock_options.h"
 #include "ctl/transformation.h"
 #include "support/text.h"
 
@@ -27,11 +27,13 @@ static json_t *cure_or_null(PB(Culprit__Cure) cure) {
   return cure ? json_boolean(cure == PB_(CULPRIT__CURE__CURE_YES)) : json_null();
 }
 
-static json_t *describe_transformation(const PB(Transformation) *found) {
+static json_t *describe_transformation(const PB(Culprit) *culprit) {
+  const PB(Transformation) *found = culprit->transformation;
   if (!found)
     return json_null();
-  g_autofree char *bad = transformation_stock_flag(found, true);
-  g_autofree char *good = transformation_stock_flag(found, false);
+  bool claimed = stock_may_claim(culprit, STOCK_TRANSFORMATION);
+  g_autofree char *bad = claimed ? transformation_stock_flag(found, true) : NULL;
+  g_autofree char *good = claimed ? transformation_stock_flag(found, false) : NULL;
   return json_pack("{so so so so ss? ss?}", "rule", text_or_null(found->rule), "index",
                    number_or_null(found->index), "number", number_or_null(found->number),
                    "stock_number", number_or_null(found->stock_number), "stock_flag", bad,
@@ -44,7 +46,8 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   g_autofree char *command = culprit_stock_command(culprit, home);
   g_autofree char *source = culprit_source(culprit, home);
   g_autofree char *file = culprit_file(culprit, home);
-  g_autofree char *options = gcc_skipping_options(culprit);
+  g_autofree char *options =
+      stock_may_claim(culprit, STOCK_SKIP) ? stock_options(culprit, STOCK_SKIP, false) : NULL;
   json_t *object = json_object();
   json_object_set_new(object, "pass", text_or_null(step->id->pass));
   json_object_set_new(object, "function", text_or_null(bytes_of(function)));
@@ -66,7 +69,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const tree *home) {
   json_object_set_new(object, "cures_alone", cure_or_null(culprit->cures_alone));
   json_object_set_new(object, "fails_differently", json_boolean(culprit->fails_differently));
   json_object_set_new(object, "chain", json_null());
-  json_object_set_new(object, "transformation", describe_transformation(culprit->transformation));
+  json_object_set_new(object, "transformation", describe_transformation(culprit));
   json_object_set_new(object, "no_transformation", text_or_null(culprit->no_transformation));
   return object;
 }

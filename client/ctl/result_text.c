@@ -4,6 +4,7 @@
 #include "ctl/culprit.h"
 #include "ctl/gcc_advice.h"
 #include "ctl/result.h"
+#include "ctl/stock_options.h"
 #include "ctl/transformation.h"
 
 enum { PRINTED_LEFT_OUT = 10 };
@@ -62,6 +63,32 @@ static void print_chain(const PB(Culprit) *culprit, const char *subject, const t
   }
 }
 
+static void print_stock_options(const PB(Culprit) *culprit, const char *subject, const tree *home) {
+  g_autofree char *command = culprit_stock_command(culprit, home);
+  uint64_t limit = culprit->step->stock_number;
+  g_autofree char *skipping = stock_options(culprit, STOCK_SKIP, false);
+  stock_claim claim = skipping ? STOCK_SKIP : STOCK_LIMIT;
+  stock_standing standing = stock_standing_of(culprit, claim);
+  if (standing == STOCK_REFUTED)
+    cli_print("\n  The stock compiler's own %s was tried, and the %s did not follow it.\n"
+              "  --bundle looks for other options.",
+              skipping ? "way to skip it" : "limit", subject);
+  else if (skipping && command)
+    cli_print("\n  To skip it without bisectd:\n    %s", command);
+  else if (skipping)
+    cli_print("\n  To skip it without bisectd, add this to %s:\n    %s",
+              gcc_skipping_place(culprit), skipping);
+  else if (command)
+    cli_print("\n  To see it without bisectd, compare this with the limit %" PRIu64 ":\n    %s",
+              limit - 1, command);
+  else if (stock_may_claim(culprit, STOCK_LIMIT))
+    cli_print("\n  To see it without bisectd, compare the stock limits %" PRIu64 " and %" PRIu64
+              " (-opt-bisect-limit).",
+              limit, limit - 1);
+  if (skipping && standing == STOCK_UNTRIED && culprit->cures_alone == PB_(CULPRIT__CURE__CURE_YES))
+    cli_print("  The %s has not been tried with these options.", subject);
+}
+
 static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session,
                           const tree *home) {
   const char *subject = result_subject(session);
@@ -73,21 +100,7 @@ static void print_culprit(const PB(Culprit) *culprit, const PB(Session) *session
   transformation_print(culprit, subject);
   if (culprit->n_chain)
     print_chain(culprit, subject, home);
-  g_autofree char *command = culprit_stock_command(culprit, home);
-  uint64_t limit = culprit->step->stock_number;
-  g_autofree char *skipping = gcc_skipping_options(culprit);
-  if (skipping && command)
-    cli_print("\n  To skip it without bisectd:\n    %s", command);
-  else if (skipping)
-    cli_print("\n  To skip it without bisectd, add this to the %s's flags:\n    %s",
-              culprit->pipeline->stage == PB_(STAGE__STAGE_LINK) ? "link" : "compile", skipping);
-  else if (command)
-    cli_print("\n  To see it without bisectd, compare this with the limit %" PRIu64 ":\n    %s",
-              limit - 1, command);
-  else if (limit && culprit->plain_limit)
-    cli_print("\n  To see it without bisectd, compare the stock limits %" PRIu64 " and %" PRIu64
-              " (-opt-bisect-limit).",
-              limit, limit - 1);
+  print_stock_options(culprit, subject, home);
   cli_print("%s", "");
 }
 

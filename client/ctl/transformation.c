@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "ctl/cli.h"
+#include "ctl/stock_options.h"
 #include "support/text.h"
 
 /* The name comes from the daemon, and must not turn one option into another. */
@@ -65,13 +66,17 @@ char *transformation_describe(const PB(Transformation) *found) {
   }
 }
 
-static void print_flag(const PB(Culprit) *culprit, const char *label, bool with_it) {
-  g_autofree char *flag = transformation_stock_flag(culprit->transformation, with_it);
-  if (flag && culprit->transformation->kind == PB_(SEQUENCE__KIND__KIND_GCC_COUNTER))
-    cli_print("    %s %s", label, flag);
-  else if (flag)
-    cli_print("    %s -mllvm -opt-bisect-limit=%" PRIu64 " -mllvm %s", label,
-              culprit->step->stock_number, flag);
+static void print_options(const PB(Culprit) *culprit, const char *subject) {
+  g_autofree char *with = stock_options(culprit, STOCK_TRANSFORMATION, true);
+  g_autofree char *without = stock_options(culprit, STOCK_TRANSFORMATION, false);
+  if (stock_may_claim(culprit, STOCK_TRANSFORMATION))
+    cli_print("    With it:    %s\n    Without it: %s", with, without);
+  else if (stock_standing_of(culprit, STOCK_TRANSFORMATION) == STOCK_REFUTED)
+    cli_print("    The stock compiler's options reach other steps too, and the %s did not tell "
+              "them apart.",
+              subject);
+  else if (with)
+    cli_print("    The stock compiler's options reach other steps too, and could not be tried.");
 }
 
 void transformation_print(const PB(Culprit) *culprit, const char *subject) {
@@ -82,6 +87,5 @@ void transformation_print(const PB(Culprit) *culprit, const char *subject) {
     return;
   g_autofree char *words = transformation_describe(culprit->transformation);
   cli_print("\n  Inside this step, the %s starts to fail at %s.", subject, words);
-  print_flag(culprit, "With it:   ", true);
-  print_flag(culprit, "Without it:", false);
+  print_options(culprit, subject);
 }

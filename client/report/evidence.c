@@ -67,6 +67,7 @@ static void experiment(evidence *self, bool in_own_compile) {
   bool wrong_code = self->culprit->kind == PB_(CULPRIT__KIND__KIND_WRONG_CODE);
   g_auto(experiments) lab;
   experiments_init(&lab, &self->compile, self->session->conclusion, self->culprit);
+  experiments_check_usable(&lab, self->culprit);
   if (lab.usable)
     workaround_find(&self->cure, &lab, self->culprit);
   if (lab.usable && wrong_code)

@@ -46,12 +46,15 @@ static unsigned runs_needed(double failure_rate) {
 
 void experiments_init(experiments *self, const recipe *compile, const PB(Conclusion) *conclusion,
                       const PB(Culprit) *culprit) {
-  workbench *bench = compile->bench;
   *self = (experiments){.compile = compile,
                         .plan = skip_others(conclusion, culprit),
                         .runs = runs_needed(conclusion->failure_rate),
                         .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                        .usable = bench->work->build != NULL};
+                        .usable = compile->bench->work->build != NULL};
+}
+
+void experiments_check_usable(experiments *self, const PB(Culprit) *culprit) {
+  workbench *bench = self->compile->bench;
   if (!self->usable) {
     workbench_note(bench, "No trial was run, so there is no workaround and no check of the program "
                           "itself: this tree has not kept a build and a test. Give them with "
@@ -63,7 +66,7 @@ void experiments_init(experiments *self, const recipe *compile, const PB(Conclus
                    "There is no workaround and no check of the program itself: with %s compiled "
                    "aside and otherwise as usual, the failure did not show, so a cure would prove "
                    "nothing.",
-                   workbench_code(bench, compile->source));
+                   workbench_code(bench, self->compile->source));
   }
 }
 
@@ -92,14 +95,26 @@ static finding run_trial(const experiments *self, const char *path) {
                                                 : FINDING_UNJUDGED;
 }
 
-finding experiment_with_object(experiments *self, const char *path) {
+void experiments_learn(experiments *self, const char *path, finding result) {
   digest sum;
-  if (!self->usable || !file_digest(path, &sum))
+  if (file_digest(path, &sum))
+    g_hash_table_insert(self->known, g_strdup(digest_to_hex(sum).text), GUINT_TO_POINTER(result));
+}
+
+finding experiments_recall(const experiments *self, const char *path) {
+  digest sum;
+  return file_digest(path, &sum)
+             ? GPOINTER_TO_UINT(g_hash_table_lookup(self->known, digest_to_hex(sum).text))
+             : FINDING_UNTRIED;
+}
+
+finding experiment_with_object(experiments *self, const char *path) {
+  if (!self->usable || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return FINDING_UNTRIED;
-  finding result = GPOINTER_TO_UINT(g_hash_table_lookup(self->known, digest_to_hex(sum).text));
+  finding result = experiments_recall(self, path);
   if (result == FINDING_UNTRIED) {
     result = run_trial(self, path);
-    g_hash_table_insert(self->known, g_strdup(digest_to_hex(sum).text), GUINT_TO_POINTER(result));
+    experiments_learn(self, path, result);
   }
   return result;
 }

@@ -23,15 +23,20 @@ typedef struct experiments {
   unsigned runs;
   /* From an object's digest to its finding. */
   GHashTable *known;
-  /* The build and test are known, and fail with the file as the stock compiler makes it. */
+  /* The build and test are known, and have not passed with the file as it is. */
   bool usable;
 } experiments;
 
-/* Leaves a note if they are not usable. */
 void experiments_init(experiments *self, const recipe *compile, const PB(Conclusion) *conclusion,
                       const PB(Culprit) *culprit);
+/* Spends a trial on the file as it is, and leaves a note if they are not usable. */
+void experiments_check_usable(experiments *self, const PB(Culprit) *culprit);
 void experiments_clear(experiments *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(experiments, experiments_clear)
+
+/* Keep and fetch what the test does with the object at `path`. */
+void experiments_learn(experiments *self, const char *path, finding result);
+finding experiments_recall(const experiments *self, const char *path);
 
 /* An object that has been tried before costs no trial. */
 finding experiment_with_object(experiments *self, const char *path);

@@ -18,6 +18,7 @@ bisectctl_SOURCES += \
 	client/report/sanitizer.c client/report/sanitizer.h \
 	client/report/secrets.c client/report/secrets.h \
 	client/report/snapshot.c client/report/snapshot.h \
+	client/report/stock_check.c client/report/stock_check.h \
 	client/report/workaround.c client/report/workaround.h \
 	client/report/workbench.c client/report/workbench.h \
 	client/report/write_up.c client/report/write_up.h

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ctl/stock_options.h"
 #include "ctl/transformation.h"
 
 /* A user's words reach a script only as quoted words, never in a comment. */
@@ -117,8 +118,11 @@ static GArray *list_pairs(const recipe *compile, const PB(Culprit) *culprit,
                           const workaround *cure) {
   workbench *bench = compile->bench;
   GArray *pairs = g_array_new(FALSE, FALSE, sizeof(pair));
-  pair inside = {workbench_keep(bench, transformation_stock_flag(culprit->transformation, false)),
-                 workbench_keep(bench, transformation_stock_flag(culprit->transformation, true))};
+  const PB(Transformation) *within =
+      stock_standing_of(culprit, STOCK_TRANSFORMATION) == STOCK_REFUTED ? NULL
+                                                                        : culprit->transformation;
+  pair inside = {workbench_keep(bench, transformation_stock_flag(within, false)),
+                 workbench_keep(bench, transformation_stock_flag(within, true))};
   uint64_t limit = culprit->step->stock_number;
   /* With -g, some stock versions crash at most limits. */
   int variants = workbench_match(bench, "( |^)-g", compile->late_flags) ? 2 : 1;
