@@ -1,5 +1,4 @@
-/* What a compiler's command line does. It reads the drivers' GCC-style options, and `clang -cc1`.
- */
+/* What a command line of GCC, clang, clang-cl or `clang -cc1` does. */
 #ifndef BISECT_COMMAND_H
 #define BISECT_COMMAND_H
 
@@ -29,18 +28,27 @@ typedef enum role {
 } role;
 
 typedef struct command {
-  /* With response files expanded. The first is the program, which has no role. */
+  /* With response files expanded, and without clang's "--". The first is the program, which has no
+   * role. */
   GPtrArray *arguments;
   role *roles;
+  /* For each argument that is an option, its usual spelling. NULL for values and files. */
+  const char **options;
   command_kind kind;
   /* It is `clang -cc1`. */
   bool frontend;
   /* The program is GCC's driver. */
   bool gcc;
+  /* It is clang-cl. */
+  bool cl;
   bool links;
+  /* It has -save-temps. */
+  bool keeps_temporaries;
+  /* It has clang's -fno-integrated-as. */
+  bool runs_assembler;
   /* How many files it is given, sources or not. */
   unsigned inputs;
-  /* The first source, "-" for standard input. Points into `arguments`. */
+  /* The first source, "-" for standard input. The command owns it. */
   const char *source;
   /* As given, or the default. */
   char *output;
@@ -64,6 +72,9 @@ char *arguments_quote(const GPtrArray *arguments);
 command *command_parse(const char *program, char *const *argv);
 void command_free(command *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(command, command_free)
+
+/* Returns the last option whose usual spelling begins with `prefix`, or NULL. */
+const char *command_option(const command *self, const char *prefix);
 
 /* Returns the program and the arguments whose role is among `roles`. It owns its strings. */
 GPtrArray *command_select(const command *self, unsigned roles);

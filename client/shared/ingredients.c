@@ -7,10 +7,22 @@ static bool is_bitcode(const char *data, size_t size) {
   return size >= 4 && memcmp(data, "BC\xc0\xde", 4) == 0;
 }
 
+/* A COFF object has no magic number. It begins with its machine, or with the mark of a big one. */
+static bool is_coff(const char *data, size_t size) {
+  enum { HEADER_BYTES = 20, OPTIONAL_HEADER_SIZE_AT = 16 };
+  static const char *const machines[] = {"\x64\x86", "\x4c\x01", "\x64\xaa", "\xc4\x01"};
+  if (size < HEADER_BYTES)
+    return false;
+  for (size_t i = 0; i < G_N_ELEMENTS(machines); i++)
+    if (memcmp(data, machines[i], 2) == 0)
+      return memcmp(data + OPTIONAL_HEADER_SIZE_AT, "\0\0", 2) == 0;
+  return memcmp(data, "\0\0\xff\xff\2\0", 6) == 0;
+}
+
 static bool is_object(const char *data, size_t size) {
   if (size >= sizeof(Elf32_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0)
     return data[offsetof(Elf32_Ehdr, e_type) + (data[EI_DATA] == ELFDATA2MSB)] == ET_REL;
-  return is_bitcode(data, size);
+  return is_bitcode(data, size) || is_coff(data, size);
 }
 
 static void add(Tree__Record *record, const char *name, const char *archive, const char *data,

@@ -1,5 +1,5 @@
 /* Compiles. One of a single source is served from saved outputs or run with the adapter. For a
- * compound command clang runs its front end once for each source, or we run `gcc -c`, and each of
+ * compound command clang runs its front end once for each source, or we split it, and each of
  * those comes back here as a compile of its own. */
 #include <unistd.h>
 
@@ -10,9 +10,9 @@
 #include "wrapper/compiler.h"
 #include "wrapper/distcc.h"
 #include "wrapper/gcc_link.h"
-#include "wrapper/gcc_split.h"
 #include "wrapper/naming.h"
 #include "wrapper/saved.h"
+#include "wrapper/split.h"
 #include "wrapper/worker.h"
 
 /* From a compound command to its parts: the program that it links, and its flags but -c. */
@@ -41,9 +41,10 @@ static digest digest_setup(const command *compile, const Tree__Compiler *compile
   compiler_digest(compiler, &sum);
   for (guint i = 1; i < compile->arguments->len; i++) {
     const char *word = compile->arguments->pdata[i];
-    if (compile->roles[i] == ROLE_FLAG && word[0] == '-' && word[1] && strchr("Omf", word[1]) &&
-        !strchr(word, '/') && !strstr(word, "seed") && !strstr(word, "color") &&
-        !strstr(word, "message-length"))
+    bool optimizing =
+        (word[0] == '-' || (compile->cl && word[0] == '/')) && word[1] && strchr("Omf", word[1]);
+    if (compile->roles[i] == ROLE_FLAG && optimizing && !strchr(word + 1, '/') &&
+        !strstr(word, "seed") && !strstr(word, "color") && !strstr(word, "message-length"))
       digest_add_text(&sum, word);
   }
   return sum;
@@ -147,8 +148,12 @@ static int stand_in(job *self, const Tree__StandIn *other) {
   const command *compile = self->compile;
   call_journal(self->call, self->record);
   g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
-  g_ptr_array_add(arguments, g_strdup("-fsyntax-only"));
-  g_ptr_array_add(arguments, g_strdup("-w"));
+  /* The front end takes the last action that it is given, and a driver may have "--". */
+  if (compile->frontend)
+    g_ptr_array_extend_and_steal(arguments,
+                                 arguments_copy((char *[]){"-fsyntax-only", "-w", NULL}));
+  else
+    command_insert(compile, arguments, "-fsyntax-only", "-w", NULL);
   int status = compile->dependency_file ? call_run(self->call, (char **)arguments->pdata) : 0;
   g_autofree char *path = bytes_to_text(other->path);
   g_autofree char *content = NULL;
@@ -180,7 +185,7 @@ static int audit(job *self) {
 }
 
 static int compile_one(const call *self, const command *compile, const Tree__Compiler *compiler) {
-  const char *product = compile->frontend || compile->gcc ? getenv(ENV_PRODUCT) : NULL;
+  const char *product = compile->frontend || split_is_needed(compile) ? getenv(ENV_PRODUCT) : NULL;
   bool must_run;
   AUTO_MESSAGE Tree__Record *record =
       naming_begin(self, compile, product ? product : compile->output, &must_run);
@@ -197,17 +202,19 @@ static int compile_one(const call *self, const command *compile, const Tree__Com
   return status;
 }
 
-static _Noreturn void split(const call *self, const command *compound) {
-  g_autoptr(GPtrArray) flags = command_select(compound, ROLE_FLAG);
-  for (guint at; g_ptr_array_find_with_equal_func(flags, "-c", g_str_equal, &at);)
-    g_ptr_array_remove_index(flags, at);
+static _Noreturn void run_compound(const call *self, const command *compound,
+                                   const Tree__Compiler *compiler) {
+  g_autoptr(GPtrArray) flags = command_select(compound, 0);
+  for (guint i = 1; i < compound->arguments->len; i++)
+    if (compound->roles[i] == ROLE_FLAG && g_strcmp0(compound->options[i], "-c") != 0)
+      g_ptr_array_add(flags, g_strdup(compound->arguments->pdata[i]));
   g_autofree char *quoted = arguments_quote(flags);
   g_autofree char *product = path_absolute(compound->output);
   setenv(ENV_DRIVER_FLAGS, quoted, 1);
   if (compound->links)
     setenv(ENV_PRODUCT, product, 1);
-  if (compound->gcc)
-    call_exit(gcc_split(self, compound));
+  if (split_is_needed(compound))
+    call_exit(split_run(self, compound, compiler));
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   if (!compound->records_flags)
     command_insert(compound, arguments, "-fno-integrated-cc1", "-fno-crash-diagnostics", NULL);
@@ -245,6 +252,6 @@ int compile_intercept(const call *self) {
       (g_str_equal(compile->output, "-") || g_str_has_prefix(compile->output, "/dev/std")))
     leave_out(self, compile, bytes_of(WHY_STANDARD_OUTPUT));
   if (compile->kind == COMMAND_COMPOUND && !compile->frontend)
-    split(self, compile);
+    run_compound(self, compile, compiler);
   return compile_one(self, compile, compiler);
 }

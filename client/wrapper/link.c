@@ -26,10 +26,17 @@ static const char *option_value(char ***at, const char *brief, const char *full)
   return g_str_has_prefix(word, brief) ? word + strlen(brief) : NULL;
 }
 
+/* lld-link and llvm-lib take "/out:FILE" or "-out:FILE", in either case. */
+static const char *windows_output(const char *word) {
+  bool named = (word[0] == '/' || word[0] == '-') &&
+               g_ascii_strncasecmp(word + 1, "out:", strlen("out:")) == 0;
+  return named ? word + strlen("/out:") : NULL;
+}
+
 static void read_link_line(char **words, link_line *line) {
   for (char **at = words + 1; *at; at++) {
     const char *value;
-    if ((value = option_value(&at, "-o", "--output")))
+    if ((value = windows_output(*at)) || (value = option_value(&at, "-o", "--output")))
       line->output = value;
     else if ((value = option_value(&at, "-L", "--library-path")))
       g_ptr_array_add(line->folders, (char *)value);
@@ -133,6 +140,9 @@ int link_intercept(const call *self) {
 
 /* ar [--OPTION...] [-]KEYS [POSITION] ARCHIVE MEMBER...  Returns the archive if members go in. */
 static const char *written_archive(char **words) {
+  for (char **at = words + 1; *at; at++)
+    if (windows_output(*at))
+      return windows_output(*at);
   g_autoptr(GString) keys = g_string_new(NULL);
   for (char **at = words + 1; *at; at++) {
     if (g_str_equal(*at, "--plugin") && at[1])

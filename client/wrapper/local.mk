@@ -6,7 +6,6 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/distcc.c client/wrapper/distcc.h \
 	client/wrapper/examine.c client/wrapper/examine.h \
 	client/wrapper/gcc_link.c client/wrapper/gcc_link.h \
-	client/wrapper/gcc_split.c client/wrapper/gcc_split.h \
 	client/wrapper/link.c \
 	client/wrapper/llvm_link.c client/wrapper/llvm_link.h \
 	client/wrapper/llvm_step.c \
@@ -16,6 +15,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/rust.c \
 	client/wrapper/rust_command.c client/wrapper/rust_command.h \
 	client/wrapper/saved.c client/wrapper/saved.h \
+	client/wrapper/split.c client/wrapper/split.h \
 	client/wrapper/worker.c client/wrapper/worker.h
 bisect_wrapper_LDADD = libclient.la -liberty
 
