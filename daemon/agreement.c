@@ -28,9 +28,9 @@ static char *compare_shared_pipelines(const trial *later) {
   return difference;
 }
 
-static char *compare_keys(const trial *later) {
+static char *compare_keys(const trial *later, bool complete) {
   const census *known = later->owner->known;
-  for (size_t i = 0; i < census_size(known); i++)
+  for (size_t i = 0; complete && i < census_size(known); i++)
     if (!reports_lookup(later->closed, census_at(known, i)->key))
       return g_strdup_printf("'%.*s' was not compiled", BYTES_ARG(census_at(known, i)->key));
   const char *extra = NULL;
@@ -50,11 +50,11 @@ static char *compare_sources(const PB(Build) *first, const PB(Build) *later) {
   return differ ? g_strdup("the sources differ") : NULL;
 }
 
-static char *compare_builds(const trial *first, const trial *later) {
+static char *compare_builds(const trial *first, const trial *later, bool complete) {
   char *difference = compare_shared_pipelines(later);
   if (difference)
     return difference;
-  difference = compare_keys(later);
+  difference = compare_keys(later, complete);
   if (!difference)
     return compare_sources(first->record->build, later->record->build);
   /* A failed build stops wherever -j happened to be, and its digest covers only what it reached. */
@@ -68,7 +68,9 @@ bool agreement_check_census(const trial *later, PB(Verdict) verdict, GError **er
   const trial *first = later->owner->census_trial;
   if (!first)
     return true;
-  g_autofree char *difference = compare_builds(first, later);
+  /* A test may compile too, so a pipeline is not missing before that has run. */
+  bool complete = verdict != PB_(VERDICT__VERDICT_NONE) || !later->record->needs_test;
+  g_autofree char *difference = compare_builds(first, later, complete);
   if (difference)
     return status_fail(error, RPC_FAILED_PRECONDITION,
                        "this build differs from the census of session '%s': %s; use the same "

@@ -247,7 +247,7 @@ static bool add_uncovered(reading *self, trial *audited, bool built, GError **er
       !trial_fetch_jobs(audited, error))
     return false;
   AUTO_MESSAGE PB(Build) *build = message_new(&bisect__v1__build__descriptor);
-  coverage_left_out(audited, built, build);
+  coverage_left_out(audited, built, MADE_BY_BUILD, build);
   for (size_t i = 0; i < build->n_left_out; i++)
     leave_out(self, build->left_out[i]->what, build->left_out[i]->why);
   return true;

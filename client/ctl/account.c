@@ -58,7 +58,8 @@ static digest fingerprint(const trial *self) {
   JOBS_EACH (self->home->table, next) {
     if (!next->searched)
       continue;
-    digest part = next->current ? next->current->made : next->wanted;
+    /* What only the test compiles is not built yet, so its plan stands for it. */
+    digest part = next->current && next->by_build ? next->current->made : next->wanted;
     digest_add_text(&part, next->key);
     digest_add_member(&sum, part);
   }
@@ -93,36 +94,50 @@ static bool add_census(const trial *self, bool built, PB(Build) *build, GError *
   if (!sources_record(self->home, &sources, error))
     return false;
   build->sources_digest = bytes_copy(digest_to_bytes(&sources));
-  coverage_left_out(self, built, build);
+  coverage_left_out(self, built, MADE_BY_BUILD, build);
   remark_on_left_out(build, 0);
   return true;
+}
+
+static void add_compiles(const trial *self, made_by maker, PB(ReportBuildRequest) *report) {
+  PB(Build) *build = report->build;
+  const jobs *table = self->home->table;
+  build->compiles = g_str_equal(table->trial, self->record->id) ? table->compiles : 0;
+  while (build->n_downstream_jobs)
+    g_free(build->downstream_jobs[--build->n_downstream_jobs].data);
+  add_downstream(self, build);
+  g_autoptr(GPtrArray) probes = coverage_probes(self, !build->failure, maker);
+  for (guint i = 0; i < probes->len; i++)
+    MESSAGE_APPEND(report, probe_jobs, bytes_copy(bytes_of(((job *)probes->pdata[i])->key)));
 }
 
 PB(ReportBuildRequest) *account_build(const trial *self, const outcome *built, GError **error) {
   AUTO_MESSAGE PB(ReportBuildRequest) *report = begin(built);
   PB(Build) *build = report->build;
-  const jobs *table = self->home->table;
-  build->compiles = g_str_equal(table->trial, self->record->id) ? table->compiles : 0;
   if (build->failure) {
     add_failures(self, built, build);
   } else {
     digest sum = fingerprint(self);
     build->fingerprint = bytes_copy(digest_to_bytes(&sum));
   }
-  add_downstream(self, build);
-  g_autoptr(GPtrArray) probes = coverage_probes(self, !build->failure);
-  for (guint i = 0; i < probes->len; i++)
-    MESSAGE_APPEND(report, probe_jobs, bytes_copy(bytes_of(((job *)probes->pdata[i])->key)));
+  add_compiles(self, MADE_BY_BUILD, report);
   if (trial_is_census(self) && !add_census(self, !build->failure, build, error))
     return NULL;
   return g_steal_pointer(&report);
 }
 
-bool account_add_test(const trial *self, int64_t since_ns, PB(Build) *build) {
-  size_t before = build->n_left_out;
-  coverage_left_to_test(self, since_ns, build);
-  remark_on_left_out(build, before);
-  return build->n_left_out > before;
+bool account_add_test(const trial *self, PB(ReportBuildRequest) *report) {
+  bool built_any = false;
+  JOBS_EACH (self->home->table, next)
+    built_any |= next->latest->by_test && job_ran_in(next, self->record->id);
+  if (!built_any)
+    return false;
+  add_compiles(self, MADE_BY_TEST, report);
+  size_t before = report->build->n_left_out;
+  if (trial_is_census(self))
+    coverage_left_out(self, true, MADE_BY_TEST, report->build);
+  remark_on_left_out(report->build, before);
+  return true;
 }
 
 PB(ReportBuildRequest) *account_replay(const job *replayed, const outcome *ran) {

@@ -12,7 +12,7 @@ PB(ReportBuildRequest) *account_build(const trial *self, const outcome *built, G
 /* The same for a trial that ran one job again by itself. */
 PB(ReportBuildRequest) *account_replay(const job *replayed, const outcome *ran);
 
-/* Adds what a census's test, which began at that time, has built. Returns whether there is any. */
-bool account_add_test(const trial *self, int64_t since_ns, PB(Build) *build);
+/* Adds what the test has built. Returns whether there is any. */
+bool account_add_test(const trial *self, PB(ReportBuildRequest) *report);
 
 #endif

@@ -118,7 +118,7 @@ static bool check(trial *current, PB(Verdict) verdict, outcome *built, GError **
   g_autoptr(GError) finding = NULL;
   trust result = trust_check_build(current, !skipping, &finding);
   if (result == TRUST_SOUND)
-    return trust_check_test(current, error);
+    return trust_check_test(current, NULL, error);
   built->status = 1;
   if (result != TRUST_BROKEN &&
       (skipping || (result == TRUST_FAILED && current->session->options->build_is_test)))
@@ -149,6 +149,10 @@ bool by_hand_judge(trial *current, PB(Verdict) verdict, GError **error) {
   PB(RecordVerdictRequest) request = PB_(RECORD_VERDICT_REQUEST__INIT);
   request.verdict = verdict;
   request.tested = true;
+  AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
+  if (verdict == PB_(VERDICT__VERDICT_BAD))
+    trust_list_unplanned(current, NULL, notes);
+  request.notes = notes;
   return trial_report_build(current, report, error) &&
          trial_record_verdict(current, &request, error);
 }

@@ -122,13 +122,25 @@ static bool open_session(run *self, const char *server, GError **error) {
   return true;
 }
 
+static bool ends_in_error(const run *self) {
+  return self->on.session->conclusion->status == PB_(CONCLUSION__STATUS__STATUS_ERROR);
+}
+
 static bool announce(run *self, GError **error) {
   if (!subject_refresh(&self->on, error))
     return false;
   if (!self->on.session->conclusion)
     return error_set(error, "a verdict was undone just as the search ended; run it again");
-  result_print(self->on.session, self->on.home);
+  if (!ends_in_error(self))
+    result_print(self->on.session, self->on.home);
   return !self->json || result_write_json(self->json, self->on.session, self->on.home, NULL, error);
+}
+
+static bool check_conclusion(const run *self, GError **error) {
+  bytes failure = result_failure_output(self->on.session, self->on.home);
+  return !ends_in_error(self) ||
+         error_set(error, "%.*s%s%.*s", BYTES_ARG(self->on.session->conclusion->message),
+                   failure.len ? "\n" : "", BYTES_ARG(failure));
 }
 
 /* The answer comes before the tree is put back, which may take as long as a build. */
@@ -153,14 +165,14 @@ static bool search(run *self, const char *server, GError **error) {
   driver_leave(&work);
   if (done)
     tree_empty(self->on.home, "saved");
-  return done;
+  return done && check_conclusion(self, error);
 }
 
 static void account_for_error(run *self, GError **error) {
   if (self->on.session && !connection_failed_with(*error, RPC_UNAVAILABLE))
     subject_refresh(&self->on, NULL);
   if (self->json && !self->answered)
-    result_write_json(self->json, self->on.session, NULL, *error, NULL);
+    result_write_json(self->json, self->on.session, self->on.home, *error, NULL);
   if (!self->on.session || !self->on.home ||
       !(self->on.session->has_census || self->on.home->state->has_census) ||
       self->on.session->conclusion)

@@ -4,17 +4,19 @@
 
 #include "ctl/trial.h"
 
+/* A job that both have run is the build's. */
+typedef enum made_by { MADE_BY_BUILD, MADE_BY_TEST } made_by;
+
 /* Returns this trial's compiles that only tried the compiler out: they failed with no harm to the
- * build, or nothing is left of their source and output. The array owns nothing. */
-GPtrArray *coverage_probes(const trial *self, bool built);
+ * build, nothing is left of their source and output, or a configure script wrote their source and
+ * nothing else has a use for them. The array owns nothing. */
+GPtrArray *coverage_probes(const trial *self, bool built, made_by maker);
 
-/* After a census's build: keeps probes, and jobs that did not report, out of the search. */
-void coverage_exclude(trial *self, bool built);
+/* In a census: keeps probes, and jobs that did not report, out of the search. */
+void coverage_exclude(trial *self, bool built, made_by maker);
 
-/* Adds what a census could not cover. */
-void coverage_left_out(const trial *self, bool built, PB(Build) *build);
-/* The same for what its test, which began at that time, has built. */
-void coverage_left_to_test(const trial *self, int64_t since_ns, PB(Build) *build);
+/* Adds what a census could not cover, to the build's list and to the tree's suspects. */
+void coverage_left_out(const trial *self, bool built, made_by maker, PB(Build) *build);
 
 /* Fails, saying why, if no pipeline has taken part in a census. */
 bool coverage_check(const trial *self, GError **error);

@@ -3,34 +3,31 @@
 #include "ctl/account.h"
 #include "ctl/capture.h"
 #include "ctl/cli.h"
+#include "ctl/disk_full.h"
 #include "ctl/judge.h"
 #include "ctl/replay.h"
 #include "ctl/surroundings.h"
+#include "ctl/test_run.h"
 #include "ctl/trust.h"
 
 #define ENV_LEASE_SECONDS "BISECT_LEASE_SECONDS"
 
 enum {
   DEFAULT_LEASE_SECONDS = 60,
-  RENEWALS_PER_LEASE = 6,
   /* Enough for an archive in an archive in a program, none the next one's prerequisite. */
   MAX_BUILDS = 5,
   MAX_LOST_LEASES = 3,
   WAIT_US = 200000,
 };
 
-/* A daemon that is away may be back before it is needed, so only its refusal stops a command. */
+/* A command is stopped once the daemon has taken its trial back. Asking again gives the reason. */
 static bool tick(void *context, GError **error) {
   driver *self = context;
   progress_update(&self->shown, NULL);
-  int64_t now = g_get_monotonic_time();
-  if (now - self->renewed_us < (int64_t)self->lease_ms * 1000 / RENEWALS_PER_LEASE)
-    return true;
-  self->renewed_us = now;
-  return connection_nudge(self->current.daemon, "RenewTrial", self->current.record->id) !=
-             RPC_ABORTED ||
-         trial_renew(&self->current, error);
+  return !self->held || !lease_is_lost(self->held) || trial_renew(&self->current, error);
 }
+
+static void hide_progress(void *context) { progress_hide(&((driver *)context)->shown); }
 
 /* Takes `how.environment`. */
 static bool run_phase(driver *self, const char *phase, process how, outcome *ran, GError **error) {
@@ -38,11 +35,9 @@ static bool run_phase(driver *self, const char *phase, process how, outcome *ran
   g_autofree char *log_path = tree_log_path(self->current.home, self->current.record, phase);
   how.log_path = log_path;
   how.tick = tick;
+  how.ended = hide_progress;
   how.context = self;
-  bool done = environment && process_run(&how, ran, error);
-  self->tests_run += done && g_str_equal(phase, self->test ? "test" : "build");
-  progress_hide(&self->shown);
-  return done;
+  return environment && process_run(&how, ran, error);
 }
 
 static uint64_t build_timeout_ms(const driver *self) {
@@ -75,6 +70,9 @@ static bool build(driver *self, outcome *built, GError **error) {
   for (int round = 1;; round++) {
     size_t journal_before = current->home->table->journal_offset;
     progress_update(&self->shown, "building");
+    if (round > 1 && !trial_prepare_build(current, error))
+      return false;
+    mender_renew(&self->standby, current->home);
     process how = {.line = self->build,
                    .environment =
                        surroundings_for_build(current->home, current->daemon->address, error),
@@ -82,11 +80,16 @@ static bool build(driver *self, outcome *built, GError **error) {
                    .timeout_ms = build_timeout_ms(self)};
     if (!run_phase(self, "build", how, built, error))
       return false;
+    self->tests_run += !self->test;
     if (!built->timed_out)
       state->longest_build_ms = MAX(state->longest_build_ms, built->duration_ms);
 
     g_autoptr(GError) finding = NULL;
     trust result = trust_check_build(current, !outcome_failed(built), &finding);
+    mender_renew(&self->standby, current->home);
+    g_autofree char *log_path = tree_log_path(current->home, current->record, "build");
+    if (result != TRUST_SOUND && !disk_full_check(current, log_path, error))
+      return false;
     bool in_vain = round == MAX_BUILDS ||
                    (round > 1 && current->home->table->journal_offset == journal_before);
     if (result == TRUST_FAILED && !outcome_failed(built))
@@ -95,7 +98,6 @@ static bool build(driver *self, outcome *built, GError **error) {
         (result == TRUST_BUILD_AGAIN && outcome_failed(built) && (round > 1 || built->timed_out)))
       return true;
     if (result == TRUST_BROKEN || in_vain) {
-      g_autofree char *log_path = tree_log_path(current->home, current->record, "build");
       if (!connection_failed_with(finding, RPC_UNAVAILABLE))
         capture_quote(log_path, &finding);
       g_propagate_error(error, g_steal_pointer(&finding));
@@ -104,56 +106,65 @@ static bool build(driver *self, outcome *built, GError **error) {
   }
 }
 
-static bool give_verdict(driver *self, PB(Verdict) verdict, const outcome *ran, bool tested,
-                         GError **error) {
-  AUTO_MESSAGE PB(Failure) *failure = tested ? outcome_failure(ran) : NULL;
+/* `ran` is the command that was the test, or NULL. */
+static bool give_verdict(driver *self, PB(Verdict) verdict, const outcome *ran,
+                         PB(TestNotes) *notes, GError **error) {
+  AUTO_MESSAGE PB(Failure) *failure = ran ? outcome_failure(ran) : NULL;
   PB(RecordVerdictRequest) request = PB_(RECORD_VERDICT_REQUEST__INIT);
   request.verdict = verdict;
   request.failure = failure;
-  request.tested = tested;
-  request.test_duration_ms = tested ? ran->duration_ms : 0;
+  request.tested = ran != NULL;
+  request.test_duration_ms = ran ? ran->duration_ms : 0;
+  request.notes = notes;
   return trial_record_verdict(&self->current, &request, error);
 }
 
 /* Returns VERDICT_NONE, with an error, if the test says nothing about the plan. */
-static PB(Verdict) run_test(driver *self, outcome *tested, GError **error) {
+static PB(Verdict) run_test(driver *self, outcome *tested, PB(TestNotes) *notes, GError **error) {
   trial *current = &self->current;
   progress_update(&self->shown, "testing");
-  const tree *home = current->home;
-  const char *server = current->daemon->address;
-  if (home->state->test_rebuilds && !trial_prepare_test(current, error))
-    return PB_(VERDICT__VERDICT_NONE);
-  process how = {
-      .line = self->test,
-      .environment = home->state->test_rebuilds ? surroundings_for_build(home, server, error)
-                                                : surroundings_for_test(home, server),
-      .expected = self->expected,
-      .timeout_ms = self->test_timeout_ms ? self->test_timeout_ms : judge_test_timeout_ms(current)};
-  if (!run_phase(self, "test", how, tested, error))
-    return PB_(VERDICT__VERDICT_NONE);
-  g_autoptr(GError) refusal = NULL;
-  PB(Verdict) verdict = judge_test(current, tested, &refusal);
-  /* A build that compiled nothing explains a missing test better than the reverse. */
-  if (!trust_check_test(current, error))
-    return PB_(VERDICT__VERDICT_NONE);
-  if (refusal)
-    g_propagate_error(error, g_steal_pointer(&refusal));
+  process how = {.line = self->test,
+                 .expected = self->expected,
+                 .timeout_ms =
+                     self->test_timeout_ms ? self->test_timeout_ms : judge_test_timeout_ms(current),
+                 .tick = tick,
+                 .ended = hide_progress,
+                 .context = self};
+  PB(Verdict) verdict = test_run(current, how, tested, notes, error);
+  self->tests_run++;
+  if (current->home->state->test_rebuilds)
+    mender_renew(&self->standby, current->home);
   return verdict;
 }
 
 static bool test(driver *self, PB(ReportBuildRequest) *report, GError **error) {
   trial *current = &self->current;
-  int64_t began_ns = time_now_ns();
   outcome tested;
-  PB(Verdict) verdict = run_test(self, &tested, error);
+  AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
+  PB(Verdict) verdict = run_test(self, &tested, notes, error);
   if (!verdict)
     return false;
-  if (trial_is_census(current) && account_add_test(current, began_ns, report->build)) {
+  if (account_add_test(current, report)) {
     report->verdict_follows = true;
     if (!trial_report_build(current, report, error))
       return false;
   }
-  return give_verdict(self, verdict, &tested, true, error);
+  return give_verdict(self, verdict, &tested, notes, error);
+}
+
+/* For a build that failed, or that is the test. */
+static bool judge_by_build(driver *self, const outcome *built, const PB(ReportBuildRequest) *report,
+                           GError **error) {
+  trial *current = &self->current;
+  PB(Verdict) verdict = judge_build(current, built, report->build, error);
+  if (!verdict || (!self->test && !trust_check_test(current, NULL, error)) ||
+      !trial_report_build(current, report, error))
+    return false;
+  AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
+  if (verdict == PB_(VERDICT__VERDICT_BAD))
+    trust_list_unplanned(current, NULL, notes);
+  return !trial_is_open(current) ||
+         give_verdict(self, verdict, self->test ? NULL : built, notes, error);
 }
 
 static bool build_and_judge(driver *self, GError **error) {
@@ -172,11 +183,7 @@ static bool build_and_judge(driver *self, GError **error) {
   if (current->record->needs_test && !outcome_failed(&built))
     return trial_report_build(current, report, error) &&
            (!trial_is_open(current) || test(self, report, error));
-
-  PB(Verdict) verdict = judge_build(current, &built, report->build, error);
-  return verdict && (self->test || trust_check_test(current, error)) &&
-         trial_report_build(current, report, error) &&
-         (!trial_is_open(current) || give_verdict(self, verdict, &built, !self->test, error));
+  return judge_by_build(self, &built, report, error);
 }
 
 /* Leaves the trial open if the whole build is needed after all. */
@@ -188,11 +195,13 @@ static bool replay(driver *self, const job *compile, GError **error) {
     return false;
   if (outcome_failed(&ran) && current->record->kind != PB_(TRIAL__KIND__KIND_LOCATE))
     return true;
+  if (outcome_failed(&ran) && !disk_full_check(current, NULL, error))
+    return false;
   AUTO_MESSAGE PB(ReportBuildRequest) *report = account_replay(compile, &ran);
   PB(Verdict) verdict =
       outcome_failed(&ran) ? PB_(VERDICT__VERDICT_BAD) : PB_(VERDICT__VERDICT_GOOD);
   return trial_report_build(current, report, error) &&
-         (!trial_is_open(current) || give_verdict(self, verdict, &ran, true, error));
+         (!trial_is_open(current) || give_verdict(self, verdict, &ran, NULL, error));
 }
 
 static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
@@ -208,10 +217,13 @@ static PB(StartTrialResponse) *start(driver *self, PB(StartTrialRequest) *reques
   uint64_t lease_s = DEFAULT_LEASE_SECONDS;
   if (!process_check(error) || !cli_setting(ENV_LEASE_SECONDS, &lease_s, error))
     return NULL;
-  self->lease_ms = MIN(MAX(lease_s, 1) * 1000, UINT32_MAX);
-  request->lease_ms = (uint32_t)self->lease_ms;
-  self->renewed_us = g_get_monotonic_time();
-  return trial_start(&self->current, request, error);
+  request->lease_ms = (uint32_t)MIN(MAX(lease_s, 1) * 1000, UINT32_MAX);
+  g_clear_pointer(&self->held, lease_free);
+  trial *current = &self->current;
+  PB(StartTrialResponse) *reply = trial_start(current, request, error);
+  if (current->record)
+    self->held = lease_new(current->daemon->address, current->record->id, request->lease_ms);
+  return reply;
 }
 
 bool driver_search(driver *self, GError **error) {
@@ -258,12 +270,15 @@ PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
     return report ? judge_build(current, &ran, report->build, error) : PB_(VERDICT__VERDICT_NONE);
   }
   PB(Verdict) verdict = PB_(VERDICT__VERDICT_GOOD);
-  while (runs-- > 0 && verdict == PB_(VERDICT__VERDICT_GOOD))
-    verdict = run_test(self, &ran, error);
+  while (runs-- > 0 && verdict == PB_(VERDICT__VERDICT_GOOD)) {
+    AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
+    verdict = run_test(self, &ran, notes, error);
+  }
   return verdict;
 }
 
 void driver_end_aside(driver *self) {
+  g_clear_pointer(&self->held, lease_free);
   trial_abandon(&self->current);
   g_clear_pointer(&self->current.record, message_free);
   self->current.stand_in = NULL;
@@ -312,6 +327,8 @@ bool driver_build_once(driver *self, outcome *built, GError **error) {
 void driver_leave(driver *self) {
   progress_end(&self->shown, NULL);
   trial_leave(self->current.home);
+  mender_dismiss(&self->standby);
+  g_clear_pointer(&self->held, lease_free);
   trial_abandon(&self->current);
   trial_clear(&self->current);
 }

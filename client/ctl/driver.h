@@ -2,6 +2,8 @@
 #ifndef BISECT_DRIVER_H
 #define BISECT_DRIVER_H
 
+#include "ctl/lease.h"
+#include "ctl/mender.h"
 #include "ctl/process.h"
 #include "ctl/progress.h"
 #include "ctl/trial.h"
@@ -20,8 +22,9 @@ typedef struct driver {
   /* How often this process has run the test, or the build where that is the test. */
   unsigned tests_run;
   progress shown;
-  uint64_t lease_ms;
-  int64_t renewed_us;
+  /* Of the current trial, or NULL. */
+  lease *held;
+  mender standby;
 } driver;
 
 /* Runs trials until the session has a conclusion. Whatever the result, call driver_leave. */

@@ -130,6 +130,7 @@ static void take(jobs *self, Tree__Record *record, const char *census_trial) {
   message_free(writer->latest);
   writer->latest = record;
   writer->kind = record->kind;
+  writer->by_build |= !record->by_test;
   if (record->event == TREE__RECORD__EVENT__STARTED)
     writer->started_ns = record->time_ns;
   if (!g_str_equal(record->trial, self->trial)) {
@@ -145,7 +146,7 @@ static void take(jobs *self, Tree__Record *record, const char *census_trial) {
   note_version(self, writer, record);
   note_output(self, writer, record);
   note_recipe(writer, record);
-  if (g_str_equal(record->trial, census_trial)) {
+  if (g_str_equal(record->trial, census_trial) && !(record->by_test && writer->by_build)) {
     message_free(writer->census);
     writer->census = message_copy(record);
   }
@@ -223,6 +224,24 @@ bool job_succeeded(const job *self) { return job_finished(self) && self->latest-
 
 bool job_ran_in(const job *self, const char *trial) {
   return g_str_equal(self->latest->trial, trial);
+}
+
+bool job_holds_any(const job *holder, GHashTable *owners) {
+  for (guint i = 0; holder->parts && i < holder->parts->len; i++)
+    if (g_hash_table_contains(owners, ((const version *)holder->parts->pdata[i])->owner))
+      return true;
+  return false;
+}
+
+bool job_is_tainted(const job *self) {
+  for (guint i = 0; self->parts && i < self->parts->len; i++)
+    if (((const version *)self->parts->pdata[i])->tainted)
+      return true;
+  return self->current && self->current->tainted;
+}
+
+bool job_is_probe(const job *self) {
+  return self->latest->by_configure && (self->excluded || !self->census);
 }
 
 bool record_has_pipelines(const Tree__Record *record) {

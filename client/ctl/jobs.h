@@ -27,8 +27,13 @@ struct job {
   /* Its latest start or finish. */
   Tree__Record *latest;
   int64_t started_ns;
-  /* Its latest record in the census, without ingredients. NULL if it did not run there. */
+  /* Its latest record in the census, without ingredients: the build's, if the test ran it too.
+   * NULL if it did not run there. */
   Tree__Record *census;
+  /* The build has run it, and not only the test. */
+  bool by_build;
+  /* The census ran it, but keeps it out of the search. */
+  bool excluded;
   /* From its latest real compile, or NULL. */
   Tree__Command *command;
 
@@ -91,6 +96,12 @@ bool jobs_any_tainted(const jobs *self);
 bool job_finished(const job *self);
 bool job_succeeded(const job *self);
 bool job_ran_in(const job *self, const char *trial);
+/* Whether a link or archive holds the output of any job in the set. */
+bool job_holds_any(const job *holder, GHashTable *owners);
+/* Whether its output, or one that went into it, is known not to be what an ordinary build gives. */
+bool job_is_tainted(const job *self);
+/* Whether a configure script ran it only to try the compiler out. */
+bool job_is_probe(const job *self);
 /* Whether a record's job loads an adapter, or opens pipelines by itself. */
 bool record_has_pipelines(const Tree__Record *record);
 /* Whether no later job has written over its output. */

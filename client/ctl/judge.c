@@ -1,6 +1,7 @@
 #include "ctl/judge.h"
 
 #include "ctl/capture.h"
+#include "ctl/cli.h"
 
 #define NONE PB_(VERDICT__VERDICT_NONE)
 #define GOOD PB_(VERDICT__VERDICT_GOOD)
@@ -84,6 +85,19 @@ bool judge_catch_up(const trial *self, GError **error) {
   return trials != NULL;
 }
 
+/* At once, since a broken command fails too, and only its user can tell that from the bug. */
+static void show_failure(const trial *self, const char *phase, const outcome *ran) {
+  g_autofree char *log_path = tree_log_path(self->home, self->record, phase);
+  g_autofree char *ending =
+      ran->timed_out ? g_strdup("it timed out") : g_strdup_printf("status %u", ran->status);
+  g_autoptr(GError) failure = NULL;
+  error_set(&failure, "The %s fails with everything on (%s).", phase, ending);
+  capture_quote(log_path, &failure);
+  cli_remark("%s", failure->message);
+  g_free(self->home->state->failure_output.data);
+  self->home->state->failure_output = bytes_copy(bytes_of(failure->message));
+}
+
 /* `account` is NULL for a test. */
 static PB(Verdict) judge_failure(const trial *self, const outcome *ran, const PB(Build) *account,
                                  GError **error) {
@@ -99,9 +113,20 @@ static PB(Verdict) judge_failure(const trial *self, const outcome *ran, const PB
                   "the %s fails with everything on, but its output does not match --expect; mend "
                   "the pattern, or the other failure",
                   phase);
-  if (ran->matched && sets_standard(self))
+  if (ran->matched && sets_standard(self)) {
     set_standard(state, ran, account);
+    show_failure(self, phase, ran);
+  }
   return ran->matched && (!ran->timed_out || state->failure_timed_out) ? BAD : SKIP;
+}
+
+/* As with a build that fails, the plan has then kept the test from saying anything. */
+static bool test_failed_to_build(const trial *self) {
+  JOBS_EACH (self->home->table, next)
+    if (next->latest->by_test && job_ran_in(next, self->record->id) && job_finished(next) &&
+        next->latest->status && next->census && !next->census->status && !next->excluded)
+      return true;
+  return false;
 }
 
 PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error) {
@@ -111,6 +136,8 @@ PB(Verdict) judge_test(const trial *self, const outcome *tested, GError **error)
   state->test_has_passed |= !outcome_failed(tested);
   if (!outcome_failed(tested))
     return GOOD;
+  if (!tested->timed_out && !trial_is_census(self) && test_failed_to_build(self))
+    return SKIP;
   if (tested->timed_out || tested->status != STATUS_SKIP)
     return judge_failure(self, tested, NULL, error);
   if (!trial_is_census(self))

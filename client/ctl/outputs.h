@@ -1,5 +1,4 @@
-/* The files that a work tree's jobs wrote. All that bisectctl ever does to one is to backdate it,
- * or, for cargo, which pays no heed to an output's time, to remove it. */
+/* The files that a work tree's jobs wrote: where they are now, and mending them. */
 #ifndef BISECT_OUTPUTS_H
 #define BISECT_OUTPUTS_H
 
@@ -18,12 +17,6 @@ output_state outputs_inspect(const tree *home, job *writer);
 /* After a build: journals which of this trial's outputs the build went on to rename or to change
  * in place, then resolves the links. */
 bool outputs_follow(tree *home, const char *trial, GError **error);
-
-/* Makes the next build run these jobs, and the links and archives that hold their outputs. */
-void outputs_backdate(const tree *home, const GPtrArray *chosen);
-
-/* `ar u` keeps a member that is from the same second as its file. */
-void outputs_await_next_second(void);
 
 /* Backdates all that may hold skipped steps, so that the next ordinary build mends it. Returns how
  * many jobs that is. */

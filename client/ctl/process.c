@@ -116,6 +116,8 @@ bool process_run(const process *self, outcome *result, GError **error) {
   if (!process_check(error) || !capture_begin(&sink, self->log_path, title, self->expected, error))
     return false;
   bool done = supervise(self, &sink, result, error);
+  if (self->ended)
+    self->ended(self->context);
   result->output = capture_end(&sink);
   result->matched = !self->expected || sink.matched;
   return done;

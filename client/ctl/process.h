@@ -21,6 +21,8 @@ typedef struct process {
   int timeout_signal;
   /* Called a few times a second, if set. Returning false, with an error, stops the command. */
   bool (*tick)(void *context, GError **error);
+  /* Called when the command has ended, if set. */
+  void (*ended)(void *context);
   void *context;
 } process;
 

@@ -10,9 +10,16 @@ const char *result_status(const PB(Session) *session) {
     return "not-reproduced";
   case PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER):
     return "not-optimizer";
+  case PB_(CONCLUSION__STATUS__STATUS_ERROR):
+    return "error";
   default:
     return "inconclusive";
   }
+}
+
+bytes result_failure_output(const PB(Session) *session, const tree *home) {
+  bool explained = session && session->conclusion && session->conclusion->n_culprits;
+  return home && !explained ? home->state->failure_output : (bytes){0};
 }
 
 const char *result_subject(const PB(Session) *session) {

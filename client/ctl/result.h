@@ -16,8 +16,13 @@ bool result_write_json(const char *path, const PB(Session) *session, const tree 
 /* Gives null for an empty value. JSON cannot hold bytes that are not UTF-8, so those are \xNN. */
 struct json_t *text_or_null(bytes value);
 
-/* "found", "not-reproduced", "not-optimizer" or "inconclusive", or "searching" until then. */
+/* "found", "not-reproduced", "not-optimizer", "inconclusive" or "error", or "searching" until
+ * then. */
 const char *result_status(const PB(Session) *session);
+
+/* How the census failed, with the end of its output. It is borrowed, and empty if there is a
+ * culprit. `session` may be NULL. */
+bytes result_failure_output(const PB(Session) *session, const tree *home);
 
 /* "test", or "build" where the build is the test. */
 const char *result_subject(const PB(Session) *session);

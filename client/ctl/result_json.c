@@ -112,6 +112,7 @@ static json_t *describe(const PB(Session) *session, const tree *home, const GErr
       json_pack("{si ss}", "schema", SCHEMA, "status", failure ? "error" : result_status(session));
   json_object_set_new(object, "message",
                       text_or_null(failure ? bytes_of(failure->message) : conclusion->message));
+  json_object_set_new(object, "failure_output", text_or_null(result_failure_output(session, home)));
   json_object_set_new(object, "session", text_or_null(bytes_of(session ? session->name : NULL)));
   json_object_set_new(object, "steps",
                       session && session->has_census ? json_integer((json_int_t)session->steps)

@@ -123,6 +123,8 @@ static void print_no_culprit(const PB(Conclusion) *conclusion) {
     cli_print("No culprit: the failure was not reproduced.");
   else if (conclusion->status == PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER))
     cli_print("No culprit: the failure stayed under every plan that was tried.");
+  else if (conclusion->status == PB_(CONCLUSION__STATUS__STATUS_ERROR))
+    cli_print("No culprit: the search could not reach what fails.");
   else if (conclusion->range_last)
     cli_print("Inconclusive: the culprit may be any of steps %" PRIu64 " to %" PRIu64 ".",
               conclusion->range_first, conclusion->range_last);
@@ -140,6 +142,9 @@ void result_print(const PB(Session) *session, const tree *home) {
     print_no_culprit(conclusion);
   if (conclusion->message.len)
     cli_print("%.*s", BYTES_ARG(conclusion->message));
+  bytes failure = result_failure_output(session, home);
+  if (failure.len)
+    cli_print("%.*s", BYTES_ARG(failure));
 
   if (conclusion->n_left_out)
     cli_print("Left out of the search:");

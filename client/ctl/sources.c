@@ -46,12 +46,14 @@ static void add_file(survey *self, bytes name, bool compiler) {
     digest_add_member(&self->sum, digest_portably(content, self->home->root));
 }
 
-bool sources_record(const tree *home, digest *sum, GError **error) {
-  AUTO_MESSAGE Tree__Sources *list = message_new(&tree__sources__descriptor);
+static bool add_jobs(const tree *home, bool of_build, Tree__Sources *list, digest *sum,
+                     GError **error) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (size_t i = 0; i < list->n_files; i++)
+    g_hash_table_add(seen, bytes_to_text(list->files[i]->path));
   survey work = {home, list, seen, {{0}}};
   JOBS_EACH (home->table, next) {
-    if (!next->searched)
+    if (!next->searched || next->by_build != of_build)
       continue;
     const Tree__Compiler *compiler = next->command ? next->command->compiler : NULL;
     for (size_t i = 0; compiler && i < compiler->n_files; i++)
@@ -63,6 +65,27 @@ bool sources_record(const tree *home, digest *sum, GError **error) {
   *sum = work.sum;
   g_autoptr(GBytes) packed = message_pack(list);
   return tree_write(home, "sources", packed, error);
+}
+
+bool sources_record(const tree *home, digest *sum, GError **error) {
+  AUTO_MESSAGE Tree__Sources *list = message_new(&tree__sources__descriptor);
+  return add_jobs(home, true, list, sum, error);
+}
+
+static Tree__Sources *read_list(const tree *home, GError **error) {
+  g_autofree char *path = tree_path(home, "sources");
+  Tree__Sources *list = file_read_message(path, &tree__sources__descriptor);
+  if (!list)
+    error_set(error, "%s is missing or damaged; start a new session", path);
+  return list;
+}
+
+bool sources_add_test(const tree *home, GError **error) {
+  if (!home->state->test_rebuilds)
+    return true;
+  AUTO_MESSAGE Tree__Sources *list = read_list(home, error);
+  digest unused;
+  return list && add_jobs(home, false, list, &unused, error);
 }
 
 static bool unchanged(const Tree__Sources__File *file, const char *path) {
@@ -79,10 +102,9 @@ static bool unchanged(const Tree__Sources__File *file, const char *path) {
 bool sources_check(const tree *home, GError **error) {
   if (!home->state->has_census)
     return true;
-  g_autofree char *list_path = tree_path(home, "sources");
-  AUTO_MESSAGE Tree__Sources *list = file_read_message(list_path, &tree__sources__descriptor);
+  AUTO_MESSAGE Tree__Sources *list = read_list(home, error);
   if (!list)
-    return error_set(error, "%s is missing or damaged; start a new session", list_path);
+    return false;
   for (size_t i = 0; i < list->n_files; i++) {
     g_autofree char *path = bytes_to_text(list->files[i]->path);
     if (unchanged(list->files[i], path))

@@ -8,6 +8,9 @@
 /* After the census's build: keeps the list, and gives Build.sources_digest. */
 bool sources_record(const tree *home, digest *sum, GError **error);
 
+/* After the census's test: adds what only that has compiled. */
+bool sources_add_test(const tree *home, GError **error);
+
 /* Fails, naming the file, if one has changed. */
 bool sources_check(const tree *home, GError **error);
 

@@ -90,7 +90,7 @@ GPtrArray *stale_links(const tree *home) {
   GPtrArray *found = g_ptr_array_new();
   g_autoptr(GHashTable) held = find_held(home->table);
   JOBS_EACH (home->table, holder) {
-    if (!holder->parts)
+    if (!holder->parts || job_is_probe(holder))
       continue;
     g_autoptr(GPtrArray) lacking = stale_parts(holder);
     output_state state = outputs_inspect(home, holder);

@@ -1,15 +1,14 @@
 #include "ctl/surroundings.h"
 
+#include "common/client_config.h"
 #include "common/environment.h"
 #include "shared/install.h"
 #include "shared/tools.h"
 #include "support/text.h"
 
-/* ASan refuses to start unless it is the first library loaded. */
-#define ASAN_OPTION "verify_asan_link_order=0"
-
 const char *const surroundings_variables[] = {
-    ENV_TRIAL_FILE, ENV_SERVER, ENV_WRAPPER, "LD_PRELOAD", "ASAN_OPTIONS", "CCACHE_DISABLE", NULL,
+    ENV_TRIAL_FILE, ENV_SERVER,     ENV_CONFIG,       ENV_WRAPPER,
+    "LD_PRELOAD",   "ASAN_OPTIONS", "CCACHE_DISABLE", NULL,
 };
 
 static char **edit_list(char **environment, const char *name, const char *item, bool wanted) {
@@ -25,12 +24,18 @@ char **surroundings_outside(void) {
   char **environment = edit_list(g_get_environ(), "LD_PRELOAD", preload, false);
   environment = g_environ_unsetenv(environment, ENV_TRIAL);
   environment = g_environ_unsetenv(environment, ENV_JOB);
+  environment = g_environ_unsetenv(environment, ENV_CONFIGURE);
   return g_environ_setenv(environment, ENV_TRIAL_FILE, "", TRUE);
 }
 
 char **surroundings_for_test(const tree *home, const char *server) {
   g_autofree char *trial_file = tree_path(home, "trial");
   char **environment = g_environ_setenv(surroundings_outside(), ENV_TRIAL_FILE, trial_file, TRUE);
+  /* A daemon on TCP needs the credentials, which a build that sets or drops HOME would not find. */
+  client_config config;
+  client_config_read(&config);
+  environment = g_environ_setenv(environment, ENV_CONFIG, config.path ? config.path : "", TRUE);
+  client_config_clear(&config);
   return g_environ_setenv(environment, ENV_SERVER, server, TRUE);
 }
 
@@ -53,5 +58,5 @@ char **surroundings_for_build(const tree *home, const char *server, GError **err
   environment = g_environ_setenv(environment, ENV_WRAPPER, wrapper, TRUE);
   environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
   environment = edit_list(environment, "LD_PRELOAD", preload, true);
-  return edit_list(environment, "ASAN_OPTIONS", ASAN_OPTION, true);
+  return edit_list(environment, "ASAN_OPTIONS", ASAN_LINK_OPTION, true);
 }

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "common/environment.h"
+#include "ctl/backdate.h"
 #include "ctl/cli.h"
 #include "ctl/outputs.h"
+#include "ctl/run_list.h"
 #include "ctl/sources.h"
 #include "ctl/stale.h"
 #include "shared/install.h"
@@ -74,8 +76,10 @@ static void mark_searched(const tree *home) {
     next->searched = next->census && record_has_pipelines(next->census);
   for (size_t i = 0; i < home->state->n_excluded_jobs; i++) {
     job *excluded = jobs_find(home->table, home->state->excluded_jobs[i]);
-    if (excluded)
+    if (excluded) {
       excluded->searched = false;
+      excluded->excluded = true;
+    }
   }
 }
 
@@ -128,6 +132,14 @@ bool trial_fetch_jobs(trial *self, GError **error) {
     self->reported = reply->reported;
   } while (done < keys->len);
   return true;
+}
+
+bool trial_has_outsiders(const trial *self) {
+  uint64_t reported_by_jobs = 0;
+  JOBS_EACH (self->home->table, next)
+    reported_by_jobs += next->reported;
+  return trial_is_census(self) ? self->reported > reported_by_jobs
+                               : self->outsiders && self->outsiders->len;
 }
 
 /* ---- Readying the tree ---- */
@@ -214,7 +226,7 @@ static bool give_orders(const trial *self, bool testing, GError **error) {
 static void begin_census(trial *self) {
   tree *home = self->home;
   outputs_mend(home);
-  outputs_backdate(home, home->table->all);
+  backdate_jobs(home, home->table->all);
   tree_forget_jobs(home);
   g_clear_pointer(&self->outsiders, g_ptr_array_unref);
 
@@ -257,8 +269,22 @@ bool trial_prepare(trial *self, GError **error) {
   JOBS_EACH (home->table, next)
     if (self->session->options->build_is_test && next->kind == TREE__RECORD__KIND__LINK)
       g_ptr_array_add(stale, next);
-  outputs_backdate(home, stale);
-  return true;
+  backdate_jobs(home, stale);
+  return trial_prepare_build(self, error);
+}
+
+/* Where a person or the build does the testing, this is the only list of what the test runs. */
+bool trial_prepare_build(trial *self, GError **error) {
+  const tree *home = self->home;
+  const PB(Options) *options = self->session->options;
+  backdate_await_copies(home);
+  bool everything = trial_is_census(self) && trial_build_includes_test(self);
+  return options->audit ||
+         run_list_begin(home, everything ? 0 : home->state->census_began_ns, error);
+}
+
+bool trial_build_includes_test(const trial *self) {
+  return self->home->state->by_hand || self->session->options->build_is_test;
 }
 
 bool trial_prepare_test(trial *self, GError **error) { return give_orders(self, true, error); }
@@ -295,9 +321,19 @@ bool trial_record_verdict(trial *self, PB(RecordVerdictRequest) *verdict, GError
   return tree_save(self->home, error) && update(self, "RecordVerdict", &complete, error);
 }
 
-unsigned trial_leave(tree *home) {
+bool trial_has_new_actions(const tree *home) {
+  g_autofree char *path = tree_path(home, "trial" TRIAL_ACTIONS_SUFFIX);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+void trial_withdraw(const tree *home) {
   orders_withdraw(home->folder);
   remove_file(home, "trial");
+  run_list_end(home);
+}
+
+unsigned trial_leave(tree *home) {
+  trial_withdraw(home);
   unsigned count = outputs_mend(home);
   g_free(home->state->trial.data);
   home->state->trial = (bytes){0};

@@ -45,11 +45,20 @@ void trial_abandon(const trial *self);
 /* Gives the wrapper its orders, and backdates the outputs whose part of the plan has changed. */
 bool trial_prepare(trial *self, GError **error);
 
+/* The part of that which each further build in the same trial needs. */
+bool trial_prepare_build(trial *self, GError **error);
+
+/* Whether the test, if there is one, runs in the build's environment and is not told from it. */
+bool trial_build_includes_test(const trial *self);
+
 /* Gives the wrapper its orders for a test that builds. */
 bool trial_prepare_test(trial *self, GError **error);
 
 /* Sets each job's `searched`, `wanted`, `must_run` and `reported`. */
 bool trial_fetch_jobs(trial *self, GError **error);
+
+/* Whether pipelines that belong to no job of the journal take part in the search. */
+bool trial_has_outsiders(const trial *self);
 
 /* Returns why a compile gave up on the trial, for g_free, or NULL. A fault is told once, so that a
  * build by hand can be tried again. */
@@ -59,8 +68,13 @@ char *trial_take_fault(const trial *self);
 bool trial_report_build(trial *self, const PB(ReportBuildRequest) *report, GError **error);
 bool trial_record_verdict(trial *self, PB(RecordVerdictRequest) *verdict, GError **error);
 
-/* Makes builds in the tree ordinary ones again, and backdates what they need to mend. Returns how
- * many outputs that is. It needs no daemon. */
+/* Whether guarded actions have touched outputs that the journal does not know of yet. */
+bool trial_has_new_actions(const tree *home);
+
+/* Makes builds in the tree ordinary ones again. */
+void trial_withdraw(const tree *home);
+/* The same, and backdates what they need to mend. Returns how many outputs that is. It needs no
+ * daemon. */
 unsigned trial_leave(tree *home);
 
 #endif

@@ -1,10 +1,14 @@
 #include "ctl/trust.h"
 
 #include "ctl/actions.h"
+#include "ctl/backdate.h"
 #include "ctl/coverage.h"
+#include "ctl/generators.h"
 #include "ctl/outputs.h"
+#include "ctl/run_list.h"
 #include "ctl/sources.h"
 #include "ctl/stale.h"
+#include "ctl/suspects.h"
 
 bool trust_check_faults(const trial *self, GError **error) {
   g_autofree char *fault = trial_take_fault(self);
@@ -45,7 +49,7 @@ static bool check_job(const trial *self, const job *ran, GError **error) {
   tree_empty(self->home, "saved");
   g_autoptr(GPtrArray) chosen = g_ptr_array_new();
   g_ptr_array_add(chosen, (job *)ran);
-  outputs_backdate(self->home, chosen);
+  backdate_jobs(self->home, chosen);
   return error_set(
       error,
       "%s was built but did not report to the daemon, so it may not follow the plan. "
@@ -56,7 +60,7 @@ static bool check_job(const trial *self, const job *ran, GError **error) {
 static const job *find_failed(const trial *self) {
   JOBS_EACH (self->home->table, next)
     if ((next->searched || next->parts) && job_ran_in(next, self->record->id) &&
-        !job_succeeded(next))
+        !job_succeeded(next) && !job_is_probe(next) && !next->latest->by_test)
       return next;
   return NULL;
 }
@@ -84,21 +88,37 @@ static const char *likely_cause(const trial *self, job *missed) {
   }
 }
 
+/* A build need not run its configure script again. What that made is still ordinary code, and only
+ * narrows what the search can find. */
+static bool is_left_by_configure(const job *stale) {
+  return stale->latest->by_configure && job_succeeded(stale) && !job_is_tainted(stale);
+}
+
+/* Takes `stale`, and returns those of them that the build had to run. */
+static GPtrArray *owed_by_build(GPtrArray *stale) {
+  for (guint i = stale->len; i-- > 0;) {
+    const job *next = stale->pdata[i];
+    if (!next->by_build || is_left_by_configure(next))
+      g_ptr_array_remove_index(stale, i);
+  }
+  return stale;
+}
+
 static bool check_recompiles(const trial *self, GError **error) {
-  g_autoptr(GPtrArray) stale = stale_jobs(self->home, self->record->id);
+  g_autoptr(GPtrArray) stale = owed_by_build(stale_jobs(self->home, self->record->id));
   if (!stale->len)
     return true;
   g_autofree char *name = describe(self->home, stale->pdata[0]);
   g_autofree char *others = g_strdup_printf(" and %u more", stale->len - 1);
   error_set(error, "a needed recompile did not happen: %s%s. %s", name,
             stale->len > 1 ? others : "", likely_cause(self, stale->pdata[0]));
-  outputs_backdate(self->home, stale);
+  backdate_jobs(self->home, stale);
   return false;
 }
 
 /* An archiver that ran and kept an old member went by the member's time, so that is renewed. */
 static bool check_links(const trial *self, GError **error) {
-  g_autoptr(GPtrArray) stale = stale_links(self->home);
+  g_autoptr(GPtrArray) stale = owed_by_build(stale_links(self->home));
   if (!stale->len)
     return true;
   const job *first = stale->pdata[0];
@@ -116,9 +136,9 @@ static bool check_links(const trial *self, GError **error) {
   g_autoptr(GPtrArray) lacking = stale_parts(first);
   g_autofree char *name = tree_show(self->home, first->output);
   g_autofree char *part = lacking->len ? describe(self->home, lacking->pdata[0]) : NULL;
-  outputs_backdate(self->home, stale);
+  backdate_jobs(self->home, stale);
   if (members_kept)
-    outputs_await_next_second();
+    backdate_await_next_second();
   return error_set(error,
                    "a needed link did not happen: %s does not hold this trial's %s. The build may "
                    "not list that as a prerequisite, or may update an archive only in part; make "
@@ -138,7 +158,13 @@ static bool take_stock(trial *self, bool built, GError **error) {
       (census && !trial_fetch_jobs(self, error)))
     return false;
   if (census)
-    coverage_exclude(self, built);
+    coverage_exclude(self, built, MADE_BY_BUILD);
+  g_autoptr(GHashTable) programs = run_list_read(self->home);
+  generators_count(self->home, programs, census);
+  if (census && trial_build_includes_test(self))
+    suspects_find(self->home, programs, NULL);
+  else if (census)
+    suspects_find_old_generators(self->home, programs);
   return true;
 }
 
@@ -185,27 +211,6 @@ static bool check_outsiders(trial *self, GError **error) {
   return true;
 }
 
-/* A program that is compiled and linked in one command is the only trace of its compiles. */
-static bool stands_for_compiles(const tree *home, const job *writer) {
-  for (guint i = 0; writer->parts && i < writer->parts->len; i++) {
-    job *owner = ((const version *)writer->parts->pdata[i])->owner;
-    if (owner->searched && outputs_inspect(home, owner) == OUTPUT_GONE)
-      return true;
-  }
-  return writer->searched && writer->kind != TREE__RECORD__KIND__ACTION;
-}
-
-/* With everything on, what a test builds again has the same content, so this goes by times. */
-static bool test_has_rebuilt(const tree *home) {
-  JOBS_EACH (home->table, next) {
-    Tree__Stamp now;
-    if (next->current && job_owns_output(home->table, next) && file_stamp(next->output, &now) &&
-        now.modified_ns != next->stamp.modified_ns && stands_for_compiles(home, next))
-      return true;
-  }
-  return false;
-}
-
 static bool has_census_input(const job *compile) {
   return compile->searched && compile->kind == TREE__RECORD__KIND__COMPILE &&
          bytes_equal(compile->latest->input_digest, compile->census->input_digest);
@@ -216,7 +221,7 @@ static bool has_census_input(const job *compile) {
 static bool follow_test(const trial *self, GError **error) {
   g_autoptr(GPtrArray) steady = g_ptr_array_new();
   JOBS_EACH (self->home->table, next)
-    if (has_census_input(next))
+    if (next->by_build && has_census_input(next))
       g_ptr_array_add(steady, next);
   if (!outputs_follow(self->home, self->record->id, error))
     return false;
@@ -233,20 +238,53 @@ static bool follow_test(const trial *self, GError **error) {
   return true;
 }
 
-/* Takes in what a test has built under the plan. */
-static bool check_rebuilt(trial *self, GError **error) {
-  Tree__State *state = self->home->state;
-  if (trial_is_census(self)) {
-    state->test_rebuilds = !state->by_hand && test_has_rebuilt(self->home);
-    return true;
-  }
-  return !state->test_rebuilds ||
-         (follow_test(self, error) && trial_fetch_jobs(self, error) && check_jobs(self, error));
+static GPtrArray *stale_jobs_and_links(const trial *self) {
+  GPtrArray *stale = stale_jobs(self->home, self->record->id);
+  g_ptr_array_extend_and_steal(stale, stale_links(self->home));
+  return stale;
 }
 
-bool trust_check_test(trial *self, GError **error) {
+/* A test may stop before it has built everything, so only what it opened has to be up to date. */
+static bool check_own_outputs(const trial *self, const file_watch *files, GError **error) {
+  g_autoptr(GPtrArray) stale = stale_jobs_and_links(self);
+  for (guint i = 0; i < stale->len; i++) {
+    const job *next = stale->pdata[i];
+    if (next->by_build || !job_succeeded(next) || !job_is_tainted(next) ||
+        job_ran_in(next, self->record->id) || !g_hash_table_contains(files->opened, next->output))
+      continue;
+    g_autofree char *name = tree_show(self->home, next->output);
+    return error_set(error,
+                     "the test used %s, which it built under an earlier plan and did not build "
+                     "again; have the test command remove that first",
+                     name);
+  }
+  return true;
+}
+
+/* The census learns of the test's jobs only from the journal. */
+static bool take_in_census_test(trial *self, GError **error) {
+  if (!outputs_follow(self->home, self->record->id, error) || !trial_fetch_jobs(self, error))
+    return false;
+  coverage_exclude(self, true, MADE_BY_TEST);
+  return sources_add_test(self->home, error);
+}
+
+/* Takes in what a test has built under the plan. */
+static bool check_rebuilt(trial *self, const file_watch *files, GError **error) {
+  if (!files)
+    return true;
+  if (trial_is_census(self))
+    return take_in_census_test(self, error);
+  if (self->home->state->test_rebuilds &&
+      !(follow_test(self, error) && trial_fetch_jobs(self, error) && check_jobs(self, error) &&
+        check_own_outputs(self, files, error)))
+    return false;
+  return suspects_check_copies(self->home, files, error);
+}
+
+bool trust_check_test(trial *self, const file_watch *files, GError **error) {
   if (!trust_check_faults(self, error) || !sources_check(self->home, error) ||
-      !check_rebuilt(self, error))
+      !check_rebuilt(self, files, error))
     return false;
   JOBS_EACH (self->home->table, next) {
     if (!next->current || !next->current->tainted || next->latest->records_flags ||
@@ -261,4 +299,30 @@ bool trust_check_test(trial *self, GError **error) {
   if (trial_is_census(self))
     return trial_fetch_jobs(self, error) && coverage_check(self, error);
   return check_outsiders(self, error);
+}
+
+/* A link that was not run again matters only if the test went on to use it. */
+static void list_not_rebuilt(const trial *self, const file_watch *files, PB(TestNotes) *notes) {
+  g_autoptr(GPtrArray) stale = stale_jobs_and_links(self);
+  for (guint i = 0; i < stale->len; i++) {
+    const job *next = stale->pdata[i];
+    g_autofree char *source = bytes_to_text(next->latest->source);
+    const char *path = *source ? source : next->output;
+    if (is_left_by_configure(next))
+      suspects_note(self->home, notes, path,
+                    g_strdup("a configure script built it in the census, and did not run again. "
+                             "Have the build command run that script every time"));
+    else if (!next->by_build && files &&
+             (next->searched || g_hash_table_contains(files->opened, next->output)))
+      suspects_note(self->home, notes, path,
+                    g_strdup("the test built it in the census, and not again under this plan. Have "
+                             "the build command make it, or the test command clean it away first"));
+  }
+}
+
+void trust_list_unplanned(const trial *self, const file_watch *files, PB(TestNotes) *notes) {
+  generators_report(self->home, notes);
+  if (!trial_is_census(self))
+    list_not_rebuilt(self, files, notes);
+  suspects_report(self->home, notes);
 }

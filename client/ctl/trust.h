@@ -2,6 +2,7 @@
 #ifndef BISECT_TRUST_H
 #define BISECT_TRUST_H
 
+#include "ctl/file_watch.h"
 #include "ctl/trial.h"
 
 typedef enum trust {
@@ -19,10 +20,14 @@ typedef enum trust {
 /* Call it after every build. `built` says whether the build command succeeded. */
 trust trust_check_build(trial *self, bool built, GError **error);
 
-/* Fails if the test cannot have seen what the build left. */
-bool trust_check_test(trial *self, GError **error);
+/* Fails if the test cannot have seen what the build left. `files` is NULL where a person or the
+ * build did the testing. */
+bool trust_check_test(trial *self, const file_watch *files, GError **error);
 
-/* Fails if a compile gave up on the daemon. Both of the above begin with this. */
+/* For a failure that has passed those checks: lists the code that the plan did not reach. */
+void trust_list_unplanned(const trial *self, const file_watch *files, PB(TestNotes) *notes);
+
+/* Fails if a compile gave up on the daemon. Both checks begin with this. */
 bool trust_check_faults(const trial *self, GError **error);
 
 #endif

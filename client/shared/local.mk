@@ -7,7 +7,8 @@ libclient_la_SOURCES = \
 	client/shared/install.c client/shared/install.h \
 	client/shared/journal.c client/shared/journal.h \
 	client/shared/option_table.c client/shared/option_table.h \
-	client/shared/orders.c client/shared/orders.h
+	client/shared/orders.c client/shared/orders.h \
+	client/shared/run_list.h
 nodist_libclient_la_SOURCES = proto/shared/tree.pb-c.c proto/shared/tree.pb-c.h
 libclient_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'

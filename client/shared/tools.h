@@ -7,6 +7,11 @@
 #define ENV_WRAPPER "BISECT_WRAPPER"
 /* The id of the process that the wrapper has already dealt with. */
 #define ENV_WRAPPED "BISECT_WRAPPED"
+/* Set for all that a script named configure starts. */
+#define ENV_CONFIGURE "BISECT_CONFIGURE"
+
+/* Without this in ASAN_OPTIONS, ASan refuses to start behind the preload library. */
+#define ASAN_LINK_OPTION "verify_asan_link_order=0"
 
 typedef enum tool {
   TOOL_NONE,

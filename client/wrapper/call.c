@@ -80,6 +80,8 @@ Tree__Record *call_record(const call *self, Tree__Record__Kind kind, char *key,
   record->key = bytes_of(key);
   record->trial = g_strdup(self->current.trial->trial);
   record->output = bytes_copy(bytes_of(output));
+  record->by_test = self->current.trial->testing;
+  record->by_configure = getenv(ENV_CONFIGURE) != NULL;
   return record;
 }
 

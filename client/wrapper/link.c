@@ -98,15 +98,6 @@ static char *key_of(const call *self, Tree__Record__Kind kind, const char *outpu
   return g_strconcat(kind == TREE__RECORD__KIND__LINK ? "link " : "archive ", relative, NULL);
 }
 
-/* Of a test's links, only one that optimized in the census has a plan to follow. */
-static bool belongs_to_test(const call *self, const char *output) {
-  if (!self->current.trial->testing)
-    return false;
-  g_autofree char *key = key_of(self, TREE__RECORD__KIND__LINK, output);
-  order unused;
-  return !orders_find(&self->current, digest_of(key, strlen(key)), &unused);
-}
-
 static Tree__Record *start(const call *self, Tree__Record__Kind kind, const char *output) {
   g_autofree char *path = path_absolute(output);
   Tree__Record *record = call_record(self, kind, key_of(self, kind, output), path);
@@ -121,8 +112,7 @@ int link_intercept(const call *self) {
   g_autoptr(GPtrArray) libraries = g_ptr_array_new();
   link_line line = {"a.out", files, folders, libraries};
   read_link_line((char **)arguments->pdata, &line);
-  if (files->len + libraries->len == 0 || call_is_probe(self, line.output) ||
-      belongs_to_test(self, line.output))
+  if (files->len + libraries->len == 0 || call_is_probe(self, line.output))
     call_stand_aside(self);
   if (getenv(ENV_RUST_LINK))
     link_for_rustc(self, &line, (char **)arguments->pdata);
@@ -164,7 +154,7 @@ int archive_intercept(const call *self) {
   const char *archive = strstr(path_name(self->argv[0]), "ranlib")
                             ? NULL
                             : written_archive((char **)arguments->pdata);
-  if (!archive || self->current.trial->testing || call_is_probe(self, archive))
+  if (!archive || call_is_probe(self, archive))
     call_pass_on(self, self->argv);
 
   AUTO_MESSAGE Tree__Record *record = start(self, TREE__RECORD__KIND__ARCHIVE, archive);

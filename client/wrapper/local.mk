@@ -20,6 +20,10 @@ bisect_wrapper_SOURCES = \
 bisect_wrapper_LDADD = libclient.la -liberty
 
 pkglib_LTLIBRARIES += preload.la
-preload_la_SOURCES = client/wrapper/preload.c
+preload_la_SOURCES = \
+	client/wrapper/preload.c client/wrapper/preload.h \
+	client/wrapper/preload_environment.c client/wrapper/preload_environment.h \
+	client/wrapper/preload_runs.c client/wrapper/preload_runs.h
+preload_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 preload_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
 preload_la_LIBADD = libtools.la

@@ -18,6 +18,16 @@ static void skip_sccache(const call *self) {
     execvp(self->argv[1], self->argv + 1);
 }
 
+/* A compiler or linker that the build has made is the program under test. And an audit has no
+ * later look at which of a configure script's compiles were probes. */
+static bool is_left_alone(const call *self) {
+  const Tree__Orders *trial = self->current.trial;
+  Tree__Stamp stamp;
+  return (trial->testing && file_stamp(self->program, &stamp) &&
+          stamp.changed_ns >= trial->began_ns) ||
+         (trial->audit && getenv(ENV_CONFIGURE));
+}
+
 int main(int argc, char **argv) {
   if (argc > 0 && !g_str_equal(path_name(argv[0]), "bisect-wrapper"))
     worker_main(argv);
@@ -33,6 +43,10 @@ int main(int argc, char **argv) {
   if (!orders_read(self.folder, &self.current))
     call_pass_on(&self, self.argv);
   self.root = bytes_to_text(self.current.trial->root);
+  if (is_left_alone(&self)) {
+    setenv(ENV_WRAPPER, "", 1);
+    call_pass_on(&self, self.argv);
+  }
 
   switch (self.kind) {
   case TOOL_CLANG:

@@ -7,8 +7,8 @@
 
 /* Returns the compile's record with `key`, `source`, `output`, `names` and `plan_digest` set.
  * `product` is the file that the key should name: the output, or the program that a temporary
- * output is for. A job that the orders do not list runs in full; in a test it runs
- * unwrapped, and this does not return. */
+ * output is for. A job that the orders do not list runs in full. After the census, one of a test
+ * or a configure script runs unwrapped, and this does not return. */
 Tree__Record *naming_begin(const call *self, const command *compile, const char *product,
                            bool *must_run);
 

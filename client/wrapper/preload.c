@@ -5,6 +5,7 @@
  * caught by the constructor, at the price of loading twice. The hooks may run between vfork and
  * exec, so they use only the stack. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -17,6 +18,9 @@
 
 #include "common/environment.h"
 #include "shared/tools.h"
+#include "wrapper/preload.h"
+#include "wrapper/preload_environment.h"
+#include "wrapper/preload_runs.h"
 
 typedef int exec_fn(const char *, char *const[], char *const[]);
 typedef int spawn_fn(pid_t *, const char *, const posix_spawn_file_actions_t *,
@@ -33,25 +37,6 @@ typedef struct launch {
 
 static exec_fn *real_exec[2];
 static spawn_fn *real_spawn[2];
-
-/* NAME=VALUE for what a child needs. Some build tools clear the environment, so they are put back.
- */
-enum { KEPT_TRIAL_FILE, KEPT_WRAPPER, KEPT_PRELOAD, KEPT_ASAN, KEPT_COUNT };
-static const char *const kept_names[KEPT_COUNT] = {ENV_TRIAL_FILE, ENV_WRAPPER, "LD_PRELOAD",
-                                                   "ASAN_OPTIONS"};
-static char kept[KEPT_COUNT][PATH_MAX];
-
-static const char *value_if_named(const char *entry, const char *name) {
-  size_t length = strlen(name);
-  return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
-}
-
-static const char *lookup(char *const *envp, const char *name) {
-  for (; envp && *envp; envp++)
-    if (value_if_named(*envp, name))
-      return value_if_named(*envp, name);
-  return NULL;
-}
 
 static size_t count(char *const *list) {
   size_t length = 0;
@@ -90,15 +75,16 @@ static const char *search_path(const char *file, char found[PATH_MAX]) {
   }
 }
 
-/* An empty trial file turns us off for a process and all that it starts. */
+/* Setting either variable to nothing turns us off for a process and all that it starts. */
 static bool active(char *const envp[]) {
-  const char *trial_file = lookup(envp, ENV_TRIAL_FILE);
-  return kept[KEPT_WRAPPER][0] && (trial_file ? trial_file[0] : kept[KEPT_TRIAL_FILE][0]);
+  return preload_environment_get_or_kept(envp, ENV_WRAPPER)[0] &&
+         preload_environment_get_or_kept(envp, ENV_TRIAL_FILE)[0];
 }
 
-static bool wants_wrapper(const char *path, char *const envp[]) {
-  const char *wrapped = lookup(envp, ENV_WRAPPED);
-  return !(wrapped && strtol(wrapped, NULL, 10) == getpid()) && tool_at(path) != TOOL_NONE;
+/* Whether this process is the wrapper turning into the real tool, or is that tool. */
+static bool is_wrapped(char *const envp[]) {
+  const char *wrapped = preload_environment_get(envp, ENV_WRAPPED);
+  return wrapped && strtol(wrapped, NULL, 10) == getpid();
 }
 
 static const char *file_name(const char *path) {
@@ -118,24 +104,10 @@ static bool runs_configure(char *const argv[]) {
   return strncasecmp(name, "configure", 9) == 0 && (name[9] == '\0' || name[9] == '.');
 }
 
-/* `copy` has room for KEPT_COUNT + 2 more entries than `envp`. */
-static void complete_environment(char *const envp[], char **copy) {
-  size_t length = 0;
-  for (size_t i = 0; i < KEPT_COUNT; i++)
-    if (kept[i][0] && !lookup(envp, kept_names[i]))
-      copy[length++] = kept[i];
-  /* ccache would return an object from another plan, and keep ours for later builds. */
-  copy[length++] = "CCACHE_DISABLE=1";
-  for (; envp && *envp; envp++)
-    if (!value_if_named(*envp, "CCACHE_DISABLE") && !value_if_named(*envp, "CCACHE_NODISABLE"))
-      copy[length++] = *envp;
-  copy[length] = NULL;
-}
-
 static int launch_wrapper(launch how, const char *path, char *const argv[], char *const envp[]) {
   size_t length = count(argv);
   char *wrapped[length + 3];
-  wrapped[0] = strchr(kept[KEPT_WRAPPER], '=') + 1;
+  wrapped[0] = (char *)preload_environment_get_or_kept(envp, ENV_WRAPPER);
   wrapped[1] = (char *)path;
   memcpy(wrapped + 2, argv, (length + 1) * sizeof *argv);
   how.search_path = false;
@@ -143,52 +115,60 @@ static int launch_wrapper(launch how, const char *path, char *const argv[], char
 }
 
 static int intercept(launch how, const char *file, char *const argv[], char *const envp[]) {
-  if (!active(envp) || !argv || !argv[0])
+  if (!active(envp) || !argv || !argv[0] || (!how.spawn && is_wrapped(envp)))
     return launch_really(&how, file, argv, envp);
-  char *environment[count(envp) + KEPT_COUNT + 2];
-  complete_environment(envp, environment);
   char found[PATH_MAX];
   const char *path = how.search_path && !strchr(file, '/') ? search_path(file, found) : file;
-  if (how.spawn ? tool_at(path) != TOOL_NONE : wants_wrapper(path, envp))
-    return launch_wrapper(how, path, argv, environment);
-  return launch_really(&how, file, argv, environment);
+  bool preloadable = preload_runs_start(path, argv);
+  bool wants_wrapper = tool_at(path) != TOOL_NONE;
+  char *environment[preload_environment_entries(envp)];
+  char text[preload_environment_text(envp)];
+  preload_environment_complete(envp, preloadable || wants_wrapper, environment, text);
+  return wants_wrapper ? launch_wrapper(how, path, argv, environment)
+                       : launch_really(&how, file, argv, environment);
 }
 
 /* The C library passes main's arguments to constructors. */
 __attribute__((constructor)) static void begin(int argc, char **argv, char **envp) {
+  int saved = errno;
   find_real_functions();
-  for (size_t i = 0; i < KEPT_COUNT; i++) {
-    const char *value = lookup(envp, kept_names[i]);
-    if (value && value[0])
-      snprintf(kept[i], sizeof kept[i], "%s=%s", kept_names[i], value);
+  preload_environment_keep(envp);
+  if (argc > 0 && active(envp)) {
+    preload_runs_begin(preload_environment_get(envp, ENV_TRIAL_FILE), argv);
+    if (runs_configure(argv))
+      preload_environment_mark_configure();
+    else if (!is_wrapped(envp) && tool_at("/proc/self/exe") != TOOL_NONE)
+      launch_wrapper((launch){0}, (const char *)getauxval(AT_EXECFN), argv, envp);
   }
-  if (argc == 0 || !active(envp))
-    return;
-  if (runs_configure(argv)) {
-    /* What it compiles are probes, which stay out of the search. Not setenv: bash has its own,
-     * which is not ready yet. */
-    for (char **entry = envp; *entry; entry++)
-      if (value_if_named(*entry, ENV_TRIAL_FILE))
-        *entry = ENV_TRIAL_FILE "=";
-    kept[KEPT_TRIAL_FILE][0] = '\0';
-  } else if (wants_wrapper("/proc/self/exe", envp)) {
-    launch_wrapper((launch){0}, (const char *)getauxval(AT_EXECFN), argv, envp);
-  }
+  errno = saved;
 }
 
-int execve(const char *path, char *const argv[], char *const envp[]) {
+/* These two start a shell by ways of the C library's own, with this process's environment. */
+EXPORTED int system(const char *command) {
+  if (active(environ))
+    preload_environment_repair();
+  return REAL(system)(command);
+}
+
+EXPORTED FILE *popen(const char *command, const char *modes) {
+  if (active(environ))
+    preload_environment_repair();
+  return REAL(popen)(command, modes);
+}
+
+EXPORTED int execve(const char *path, char *const argv[], char *const envp[]) {
   return intercept((launch){0}, path, argv, envp);
 }
 
-int execv(const char *path, char *const argv[]) {
+EXPORTED int execv(const char *path, char *const argv[]) {
   return intercept((launch){0}, path, argv, environ);
 }
 
-int execvpe(const char *file, char *const argv[], char *const envp[]) {
+EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[]) {
   return intercept((launch){.search_path = true}, file, argv, envp);
 }
 
-int execvp(const char *file, char *const argv[]) {
+EXPORTED int execvp(const char *file, char *const argv[]) {
   return intercept((launch){.search_path = true}, file, argv, environ);
 }
 
@@ -208,7 +188,7 @@ static int intercept_list(launch how, const char *file, const char *first, va_li
 }
 
 #define DEFINE_EXEC_LIST(name, file, searches, has_environment)                                    \
-  int name(const char *(file), const char *arg, ...) {                                             \
+  EXPORTED int name(const char *(file), const char *arg, ...) {                                    \
     va_list rest;                                                                                  \
     va_start(rest, arg);                                                                           \
     int result =                                                                                   \
@@ -221,12 +201,14 @@ DEFINE_EXEC_LIST(execl, path, false, false)
 DEFINE_EXEC_LIST(execle, path, false, true)
 DEFINE_EXEC_LIST(execlp, file, true, false)
 
-int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
-                const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
+EXPORTED int posix_spawn(pid_t *pid, const char *path,
+                         const posix_spawn_file_actions_t *file_actions,
+                         const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
   return intercept((launch){false, true, pid, file_actions, attrp}, path, argv, envp);
 }
 
-int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *file_actions,
-                 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
+EXPORTED int posix_spawnp(pid_t *pid, const char *file,
+                          const posix_spawn_file_actions_t *file_actions,
+                          const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
   return intercept((launch){true, true, pid, file_actions, attrp}, file, argv, envp);
 }

@@ -4,6 +4,8 @@ TESTS += tests/system/build-systems.test
 TESTS += tests/system/command-lines.test
 include tests/system/options.mk
 TESTS += tests/system/trust.test
+TESTS += tests/system/what-the-test-runs.test
+TESTS += tests/system/build-environment.test
 TESTS += tests/system/by-hand.test
 TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test

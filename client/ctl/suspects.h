@@ -1,0 +1,34 @@
+/* Code that goes into a test and that the plans may not reach: a copy that nobody refreshes, an
+ * object that was already built, a program that a configure script made. The census finds the
+ * suspects, and each later failure says which of them are still as they were then.
+ *
+ * None of this stops a search, since the bug may be elsewhere. But while any remains, a failure
+ * with every step skipped does not clear the optimizer. */
+#ifndef BISECT_SUSPECTS_H
+#define BISECT_SUSPECTS_H
+
+#include "ctl/file_watch.h"
+
+/* Adds a file whose code no plan reaches. `why` should end with the remedy. */
+void suspects_add(tree *home, const char *path, bytes why);
+
+/* Looks at what the census ran, as run_list_read gives it, and at what its test opened, unless
+ * `files` is NULL. Returns whether the build made any of that. */
+bool suspects_find(tree *home, GHashTable *programs, const file_watch *files);
+
+/* Looks at what the census's build ran, for programs of the project that it did not make. */
+void suspects_find_old_generators(tree *home, GHashTable *programs);
+
+/* Fails if a later test has opened a copy of what an earlier trial built. */
+bool suspects_check_copies(const tree *home, const file_watch *files, GError **error);
+
+/* Whether a later test has opened a suspect that the build made. */
+bool suspects_any_built_opened(const tree *home, const file_watch *files);
+
+/* Adds those that are as they were in the census to `unplanned`. */
+void suspects_report(const tree *home, PB(TestNotes) *notes);
+
+/* Adds one entry to `unplanned`, if there is room. It takes `why`. */
+void suspects_note(const tree *home, PB(TestNotes) *notes, const char *path, char *why);
+
+#endif

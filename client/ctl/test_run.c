@@ -1,0 +1,162 @@
+#include "ctl/test_run.h"
+
+#include "ctl/backdate.h"
+#include "ctl/capture.h"
+#include "ctl/disk_full.h"
+#include "ctl/judge.h"
+#include "ctl/run_list.h"
+#include "ctl/surroundings.h"
+#include "ctl/suspects.h"
+#include "ctl/test_memory.h"
+#include "ctl/test_use.h"
+#include "ctl/trust.h"
+
+typedef struct watched_test {
+  trial *current;
+  /* The caller's. */
+  process how;
+  file_watch *files;
+} watched_test;
+
+static bool tick(void *context, GError **error) {
+  watched_test *self = context;
+  file_watch_read(self->files);
+  return self->how.tick(self->how.context, error);
+}
+
+static void ended(void *context) {
+  watched_test *self = context;
+  file_watch_read(self->files);
+  self->how.ended(self->how.context);
+}
+
+static bool run_once(watched_test *self, bool wrapped, outcome *tested, GError **error) {
+  const tree *home = self->current->home;
+  const char *server = self->current->daemon->address;
+  g_auto(GStrv) environment =
+      wrapped ? surroundings_for_build(home, server, error) : surroundings_for_test(home, server);
+  process how = self->how;
+  how.environment = environment;
+  how.tick = tick;
+  how.ended = ended;
+  how.context = self;
+  return environment && (!wrapped || trial_prepare_test(self->current, error)) &&
+         process_run(&how, tested, error);
+}
+
+/* ---- The census ---- */
+
+/* A bug that depends on the layout of memory may not show beside our library, and a test that
+ * changes its root or its architecture may be unable to load that. */
+static bool library_may_interfere(const watched_test *self, const outcome *tested) {
+  if (!outcome_failed(tested) || !tested->matched)
+    return !self->current->session->options->flaky;
+  g_autoptr(GBytes) log = file_map(self->how.log_path);
+  static const char complaint[] = "preload.so' from LD_PRELOAD cannot be preloaded";
+  return log && g_bytes_get_size(log) &&
+         memmem(g_bytes_get_data(log, NULL), g_bytes_get_size(log), complaint, strlen(complaint));
+}
+
+static bool runs_build_tool(GHashTable *programs) {
+  g_autoptr(GRegex) tools =
+      g_regex_new("^(.?make|ninja.*|samu|cmake|cargo|b?jam|b2|tup|redo.*)$", G_REGEX_RAW, 0, NULL);
+  GHashTableIter at;
+  g_hash_table_iter_init(&at, programs);
+  for (void *path; g_hash_table_iter_next(&at, &path, NULL);)
+    if (g_regex_match(tools, path_name(path), 0, NULL))
+      return true;
+  return false;
+}
+
+/* A test that fails only without the library keeps it only to rebuild what the build made. */
+static bool needs_wrapper(const tree *home, bool library_interferes) {
+  JOBS_EACH (home->table, next)
+    if (next->latest->by_test && (next->by_build || !library_interferes))
+      return true;
+  return false;
+}
+
+static bool run_census(watched_test *self, outcome *tested, PB(TestNotes) *notes, GError **error) {
+  tree *home = self->current->home;
+  if (!run_list_begin(home, 0, error) || !run_once(self, true, tested, error))
+    return false;
+  notes->reruns = library_may_interfere(self, tested);
+  if (notes->reruns && !run_once(self, false, tested, error))
+    return false;
+  tree_read_journal(home);
+  home->state->test_rebuilds = needs_wrapper(home, notes->reruns && outcome_failed(tested));
+  return true;
+}
+
+/* Call it once the table holds what the test has built. */
+static void learn_from_census(const watched_test *self) {
+  Tree__State *state = self->current->home->state;
+  g_autoptr(GHashTable) programs = run_list_read(self->current->home);
+  state->test_uses_build = suspects_find(self->current->home, programs, self->files);
+  state->test_ignores_times =
+      !state->test_rebuilds && !state->copies_times && !runs_build_tool(programs);
+}
+
+/* ---- Later trials ---- */
+
+/* Most of a search's time goes by in tests. While the objects look old, the user's next build
+ * mends the tree even if every process of ours is killed at once, or the power fails. */
+static bool run_later(watched_test *self, outcome *tested, GError **error) {
+  const tree *home = self->current->home;
+  run_list_end(home);
+  g_autoptr(GPtrArray) objects =
+      home->state->test_ignores_times ? backdate_objects_for_now(home) : g_ptr_array_new();
+  bool done = run_once(self, home->state->test_rebuilds, tested, error);
+  backdate_undo(objects);
+  return done;
+}
+
+/* A tool that uses libbisect by itself may do its work in the test, and leave no file. */
+static bool used_nothing_built(const watched_test *self) {
+  const trial *current = self->current;
+  const tree *home = current->home;
+  if (!self->files->complete || trial_has_outsiders(current))
+    return false;
+  if (trial_is_census(current))
+    return !home->state->test_uses_build;
+  /* Only the census has a list of what ran, so a test that it saw at work gets the benefit of any
+   * doubt. */
+  bool used = home->state->test_uses_build ? test_use_touched_outputs(home, self->files)
+                                           : test_use_tested_outputs(home, self->files);
+  return !used && !suspects_any_built_opened(home, self->files);
+}
+
+static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(TestNotes) *notes,
+                         GError **error) {
+  trial *current = self->current;
+  if (outcome_failed(tested) && !disk_full_check(current, self->how.log_path, error))
+    return PB_(VERDICT__VERDICT_NONE);
+  /* A build that compiled nothing explains a missing test better than the reverse. */
+  if (!trust_check_test(current, self->files, error))
+    return PB_(VERDICT__VERDICT_NONE);
+  if (trial_is_census(current))
+    learn_from_census(self);
+  notes->used_nothing_built = used_nothing_built(self);
+  test_memory_update(current->home, self->files, notes);
+  PB(Verdict) verdict = judge_test(current, tested, error);
+  if (verdict == PB_(VERDICT__VERDICT_NONE) || verdict == PB_(VERDICT__VERDICT_SKIP))
+    return verdict;
+  if (!test_memory_check(current->home, notes, !outcome_failed(tested), error)) {
+    capture_quote(self->how.log_path, error);
+    return PB_(VERDICT__VERDICT_NONE);
+  }
+  if (verdict == PB_(VERDICT__VERDICT_BAD))
+    trust_list_unplanned(current, self->files, notes);
+  return verdict;
+}
+
+PB(Verdict) test_run(trial *current, process how, outcome *tested, PB(TestNotes) *notes,
+                     GError **error) {
+  g_autofree char *log_path = tree_log_path(current->home, current->record, "test");
+  g_autoptr(file_watch) files = file_watch_new(current->home);
+  watched_test self = {current, how, files};
+  self.how.log_path = log_path;
+  bool ran = trial_is_census(current) ? run_census(&self, tested, notes, error)
+                                      : run_later(&self, tested, error);
+  return ran ? judge(&self, tested, notes, error) : PB_(VERDICT__VERDICT_NONE);
+}

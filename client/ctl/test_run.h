@@ -1,0 +1,17 @@
+/* Running a trial's test, and learning what it really ran.
+ *
+ * Every test is watched from outside (file_watch.h). The census's also runs with the preload
+ * library, which lists its programs and libraries and puts the wrapper in front of its compilers.
+ * Later tests have the library only if that one compiled or linked. */
+#ifndef BISECT_TEST_RUN_H
+#define BISECT_TEST_RUN_H
+
+#include "ctl/process.h"
+#include "ctl/trial.h"
+
+/* `how` has the line, the pattern, the timeout and both callbacks. Fills in `notes`, an owning
+ * message. Returns VERDICT_NONE, with an error, if the test says nothing about the plan. */
+PB(Verdict) test_run(trial *current, process how, outcome *tested, PB(TestNotes) *notes,
+                     GError **error);
+
+#endif
