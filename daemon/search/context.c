@@ -43,10 +43,6 @@ context context_with_floor(GPtrArray *arena, context base, size_t pipeline, uint
                       &(adjustment){pipeline, ADJUST_FLOOR, .floor = floor}, floor > 0);
 }
 
-context context_without_runs(GPtrArray *arena, context base) {
-  return without(arena, base, ADJUST_RUN, 0, SIZE_MAX);
-}
-
 static size_t first_item(context self, size_t pipeline) {
   size_t low = 0;
   for (size_t high = self.count; low < high;) {
@@ -78,8 +74,9 @@ size_t context_count(context self, adjustment_kind kind) {
   return count;
 }
 
-bool context_skips(context self, size_t pipeline) {
-  return find(self, ADJUST_SKIP, pipeline, pipeline);
+bool context_names_steps(context self, size_t pipeline) {
+  return find(self, ADJUST_SKIP, pipeline, pipeline) ||
+         find(self, ADJUST_BAND_END, pipeline, pipeline);
 }
 
 bool context_alters(context self, const census *known, size_t pipeline) {
@@ -102,11 +99,15 @@ static bool has_effect(context self, const adjustment *item, point at) {
   switch (item->kind) {
   case ADJUST_FLOOR:
     return pipeline > point_pipeline(at);
+  case ADJUST_OFF:
+    return true;
   case ADJUST_RUN:
+  case ADJUST_BAND_END:
     return pipeline >= point_pipeline(at) && context_floor(self, pipeline) != FLOOR_FULL;
   default:
     return at > point_at(pipeline, 0) || context_floor(self, pipeline) ||
-           find(self, ADJUST_RUN, pipeline, pipeline);
+           find(self, ADJUST_RUN, pipeline, pipeline) ||
+           find(self, ADJUST_BAND_END, pipeline, pipeline);
   }
 }
 
@@ -136,6 +137,8 @@ static void add_override(PB(Plan) *plan, bytes key, const adjustment *item) {
   PB(Plan__Override) *override = plan->overrides[plan->n_overrides - 1];
   if (item->kind == ADJUST_FLOOR)
     override->floor = item->floor;
+  else if (item->kind == ADJUST_OFF)
+    override->capped = true;
   else if (item->kind == ADJUST_INSIDE)
     override->inside = limit_inside(item);
   else if (item->kind == ADJUST_SKIP)

@@ -26,7 +26,11 @@ static inline point point_top(const census *known) { return point_at(census_size
 typedef enum adjustment_kind {
   ADJUST_FLOOR,
   ADJUST_SKIP,
+  /* Both run a step wherever the cut is: a link of a chain, and the step that ends a band. */
   ADJUST_RUN,
+  ADJUST_BAND_END,
+  /* Runs no step of the pipeline, wherever the cut is. */
+  ADJUST_OFF,
   ADJUST_INSIDE
 } adjustment_kind;
 
@@ -34,6 +38,8 @@ typedef struct adjustment {
   size_t pipeline;
   adjustment_kind kind;
   uint64_t floor;
+  /* The floor was raised only because the manner of failing changed at this pipeline. */
+  bool presumed;
   const PB(StepId) *step;
   /* For ADJUST_INSIDE, as in TransformationLimit. */
   bytes sequence;
@@ -53,11 +59,11 @@ context context_with_step(GPtrArray *arena, context base, adjustment_kind kind, 
                           const PB(StepId) *step);
 /* Replaces the pipeline's floor. */
 context context_with_floor(GPtrArray *arena, context base, size_t pipeline, uint64_t floor);
-context context_without_runs(GPtrArray *arena, context base);
 
 uint64_t context_floor(context self, size_t pipeline);
 size_t context_count(context self, adjustment_kind kind);
-bool context_skips(context self, size_t pipeline);
+/* Whether it skips or runs steps of the pipeline by name, which no stock limit would. */
+bool context_names_steps(context self, size_t pipeline);
 /* Whether its skips may give the pipeline other steps than the census saw. */
 bool context_alters(context self, const census *known, size_t pipeline);
 

@@ -1,21 +1,8 @@
 #include "search/culprit.h"
 
-#include <math.h>
-
+#include "search/confirm.h"
 #include "search/plan.h"
 #include "support/message.h"
-
-/* A side of the boundary is given up after this many trials that could not be judged, and two more
- * for each that could. */
-enum { MAX_UNJUDGED = 4 };
-
-/* Without `flaky` the test is taken at its word, but the point below the boundary is tested again
- * while the verdicts would also fit a test that misses the bug now and then. */
-enum { MOST_PASSES = 6 };
-static const double TOLERATED_ODDS = 0.035;
-/* A step that cures nothing is what a miss usually leads to, and a true culprit seldom is. */
-static const double ODDS_WITHOUT_CURE = 10;
-static const double USUAL_MISSES = 0.3;
 
 /* Without a listing, the trial at the step itself is asked to report, which names all up to it. */
 static const detail *steps_upto(const line *along, boundary *found) {
@@ -36,15 +23,27 @@ static const detail *steps_upto(const line *along, boundary *found) {
   return NULL;
 }
 
+static const detail *listing_in(replay *search, context setting, size_t pipeline) {
+  g_auto(line) along;
+  line_init(&along, search, setting, point_top(search->known));
+  return line_steps(&along, pipeline);
+}
+
+static bool on_one_function(const adjustment *a, const adjustment *b) {
+  return a->pipeline == b->pipeline && a->step && b->step &&
+         bytes_equal(a->step->symbol, b->step->symbol);
+}
+
 /* Numbers shift after a skipped step, so they are looked up in a listing without such skips. */
 static void renumber(replay *search, context setting, size_t pipeline, PB(Step) *step) {
   g_autoptr(GPtrArray) arena = g_ptr_array_new_with_free_func(g_free);
   context earlier = {0};
   step->number = step->stock_number = 0;
   for (size_t i = 0; i <= setting.count && !context_alters(earlier, search->known, pipeline); i++) {
-    g_auto(line) along;
-    line_init(&along, search, earlier, point_top(search->known));
-    const detail *steps = line_steps(&along, pipeline);
+    /* A function that is set aside has hundreds of skips, which no listing has only some of. */
+    bool amid_skips =
+        i > 0 && i < setting.count && on_one_function(&setting.items[i - 1], &setting.items[i]);
+    const detail *steps = amid_skips ? NULL : listing_in(search, earlier, pipeline);
     if (steps) {
       step->number = detail_find(steps, step->id);
       AUTO_MESSAGE PB(Step) *same = step->number ? detail_get(steps, step->number) : NULL;
@@ -90,94 +89,35 @@ PB(Culprit__Cure) culprit_cure(PB(Verdict) verdict) {
                           : PB_(CULPRIT__CURE__CURE_UNKNOWN);
 }
 
-/* A test that misses the bug once sends the search to a wrong boundary above it. Returns the odds
- * of that against the boundary being right, were the test to miss as often as USUAL_MISSES. */
-static double odds_of_a_miss(const line *along, const boundary *found) {
-  double likelihood = 1;
-  double below = 0;
-  for (size_t i = along->n_marks - 1; i > 0; i--) {
-    const mark *next = &along->marks[i];
-    likelihood *= pow(USUAL_MISSES, next->seen.good) * pow(1 - USUAL_MISSES, next->seen.bad);
-    /* Steps that left the program as it was, so that a verdict was reused, hold no culprit. */
-    if (next->at <= found->steps.low && next->seen.good)
-      below += likelihood * (line_share(along, next->at) - line_share(along, next[-1].at));
-  }
-  return below / (line_share(along, found->steps.high) - line_share(along, found->steps.low));
-}
-
-/* Whether a plan passed above one that failed as the census did. A truthful test seldom does so. */
-static bool passes_above_a_failure(const line *along) {
-  bool failed = false;
-  for (size_t i = 0; i < along->n_marks; i++) {
-    const tally *seen = &along->marks[i].seen;
-    if (failed && seen->good)
-      return true;
-    failed |= seen->bad && !replay_failures_differ(seen->failure, along->search->failure, false);
-  }
-  return false;
-}
-
-/* Returns how many fresh passes the point below the boundary needs, as far as is known now. */
-static unsigned passes_needed(replay *search, const boundary *found, bool doubted) {
-  g_auto(line) along;
-  line_init(&along, search, found->setting, point_top(search->known));
-  if (passes_above_a_failure(&along))
-    return MOST_PASSES;
-  unsigned fresh = replay_tally(search, found->setting, found->steps.low).fresh;
-  double odds = odds_of_a_miss(&along, found) * (doubted ? ODDS_WITHOUT_CURE : 1);
-  return fresh >= MOST_PASSES || odds < TOLERATED_ODDS ? fresh : fresh + 1;
-}
-
-static unsigned passes_to_settle(const replay *search) {
-  tally runs = {0};
-  while (replay_weigh(runs, search->learned) == PENDING)
-    runs.good++;
-  return runs.good;
-}
-
-/* Wants a real test at the point, and `fresh` of them chosen since the boundary was known. A
- * verdict that differs ends the search before it comes here again. */
-static void test_side(replay *search, boundary *found, point at, unsigned fresh) {
-  tally runs = replay_tally(search, found->setting, at);
-  unsigned missing = MAX(fresh - MIN(fresh, runs.fresh), runs.good + runs.bad == 0);
-  if (missing && runs.unjudged >= MAX_UNJUDGED + 2 * (runs.good + runs.bad)) {
-    *found = narrow_stuck(*found, "The trials that were to confirm the step could not be judged. "
-                                  "Their logs say why.");
-    return;
-  }
-  for (unsigned i = 0; i < missing; i++)
-    replay_want(search, CONFIRM, found->setting, at);
-  if (missing && found->outcome == OUTCOME_FOUND)
-    found->outcome = OUTCOME_PENDING;
-}
-
-static PB(Verdict) judge_without(replay *search, context base, size_t pipeline,
-                                 const PB(StepId) *step) {
-  return replay_judge(search, CONFIRM,
-                      context_with_step(search->arena, base, ADJUST_SKIP, pipeline, step),
-                      point_top(search->known));
+static cut_plan all_but(replay *search, context base, size_t pipeline, const PB(StepId) *step) {
+  return (cut_plan){context_with_step(search->arena, base, ADJUST_SKIP, pipeline, step),
+                    point_top(search->known)};
 }
 
 PB(Verdict) culprit_confirm(replay *search, boundary *found, PB(Culprit) *culprit) {
   size_t pipeline = point_pipeline(found->steps.low);
   replay_progress(search, 1, USUAL_CONFIRMATIONS);
-  PB(Verdict) cured = judge_without(search, found->setting, pipeline, culprit->step->id);
+  cut_plan low = {found->setting, found->steps.low};
+  cut_plan high = {found->setting, found->steps.high};
+  cut_plan cure = all_but(search, found->setting, pipeline, culprit->step->id);
+  cut_plan only = all_but(search, (context){0}, pipeline, culprit->step->id);
+  PB(Verdict) cured = replay_judge(search, CONFIRM, cure.setting, cure.at);
   PB(Verdict) alone = context_count(found->setting, ADJUST_SKIP)
-                          ? judge_without(search, (context){0}, pipeline, culprit->step->id)
+                          ? replay_judge(search, CONFIRM, only.setting, only.at)
                           : cured;
-  /* A cure is evidence of its own: chance failures do not go away with one step. */
-  bool doubted = cured == BAD || cured == SKIP;
-  if (!search->options->flaky) {
-    test_side(search, found, found->steps.high, doubted ? 2 : 0);
-    test_side(search, found, found->steps.low, passes_needed(search, found, doubted));
-  } else if (doubted) {
-    test_side(search, found, found->steps.low, passes_to_settle(search));
-  }
+  outcome end = confirm_odds(search, found, cured);
   if (cured == PENDING || alone == PENDING)
-    found->outcome = OUTCOME_PENDING;
+    end = OUTCOME_PENDING;
+  if (end == OUTCOME_FOUND)
+    end = confirm_order(search, high, (cut_plan[]){low, cure, only}, 3);
+  found->outcome = end;
+  if (end == OUTCOME_STUCK)
+    found->why =
+        "The trials that were to confirm the step could not be judged. Their logs say why.";
   culprit->cures_alone = culprit_cure(alone);
   culprit->fails_differently = replay_failures_differ(
-      replay_tally(search, found->setting, found->steps.high).failure, search->failure, false);
-  culprit->plain_limit = !context_skips(found->setting, pipeline) && !replay_keeps_passes(search);
+      replay_tally(search, high.setting, high.at).failure, search->failure, false);
+  culprit->plain_limit =
+      !context_names_steps(found->setting, pipeline) && !replay_keeps_passes(search);
   return cured;
 }

@@ -83,7 +83,8 @@ static PB(Transformation) *name_rung(const ladder *climbed, uint64_t number, boo
   /* LLVM's flags go with its limit, which knows nothing of kept passes. */
   bool has_flag = whole->kind == PB_(SEQUENCE__KIND__KIND_GCC_COUNTER) ||
                   (step->stock_number && !replay_keeps_passes(climbed->search));
-  if (!has_flag || context_alters(climbed->setting, climbed->search->known, climbed->pipeline))
+  if (!has_flag || context_names_steps(climbed->setting, climbed->pipeline) ||
+      context_alters(climbed->setting, climbed->search->known, climbed->pipeline))
     return g_steal_pointer(&named);
   named->stock_number = whole->before + number;
   if (whole->kind == PB_(SEQUENCE__KIND__KIND_COMBINER_RULES))
@@ -111,6 +112,31 @@ static const char *why_none_cures(replay *search, const GPtrArray *sequences) {
                        replay_subject(search), names->str);
 }
 
+static GPtrArray *likeliest_first(const PB(Step) *step) {
+  GPtrArray *sequences = g_ptr_array_new();
+  for (size_t i = 0; i < step->n_sequences; i++)
+    g_ptr_array_add(sequences, step->sequences[i]);
+  g_ptr_array_sort_with_data(sequences, compare_sequences, step->id);
+  return sequences;
+}
+
+static ladder ladder_of(replay *search, const boundary *found, const PB(Step) *step,
+                        const PB(Sequence) *sequence) {
+  return (ladder){search, found->setting, point_pipeline(found->steps.low), found->steps.high,
+                  step,   sequence};
+}
+
+PB(Verdict) descend_judge_emptied(replay *search, const boundary *found, const PB(Step) *step) {
+  g_autoptr(GPtrArray) sequences = likeliest_first(step);
+  for (guint i = 0; i < sequences->len; i++) {
+    ladder next = ladder_of(search, found, step, sequences->pdata[i]);
+    PB(Verdict) empty = ladder_judge_empty(&next);
+    if (empty == GOOD || empty == PENDING)
+      return empty;
+  }
+  return BAD;
+}
+
 bool descend_into(replay *search, const boundary *found, PB(Culprit) *culprit) {
   const PB(Step) *step = culprit->step;
   /* The stock limit leaves a combiner's rules on. */
@@ -120,21 +146,14 @@ bool descend_into(replay *search, const boundary *found, PB(Culprit) *culprit) {
     return give_up(culprit, "--no-descent was given");
   if (!step->n_sequences)
     return give_up(culprit, why_no_sequence(culprit));
-  g_autoptr(GPtrArray) sequences = g_ptr_array_new();
-  for (size_t i = 0; i < step->n_sequences; i++)
-    g_ptr_array_add(sequences, step->sequences[i]);
-  g_ptr_array_sort_with_data(sequences, compare_sequences, step->id);
+  g_autoptr(GPtrArray) sequences = likeliest_first(step);
 
   const char *why = NULL;
   /* A sequence that cannot be judged when it is empty may cost many trials, so it comes last. */
   for (guint turn = 0; turn < 2 * sequences->len; turn++) {
     bool late = turn >= sequences->len;
-    ladder next = {search,
-                   found->setting,
-                   point_pipeline(found->steps.low),
-                   found->steps.high,
-                   step,
-                   sequences->pdata[late ? turn - sequences->len : turn]};
+    ladder next =
+        ladder_of(search, found, step, sequences->pdata[late ? turn - sequences->len : turn]);
     PB(Verdict) empty = ladder_judge_empty(&next);
     if (empty == PENDING)
       return false;

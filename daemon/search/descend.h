@@ -8,6 +8,10 @@
  * wanted first. */
 bool descend_into(replay *search, const boundary *found, PB(Culprit) *culprit);
 
+/* Returns GOOD if the test passes when the step runs without one of its sequences, and else BAD or
+ * PENDING. */
+PB(Verdict) descend_judge_emptied(replay *search, const boundary *found, const PB(Step) *step);
+
 /* Gives that reason to the conclusion's culprits, which are crashes or hangs. */
 void descend_excuse_deaths(replay *search);
 

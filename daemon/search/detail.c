@@ -213,6 +213,13 @@ uint64_t detail_find(const detail *self, const PB(StepId) *id) {
   return 0;
 }
 
+uint64_t detail_next_on(const detail *self, uint64_t number, bytes symbol) {
+  while (++number <= detail_steps(self))
+    if (bytes_equal(self->names.items[row_at(self, number)->symbol], symbol))
+      return number;
+  return 0;
+}
+
 uint64_t detail_digest(const detail *self, uint64_t count) {
   return count ? row_at(self, count)->digest : 0;
 }

@@ -24,6 +24,9 @@ PB(Step) *detail_get(const detail *self, uint64_t number);
 /* Returns the number of the step with this identity, or 0. */
 uint64_t detail_find(const detail *self, const PB(StepId) *id);
 
+/* Returns the number of the first step after `number` that runs on this symbol, or 0. */
+uint64_t detail_next_on(const detail *self, uint64_t number, bytes symbol);
+
 /* Returns Pipeline.steps_digest for the first `count` steps. */
 uint64_t detail_digest(const detail *self, uint64_t count);
 

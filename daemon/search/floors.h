@@ -12,5 +12,8 @@ boundary floors_search(replay *search, context base, const quest *sought);
 
 /* Adds the setting's floors to the conclusion's `left_out`, in place of earlier ones. */
 void floors_report(replay *search, context setting);
+/* The same for a boundary's setting, less the floors that no trial shows to be needed. Returns
+ * false if it wanted a trial to find out. */
+bool floors_report_needed(replay *search, const boundary *found);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "search/confirm.h"
 #include "search/plan.h"
 
 /* The step is an answer already, so few trials go on getting around unjudged ones. */
@@ -106,16 +107,16 @@ static bool passed_afresh(const replay *search, tally runs) {
 }
 
 /* A confirmation that differs changes its rung's verdict, and so the bracket. */
-static outcome confirm(const ladder *self, rung side) {
-  if (side.limit == self->sequence->count)
-    return OUTCOME_FOUND;
-  context setting = setting_at(self, side.limit);
-  tally runs = replay_tally(self->search, setting, self->at);
-  if (side.verdict == GOOD ? passed_afresh(self->search, runs) : runs.bad > 0)
-    return OUTCOME_FOUND;
+static outcome confirm(const ladder *self, uint64_t limit) {
+  cut_plan low = {setting_at(self, limit - 1), self->at};
+  cut_plan high = {limit == self->sequence->count ? self->setting : setting_at(self, limit),
+                   self->at};
+  tally runs = replay_tally(self->search, low.setting, low.at);
+  if (passed_afresh(self->search, runs))
+    return confirm_order(self->search, high, &low, 1);
   if (runs.unjudged >= MAX_UNJUDGED_CONFIRMATIONS + runs.good + runs.bad)
     return OUTCOME_STUCK;
-  replay_want(self->search, CONFIRM, setting, self->at);
+  replay_want(self->search, CONFIRM, low.setting, low.at);
   return OUTCOME_PENDING;
 }
 
@@ -150,9 +151,7 @@ outcome ladder_climb(const ladder *self, uint64_t *limit) {
   if (count != 2 || rungs[0].verdict != GOOD)
     return retry(self, rungs, count);
   *limit = rungs[1].limit;
-  outcome below = confirm(self, rungs[0]);
-  outcome above = below == OUTCOME_STUCK ? below : confirm(self, rungs[1]);
-  return above == OUTCOME_FOUND ? below : above;
+  return confirm(self, *limit);
 }
 
 const PB(Sequence) *ladder_report(const ladder *self, uint64_t limit, bool *pending) {

@@ -84,9 +84,24 @@ static point canonical(const line *self, point at) {
   return point_limit(at) < length_of(self, pipeline) ? at : end_of(self, pipeline);
 }
 
+point line_point(const line *self, size_t pipeline, uint64_t limit) {
+  return canonical(self, point_at(pipeline, limit));
+}
+
+/* All points inside one pipeline have the same plan but for its cut. */
+static digest rest_at(const line *self, point at) {
+  point alike = point_at(point_pipeline(at), point_limit(at) > 0);
+  plan_key *key = g_hash_table_lookup(self->keys, &alike);
+  if (!key) {
+    key = g_new(plan_key, 1);
+    *key = (plan_key){alike, context_key(self->setting, self->search->known, at).rest};
+    g_hash_table_insert(self->keys, &key->at, key);
+  }
+  return key->rest;
+}
+
 bool line_holds(const line *self, plan_key key) {
-  return canonical(self, key.at) == key.at &&
-         context_keys_equal(key, context_key(self->setting, self->search->known, key.at));
+  return canonical(self, key.at) == key.at && digest_equal(key.rest, rest_at(self, key.at));
 }
 
 static mark *mark_at(line *self, point at) {
@@ -123,7 +138,8 @@ void line_init(line *self, replay *search, context setting, point top) {
   *self = (line){.search = search,
                  .setting = setting,
                  .marks = g_new(mark, search->n_finished + 2),
-                 .listings = g_ptr_array_new()};
+                 .listings = g_ptr_array_new(),
+                 .keys = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
   for (size_t i = 0; i < search->n_finished; i++)
     if (lists_for_line(self, &search->finished[i]))
       g_ptr_array_add(self->listings, &search->finished[i]);
@@ -145,6 +161,7 @@ void line_clear(line *self) {
   g_free(self->marks);
   g_ptr_array_unref(self->listings);
   g_free(self->before);
+  g_hash_table_unref(self->keys);
 }
 
 point line_previous(const line *self, point at) {

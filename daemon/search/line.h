@@ -26,6 +26,8 @@ typedef struct line {
   GPtrArray *listings;
   /* The prior probability that the culprit lies before each pipeline. */
   double *before;
+  /* A cache for line_holds, since a context with many steps is slow to turn into a plan. */
+  GHashTable *keys;
 } line;
 
 /* The line ends at the first point from `top` on, which is taken as bad until it is tried. */
@@ -38,6 +40,8 @@ static inline point line_top(const line *self) { return self->marks[self->n_mark
 
 /* Whether the plan is one of the line's. */
 bool line_holds(const line *self, plan_key key);
+/* Returns the canonical point at which the pipeline runs so many steps. */
+point line_point(const line *self, size_t pipeline, uint64_t limit);
 point line_previous(const line *self, point at);
 bool line_in_one_pipeline(const line *self, span steps);
 /* Exact within a pipeline, and an estimate of at least 2 across several. */

@@ -2,16 +2,23 @@
 
 #include <math.h>
 
+#include "search/confirm.h"
 #include "search/culprit.h"
 #include "search/floors.h"
 #include "search/mixes.h"
 #include "support/message.h"
 
-enum { MAX_LINKS = 64 };
+enum {
+  MAX_LINKS = 24,
+  /* A link may rest on a reused failure, so after every few the failure is tested for real. */
+  LINKS_PER_CHECK = 4,
+};
 
 typedef struct chain_link {
   point below;
   const PB(Culprit) *step;
+  /* The chain without it could not be judged. */
+  bool unjudged;
 } chain_link;
 
 typedef struct chain {
@@ -44,13 +51,20 @@ static PB(Verdict) judge(const chain *self, PB(Trial__Kind) kind, size_t except,
  * likely in the same pipeline as its last. */
 static boundary next_link(const chain *self) {
   point top = self->links[self->count - 1].below;
+  if (self->count % LINKS_PER_CHECK == 0 &&
+      replay_judge(self->search, CONFIRM, running(self, SIZE_MAX), top) == PENDING)
+    return (boundary){.outcome = OUTCOME_PENDING};
   PB(Verdict) verdict = judge(self, CONFIRM, SIZE_MAX, 0);
-  if (verdict == GOOD)
+  if (verdict == GOOD || verdict == SKIP)
     verdict = judge(self, PROBE, SIZE_MAX, point_pipeline(top));
   if (verdict == PENDING)
     return (boundary){.outcome = OUTCOME_PENDING};
-  return floors_search(self->search, running(self, SIZE_MAX),
-                       &(quest){.top = top, .for_chain = true});
+  /* So a step that the build needs becomes a link too. */
+  self->search->unjudged_passes = true;
+  boundary found =
+      floors_search(self->search, running(self, SIZE_MAX), &(quest){.top = top, .for_chain = true});
+  self->search->unjudged_passes = false;
+  return found;
 }
 
 /* The outcome is all-bad once the chain is whole. */
@@ -59,33 +73,42 @@ static boundary grow(chain *self) {
     boundary found = next_link(self);
     const PB(Culprit) *step =
         found.outcome == OUTCOME_FOUND ? culprit_name(self->search, &found) : NULL;
-    self->base = context_without_runs(self->search->arena, found.setting);
     if (!step)
       return found;
     if (self->count == MAX_LINKS)
       return narrow_stuck(found, replay_printf(self->search, "It needs over %d steps.", MAX_LINKS));
-    self->links[self->count++] = (chain_link){found.steps.low, step};
+    self->links[self->count++] = (chain_link){found.steps.low, step, false};
   }
 }
 
-/* Drops links until each is needed. Returns false if pending, and else sets `why` if it failed. */
-static bool prune(chain *self, const char **why) {
-  PB(Verdict) whole = judge(self, CONFIRM, SIZE_MAX, 0);
-  bool pending = whole == PENDING;
-  *why = whole == BAD ? NULL : "Its steps did not fail by themselves.";
+static cut_plan alone(const chain *self, size_t except) {
+  context setting = running(self, except);
+  return (cut_plan){setting, context_start(setting, self->search->known, 0)};
+}
+
+/* Drops links until each is needed, the culprit last of all. Returns false if pending. */
+static bool prune(chain *self) {
+  bool pending = false;
   for (size_t i = self->count; i-- > 0;) {
     PB(Verdict) without = judge(self, CONFIRM, i, 0);
     pending |= without == PENDING;
-    if (without == SKIP) {
-      *why = "A trial without one of its steps could not be judged.";
-    } else if (without == BAD && i == 0) {
-      *why = "With all else off, the failure remains without the culprit.";
-    } else if (without == BAD && !pending) {
+    self->links[i].unjudged = without == SKIP;
+    if (without == BAD && !pending) {
       memmove(&self->links[i], &self->links[i + 1], (--self->count - i) * sizeof(chain_link));
-      return prune(self, why);
+      return prune(self);
     }
   }
   return !pending;
+}
+
+/* Requires the whole chain to fail once more after the passes that show each link to be needed. */
+static outcome confirm_chain(const chain *self) {
+  cut_plan passing[MAX_LINKS];
+  size_t count = 0;
+  for (size_t i = 0; i < self->count; i++)
+    if (!self->links[i].unjudged)
+      passing[count++] = alone(self, i);
+  return count ? confirm_order(self->search, alone(self, SIZE_MAX), passing, count) : OUTCOME_FOUND;
 }
 
 static int compare_links(const void *a, const void *b) {
@@ -94,25 +117,65 @@ static int compare_links(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
+static const char *name_link(replay *search, const chain_link *link) {
+  return replay_name_step(search, link->step->pipeline, link->step->step->id);
+}
+
+static const char *list_links(chain *self) {
+  qsort(self->links, self->count, sizeof(chain_link), compare_links);
+  const char *list = "";
+  for (size_t i = 0; i < self->count; i++)
+    list = replay_printf(self->search, "%s%s%s", list, i ? "; " : "",
+                         name_link(self->search, &self->links[i]));
+  return list;
+}
+
+/* The links so far fail together with the steps before the earliest of them. */
+static void report_unfinished(chain *self, const char *pass, const char *why) {
+  const char *list = list_links(self);
+  replay_say(self->search,
+             "The chain for %s is not complete. %s The %s fails with the steps before %s on, and "
+             "after those only these: %s.",
+             pass, why, replay_subject(self->search), name_link(self->search, &self->links[0]),
+             list);
+}
+
+static void report_whole(chain *self, PB(Culprit) *culprit) {
+  floors_report(self->search, self->base);
+  qsort(self->links, self->count, sizeof(chain_link), compare_links);
+  for (size_t i = 0; i < self->count; i++) {
+    MESSAGE_APPEND(culprit, chain, message_copy(self->links[i].step));
+    if (self->links[i].unjudged)
+      replay_say(self->search,
+                 "The chain keeps %s only because the trial without it could not be judged.",
+                 name_link(self->search, &self->links[i]));
+  }
+}
+
 bool minimize_culprit(replay *search, const boundary *found, PB(Culprit) *culprit) {
   AUTO_MESSAGE PB(Culprit) *last = message_copy(culprit);
-  chain self = {search, found->setting, {{found->steps.low, last}}, 1};
+  const char *pass = replay_name(search, culprit->step->id->pass);
+  chain self = {search, found->setting, {{found->steps.low, last, false}}, 1};
   replay_progress(search, found->last, log2((double)found->last) + USUAL_CONFIRMATIONS);
   if (mixes_ground(search, found->setting, found->steps.low, &self.base) == PENDING)
     return false;
   boundary end = grow(&self);
-  const char *why = end.why;
   replay_progress(search, end.outcome == OUTCOME_PENDING ? found->last : self.count, 1);
-  if (end.outcome == OUTCOME_PENDING || (end.outcome == OUTCOME_ALL_BAD && !prune(&self, &why)))
+  PB(Verdict) whole = end.outcome == OUTCOME_ALL_BAD ? judge(&self, CONFIRM, SIZE_MAX, 0) : SKIP;
+  if (end.outcome == OUTCOME_PENDING || whole == PENDING)
     return false;
-  if (why) {
-    replay_say(search, "No minimal chain was found for %s. %s",
-               replay_name(search, culprit->step->id->pass), why);
+  if (whole != BAD) {
+    report_unfinished(&self, pass, end.why ?: "Its steps did not fail by themselves.");
     return true;
   }
-  floors_report(search, self.base);
-  qsort(self.links, self.count, sizeof(chain_link), compare_links);
-  for (size_t i = 0; i < self.count; i++)
-    MESSAGE_APPEND(culprit, chain, message_copy(self.links[i].step));
+  if (!prune(&self) || confirm_chain(&self) == OUTCOME_PENDING)
+    return false;
+  if (self.count && self.links[0].step == last)
+    report_whole(&self, culprit);
+  else
+    replay_say(search,
+               "%s has no chain, because with all else off the %s fails without it. It fails with "
+               "just these steps: %s.",
+               pass, replay_subject(search), self.count ? list_links(&self) : "none");
   return true;
 }

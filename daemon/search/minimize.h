@@ -6,7 +6,8 @@
 
 #include "search/narrow.h"
 
-/* Sets the culprit's chain, or says in the conclusion why it has none. Returns false if pending. */
+/* Sets the culprit's chain, or says in the conclusion why it has none and what was learnt. Returns
+ * false if pending. */
 bool minimize_culprit(replay *search, const boundary *found, PB(Culprit) *culprit);
 
 #endif

@@ -56,29 +56,35 @@ static void try_without_suspects(mixer *self, context suspects) {
   }
 }
 
-/* Returns the least k for which k choose k/2 is at least `count`. */
-static unsigned mixes_needed(size_t count) {
+static unsigned subset_size(unsigned mixes, unsigned one_in) { return MAX(mixes / one_in, 1); }
+
+unsigned mixes_needed(size_t count, unsigned one_in) {
   unsigned mixes = 0;
   for (uint64_t subsets = 1; subsets < count;) {
     mixes++;
-    subsets = subsets * mixes / ((mixes + 1) / 2);
+    subsets = 1;
+    for (unsigned i = 0; i < subset_size(mixes, one_in); i++)
+      subsets = subsets * (mixes - i) / (i + 1);
   }
   return mixes;
 }
 
-/* Returns the next larger number with as many bits set. */
-static uint64_t next_subset(uint64_t subset) {
+uint64_t mixes_first_subset(unsigned mixes, unsigned one_in) {
+  return (UINT64_C(1) << subset_size(mixes, one_in)) - 1;
+}
+
+/* It is the next larger number with as many bits set. */
+uint64_t mixes_next_subset(uint64_t subset) {
   uint64_t carried = subset + (subset & -subset);
   return carried | (subset ^ carried) >> (2 + __builtin_ctzll(subset));
 }
 
-/* Each pipeline is on in its own half of the mixes. No such half holds another (Sperner), so any
- * one pipeline is on in some mix in which any other is off. */
+/* Each pipeline is on in its own half of the mixes. */
 static void try_halves(mixer *self) {
-  unsigned mixes = mixes_needed(self->pipelines->len);
+  unsigned mixes = mixes_needed(self->pipelines->len, 2);
   for (unsigned mix = 0; mix < mixes && goes_on(self); mix++) {
-    uint64_t subset = (UINT64_C(1) << mixes / 2) - 1;
-    for (size_t i = 0; i < self->pipelines->len; i++, subset = next_subset(subset))
+    uint64_t subset = mixes_first_subset(mixes, 2);
+    for (size_t i = 0; i < self->pipelines->len; i++, subset = mixes_next_subset(subset))
       add_floor(self, pipeline_at(self, i), subset >> mix & 1 ? FLOOR_FULL : 0);
     try_mix(self);
   }
@@ -133,7 +139,7 @@ PB(Verdict) mixes_find_good(replay *search, context base, context suspects, cont
     if (census_at(search->known, i)->skippable && !context_floor(base, i))
       g_array_append_val(pipelines, i);
   replay_progress(search, census_steps(search->known),
-                  mixes_needed(pipelines->len) + depth_parts(pipelines->len));
+                  mixes_needed(pipelines->len, 2) + depth_parts(pipelines->len));
   mixer self = {.search = search, .base = base, .pipelines = pipelines, .floors = floors};
   try_without_suspects(&self, suspects);
   try_halves(&self);

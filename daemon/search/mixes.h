@@ -5,6 +5,13 @@
 
 #include "search/replay.h"
 
+/* These give each of `count` things its own subset of the mixes, as bits, with about one mix in
+ * `one_in`. The subsets are of one size, so none holds another (Sperner): for any two things, some
+ * mix has the first and not the second. */
+unsigned mixes_needed(size_t count, unsigned one_in);
+uint64_t mixes_first_subset(unsigned mixes, unsigned one_in);
+uint64_t mixes_next_subset(uint64_t subset);
+
 /* Returns GOOD and sets `good` to `base` with as few more floors as pass, or returns BAD or
  * PENDING. `suspects` has floors on the pipelines at which the manner of failing changes. */
 PB(Verdict) mixes_find_good(replay *search, context base, context suspects, context *good);

@@ -11,6 +11,9 @@ static const double INTERIOR_DISCOUNT = 0.25;
  * bracket by no more than this. */
 static const double SNAP_TOLERANCE = 0.1;
 
+/* A timeout is a hang only if less optimized code passed in this fraction of its time. */
+static const double FAST_PASS = 0.25;
+
 /* The share of steps that change the code, for the estimate of the trials left. */
 static const double USUAL_SUSPECTS = 0.25;
 
@@ -64,6 +67,19 @@ boundary narrow_bracket(const line *along) {
     }
   }
   return narrow_between(along, steps, grounded);
+}
+
+bool narrow_meets_a_hang(const line *along, boundary bracket) {
+  uint64_t pass_ms = 0;
+  for (size_t i = 0; bracket.grounded && along->marks[i].at < bracket.steps.high; i++) {
+    const mark *next = &along->marks[i];
+    if (next->at == bracket.steps.low)
+      pass_ms = next->seen.duration_ms;
+    else if (next->at > bracket.steps.low && next->seen.timed_out &&
+             (double)pass_ms <= FAST_PASS * (double)next->seen.duration_ms)
+      return true;
+  }
+  return false;
 }
 
 static unjudged find_unjudged(const line *along, span steps) {
@@ -211,6 +227,11 @@ static bool probe(const line *along, const quest *sought, const boundary *bracke
 static boundary leave_unjudged(const line *along, const quest *sought, boundary bracket,
                                unjudged skips) {
   long drivers = along->search->drivers;
+  /* Timeouts are slow to search around, and one pass below them would make them failures. */
+  if (skips.last->seen.timed_out && along->marks[0].seen.verdict == PENDING) {
+    replay_want(along->search, PROBE, along->setting, line_bottom(along));
+    return bracket;
+  }
   span above = {skips.last->at, bracket.steps.high};
   if ((sought->exact_edge || !line_in_one_pipeline(along, above)) &&
       probe(along, sought, &bracket, above, drivers))
@@ -264,6 +285,7 @@ boundary narrow_further(const line *along, const quest *sought, boundary bracket
     return ended(bracket, OUTCOME_FOUND);
   if (retry(along, skips.first, skips.count) || retry(along, skips.last, skips.count))
     return bracket;
+  bracket.in_band = true;
   return narrow_stuck(
       bracket, "Trials that could not be judged hide the step at which the failure starts: their "
                "builds failed, or their tests timed out or exited with 125. Their logs say why. If "

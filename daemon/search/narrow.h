@@ -37,6 +37,12 @@ typedef struct boundary {
   uint64_t first;
   uint64_t last;
   const char *why;
+  /* It is stuck because no limit inside `steps` can be judged, or was found among such limits. */
+  bool in_band;
+  /* If it is a band's first step, found with the last always on: that one's global number. */
+  uint64_t band_last;
+  /* As in the replay, for the line on which it was found. */
+  bool timeouts_fail;
   /* With `flaky`: the probability that the outcome is right. */
   double confidence;
 } boundary;
@@ -47,6 +53,10 @@ boundary narrow_stuck(boundary so_far, const char *why);
 
 /* Returns the lowest change from good to bad that the line's marks show. */
 boundary narrow_bracket(const line *along);
+
+/* Whether a test timed out in the bracket, above a pass that was too fast for that to be the usual
+ * slowness of unoptimized code. */
+bool narrow_meets_a_hang(const line *along, boundary bracket);
 
 /* Wants the next probes in a bracket whose inner marks are all unjudged, or says how it ends. */
 boundary narrow_further(const line *along, const quest *sought, boundary bracket);

@@ -113,6 +113,11 @@ static GPtrArray *latest_leftovers(replay *search) {
   return names;
 }
 
+bool notes_have_leftovers(replay *search) {
+  g_autoptr(GPtrArray) names = latest_leftovers(search);
+  return names->len > 0;
+}
+
 void notes_say_memory(replay *search) {
   g_autoptr(GPtrArray) names = latest_leftovers(search);
   g_autofree char *list = names->len ? g_strjoinv(", ", (char **)names->pdata) : NULL;

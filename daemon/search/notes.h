@@ -18,5 +18,7 @@ void notes_say_unplanned(replay *search);
 
 /* Says that the test may remember its earlier runs, and in which files. */
 void notes_say_memory(replay *search);
+/* Whether it can name any. */
+bool notes_have_leftovers(replay *search);
 
 #endif

@@ -51,6 +51,37 @@ static observation observe(const replay *self, const PB(Trial) *trial, const det
                        .failure = failure_of(self, trial)};
 }
 
+bool replay_same_program(const replay *self, const observation *a, const observation *b) {
+  const PB(Build) *left = a->trial->build;
+  const PB(Build) *right = b->trial->build;
+  /* A build that fails stops anywhere, so its fingerprint covers only a part. */
+  return context_keys_equal(a->key, b->key) ||
+         (!self->options->build_is_test && left && right && left->fingerprint.len &&
+          bytes_equal(left->fingerprint, right->fingerprint));
+}
+
+/* With `expect` only the failure that it describes counts. A compile that hangs is another bug. */
+static bool test_timed_out(const replay *self, const observation *seen) {
+  const PB(Build) *build = seen->trial->build;
+  return seen->verdict == SKIP && seen->failure && seen->failure->timed_out &&
+         !self->options->expect.len &&
+         (!build || (self->options->build_is_test ? !build->n_failed_jobs : !build->failure));
+}
+
+static void note_timing(const replay *self, observation *seen) {
+  const PB(Trial) *trial = seen->trial;
+  seen->duration_ms = self->options->build_is_test && trial->build ? trial->build->duration_ms
+                                                                   : trial->test_duration_ms;
+  seen->timed_out = test_timed_out(self, seen);
+  for (size_t i = 0; (seen->timed_out || trial->reused_from) && i < self->n_finished; i++) {
+    const observation *other = &self->finished[i];
+    if (other->trial->number == trial->reused_from)
+      seen->duration_ms = other->trial->test_duration_ms;
+    if (other->verdict == GOOD && replay_same_program(self, seen, other))
+      seen->timed_out = false;
+  }
+}
+
 void replay_init(replay *self, const search_input *input) {
   *self = (replay){.known = input->known,
                    .options = input->options,
@@ -66,16 +97,22 @@ void replay_init(replay *self, const search_input *input) {
     const search_trial *next = &input->finished[self->n_finished];
     self->finished[self->n_finished] = observe(self, next->trial, next->steps);
   }
+  for (size_t i = 0; i < self->n_finished; i++)
+    note_timing(self, &self->finished[i]);
   for (; self->n_open < input->n_open; self->n_open++)
     self->open[self->n_open] = observe(self, input->open[self->n_open], NULL);
   self->drivers = MAX(self->drivers, (unsigned)self->n_open + 1);
 }
 
-PB(StartTrialResponse) *replay_finish(replay *self) {
+bool replay_is_pending(const replay *self) {
   bool pending = self->response->trial;
   for (size_t i = 0; i < self->n_open; i++)
     pending |= self->open[i].claimed;
-  if (pending)
+  return pending;
+}
+
+PB(StartTrialResponse) *replay_finish(replay *self) {
+  if (replay_is_pending(self))
     g_clear_pointer(&self->response->conclusion, message_free);
   else
     replay_progress(self, 0, 0);
@@ -101,6 +138,18 @@ const char *replay_printf(replay *self, const char *format, ...) {
 
 const char *replay_name(replay *self, bytes name) { return keep_text(self, text_printable(name)); }
 
+const char *replay_name_step(replay *self, const PB(Pipeline) *pipeline, const PB(StepId) *step) {
+  return replay_printf(self, "%s on %s in %s", replay_name(self, step->pass),
+                       step->symbol.len ? replay_name(self, step->symbol) : "the module",
+                       replay_name(self, plan_name(pipeline)));
+}
+
+const PB(Step) *replay_step(replay *self, const detail *steps, uint64_t number) {
+  PB(Step) *step = detail_get(steps, number);
+  g_ptr_array_add(self->messages, step);
+  return step;
+}
+
 const char *replay_subject(const replay *self) {
   return self->options->build_is_test ? "build" : "test";
 }
@@ -124,19 +173,25 @@ bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
 
 static bool is_foreign(const replay *self, const PB(Failure) *failure) {
   for (size_t i = 0; failure && i < self->n_foreign; i++)
-    if (!replay_failures_differ(failure, self->foreign[i], true))
+    if (!replay_failures_differ(failure, self->foreign[i], !self->output_varies))
       return true;
   return false;
 }
 
 void replay_count(const replay *self, tally *sum, const observation *seen) {
-  PB(Verdict) verdict = seen->verdict;
+  PB(Verdict) verdict = seen->timed_out && self->timeouts_fail ? BAD : seen->verdict;
   if (verdict == PENDING)
     return;
+  if (seen->trial->build && !seen->trial->build->failure)
+    sum->program = seen->trial->build->fingerprint;
+  sum->timed_out |= seen->timed_out;
+  if (seen->timed_out || verdict == GOOD)
+    sum->duration_ms = MAX(sum->duration_ms, seen->duration_ms);
   bool tested = !seen->trial->reused_from;
   bool confirms = seen->trial->kind == CONFIRM;
-  if (verdict == SKIP || (verdict == BAD && is_foreign(self, seen->failure)) ||
-      (confirms && !tested)) {
+  if (verdict == SKIP || (verdict == BAD && is_foreign(self, seen->failure)))
+    verdict = self->unjudged_passes ? GOOD : SKIP;
+  if (verdict == SKIP || (confirms && !tested)) {
     sum->unjudged++;
     sum->verdict = sum->verdict == PENDING ? SKIP : sum->verdict;
     return;
@@ -149,6 +204,14 @@ void replay_count(const replay *self, tally *sum, const observation *seen) {
   sum->verdict = sum->bad ? BAD : sum->good ? GOOD : verdict;
   if (verdict == BAD && !sum->failure)
     sum->failure = seen->failure;
+  if (verdict == BAD && tested)
+    sum->last_failure = seen->failure;
+}
+
+PB(Verdict) replay_tested(const replay *self, const observation *seen) {
+  tally one = {0};
+  replay_count(self, &one, seen);
+  return one.good ? GOOD : one.bad ? BAD : PENDING;
 }
 
 tally replay_tally(const replay *self, context setting, point at) {

@@ -29,6 +29,10 @@ typedef struct observation {
   /* PENDING if it says nothing about the whole build. */
   PB(Verdict) verdict;
   const PB(Failure) *failure;
+  /* How long its test took, or the test whose verdict it reused. */
+  uint64_t duration_ms;
+  /* It was skipped because the test timed out, and the same program never passed. */
+  bool timed_out;
   /* Of an open trial: it already stands for a wanted one. */
   bool claimed;
 } observation;
@@ -38,12 +42,19 @@ typedef struct tally {
   /* The sum of it, in which a reused verdict counts if nothing was tested. */
   PB(Verdict) verdict;
   const PB(Failure) *failure;
+  const PB(Failure) *last_failure;
   /* Tests that really ran, and trials that could not be judged. */
   unsigned good;
   unsigned bad;
   unsigned unjudged;
   /* Tests that were chosen to confirm, and so did not steer the search to this plan. */
   unsigned fresh;
+  /* The build's fingerprint, or empty. */
+  bytes program;
+  /* Whether a trial was skipped for a timeout. */
+  bool timed_out;
+  /* Of such a timeout, or else of the slowest pass. */
+  uint64_t duration_ms;
 } tally;
 
 /* How often a flaky test fails with the bug, and without it. */
@@ -67,6 +78,14 @@ typedef struct replay {
 
   /* How the test fails with everything on, or NULL if that is not known. */
   const PB(Failure) *failure;
+  /* What a second failure with everything on showed: that the output differs from run to run, or
+   * that the test now fails as it does with everything off, and no longer as it first did. */
+  bool output_varies;
+  bool failure_changed;
+  /* On the line at hand a timeout counts as a failure, because less optimized code passes fast. */
+  bool timeouts_fail;
+  /* A chain is sought, and a plan that cannot be judged is one that does not show its failure. */
+  bool unjudged_passes;
   /* Failures put down to code that does not work unoptimized. They count as unjudged. */
   const PB(Failure) *foreign[MAX_FOREIGN_FAILURES];
   size_t n_foreign;
@@ -82,6 +101,10 @@ PB(StartTrialResponse) *replay_finish(replay *self);
 /* These return text that the replay owns. */
 const char *replay_printf(replay *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *replay_name(replay *self, bytes name);
+/* Such as "SROAPass on main in src/a.c". */
+const char *replay_name_step(replay *self, const PB(Pipeline) *pipeline, const PB(StepId) *step);
+/* Returns a listed step, which the replay owns. */
+const PB(Step) *replay_step(replay *self, const detail *steps, uint64_t number);
 /* "test", or "build" where the build is the test. */
 const char *replay_subject(const replay *self);
 
@@ -94,11 +117,17 @@ bool replay_failures_differ(const PB(Failure) *a, const PB(Failure) *b, bool out
 /* Whether the pipeline's input was generated, and came out differently from the census's. */
 bool replay_downstream(const PB(Trial) *trial, const PB(Pipeline) *pipeline);
 
+bool replay_same_program(const replay *self, const observation *a, const observation *b);
+
+/* Returns GOOD or BAD if a real test said so and that counts, and else PENDING. */
+PB(Verdict) replay_tested(const replay *self, const observation *seen);
 void replay_count(const replay *self, tally *sum, const observation *seen);
 tally replay_tally(const replay *self, context setting, point at);
 
 bool replay_any_passed(const replay *self);
 
+/* Whether a trial has been wanted, or is being waited for. */
+bool replay_is_pending(const replay *self);
 /* Takes the plan. */
 void replay_want_plan(replay *self, PB(Trial__Kind) kind, PB(Plan) *plan);
 void replay_want(replay *self, PB(Trial__Kind) kind, context setting, point at);

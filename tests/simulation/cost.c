@@ -36,17 +36,17 @@ static double lua_any_step(world *self) {
   return find(self, target_site_by_step(&self->project));
 }
 
-/* Change reports save log2(5) tests here, and everything off one more. Keeping a test that misses
- * the bug from misleading more than one search in a hundred costs a little over that. */
+/* Change reports save log2(5) tests here, and everything off one more. The confirmation, which the
+ * script lacks, costs about seven. */
 static void compare_with_script(summary ours) {
   /* It builds every file twice, and one file for each test after the files' bisection. */
   double script_compiles = 2 * LUA_FILES + ours.mean_figure - 2 - halvings(LUA_FILES, 1);
   printf("# the script: %.1f tests, %.1f compiles\n", ours.mean_figure, script_compiles);
-  CU_ASSERT(ours.mean.tests < ours.mean_figure + 1);
+  CU_ASSERT(ours.mean.tests < ours.mean_figure + 4.5);
   CU_ASSERT(ours.mean.compiles < script_compiles);
 }
 
-static void takes_fewer_compiles_than_the_script_and_under_one_test_more(void) {
+static void takes_fewer_compiles_than_the_script_and_about_four_tests_more(void) {
   compare_with_script(SIMULATE(lua_any_file, 25));
   compare_with_script(SIMULATE(lua_any_step, 25));
 }
@@ -77,6 +77,6 @@ static double seven_drivers(world *self) {
 
 static void seven_drivers_take_seven_rounds(void) { SIMULATE(seven_drivers, 15); }
 
-UNIT_MAIN(UNIT_CASE(takes_fewer_compiles_than_the_script_and_under_one_test_more),
+UNIT_MAIN(UNIT_CASE(takes_fewer_compiles_than_the_script_and_about_four_tests_more),
           UNIT_CASE(no_file_is_compiled_more_than_twice_but_the_culprits),
           UNIT_CASE(seven_drivers_take_seven_rounds))

@@ -1,4 +1,5 @@
 /* Tests that do not always tell the truth. */
+#include <math.h>
 #include <stdio.h>
 
 #include "simulation/world.h"
@@ -87,15 +88,44 @@ static double fails_by_chance_without_the_flag(world *self) {
   return search_unwarned(self);
 }
 
-/* No number of confirmations rules chance out, so this bounds how often it wins. */
+/* No number of confirmations rules chance out, so this bounds how often it wins. The bound leaves
+ * room for the luck of the seeds, which counts for less the more there are. */
+static void seldom_wrong(summary result, double share) {
+  double wrong = result.mean_figure * result.runs;
+  printf("# wrong: %.0f, or %.3f%%\n", wrong, 100 * result.mean_figure);
+  CU_ASSERT(wrong <= share * result.runs + 2 * sqrt(share * result.runs));
+}
+
 static void a_contradiction_asks_for_the_flag(void) {
-  double misled = SIMULATE(misses_without_the_flag, 2000).mean_figure;
-  double framed = SIMULATE(fails_by_chance_without_the_flag, 500).mean_figure;
-  printf("# wrong: %.2f%% and %.2f%%\n", 100 * misled, 100 * framed);
-  CU_ASSERT(misled <= 0.01);
-  CU_ASSERT(framed <= 0.01);
+  seldom_wrong(SIMULATE(misses_without_the_flag, 4000), 0.0005);
+  seldom_wrong(SIMULATE(fails_by_chance_without_the_flag, 1000), 0.0005);
+}
+
+/* Returns 1 for a culprit. */
+static double search_noise(world *self, double spurious) {
+  world_add_small_project(self);
+  self->census_fails = true;
+  self->spurious = spurious;
+  world_run(self);
+  return world_ended(self, FOUND);
+}
+
+static double noise_alone(world *self) { return search_noise(self, 0.1); }
+
+static double loud_noise_alone(world *self) { return search_noise(self, 0.3); }
+
+static double noise_alone_with_the_flag(world *self) {
+  self->options.flaky = true;
+  return search_noise(self, 0.1);
+}
+
+static void noise_without_a_bug_names_no_culprit(void) {
+  seldom_wrong(SIMULATE(noise_alone, 1000), 0.0005);
+  seldom_wrong(SIMULATE(loud_noise_alone, 500), 0.02);
+  seldom_wrong(SIMULATE(noise_alone_with_the_flag, 20), 0.01);
 }
 
 UNIT_MAIN(UNIT_CASE(a_flaky_bug_is_found_with_the_stated_confidence),
           UNIT_CASE(the_confidence_holds_when_more_goes_wrong), UNIT_CASE(the_rate_is_learned),
-          UNIT_CASE(a_contradiction_asks_for_the_flag))
+          UNIT_CASE(a_contradiction_asks_for_the_flag),
+          UNIT_CASE(noise_without_a_bug_names_no_culprit))

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "simulation/world.h"
+#include "support/message.h"
 #include "unit/unit.h"
 
 /* How such a file shows: as a C99 inline function does, as deep tail recursion does, with only its
@@ -59,46 +60,92 @@ static void a_file_before_or_after_the_bad_one_is_set_aside(void) {
   SIMULATE(in_another_file, 300);
 }
 
-/* Returns whether the bug was found. */
-static double same_file(world *self, fault manner, bool must_find) {
+static double same_file(world *self, fault manner) {
   size_t index = add_project(self).file;
   uint32_t length = target_file(&self->project, index)->length;
   site needed = target_site_in(&self->project, index, 1, length - 1);
   site at = target_site_in(&self->project, index, needed.step + 1, length);
   add_bug_and_need(self, at, manner, needed);
   world_run(self);
-  EXPECT(self, world_found(self, at) || (!must_find && world_ended(self, NOT_OPTIMIZER)));
-  return world_found(self, at);
+  EXPECT(self, world_found(self, at));
+  return 0;
 }
 
 static double below_the_bug(world *self) {
   return same_file(
-      self, (fault[]){LINK_ERROR, OTHER_STATUS, OTHER_OUTPUT}[target_draw(&self->project, 0, 2)],
-      true);
+      self, (fault[]){LINK_ERROR, OTHER_STATUS, OTHER_OUTPUT}[target_draw(&self->project, 0, 2)]);
 }
 
-static double below_the_bug_and_alike(world *self) { return same_file(self, ALIKE, false); }
+static double below_the_bug_and_alike(world *self) { return same_file(self, ALIKE); }
 
 static void a_bug_above_the_floor_of_its_own_file_is_found(void) {
   SIMULATE(below_the_bug, 150);
-  /* Only a lucky probe can meet the good stretch between two failures that look the same. */
-  double found = SIMULATE(below_the_bug_and_alike, 100).mean_figure;
-  printf("# found: %.2f\n", found);
-  CU_ASSERT(found >= 0.85);
+  SIMULATE(below_the_bug_and_alike, 100);
 }
 
-static double above_the_bug(world *self) {
+static site add_bug_below_need(world *self, fault manner) {
   size_t index = add_project(self).file;
   uint32_t length = target_file(&self->project, index)->length;
   site at = target_site_in(&self->project, index, 1, length - 1);
-  add_bug_and_need(self, at, LINK_ERROR,
-                   target_site_in(&self->project, index, at.step + 1, length));
+  add_bug_and_need(self, at, manner, target_site_in(&self->project, index, at.step + 1, length));
+  return at;
+}
+
+static double above_the_bug(world *self) {
+  site at = add_bug_below_need(self, LINK_ERROR);
   world_run(self);
-  EXPECT(self, world_found(self, at) || (world_brackets(self, at) && world_left_out(self, index)));
+  EXPECT(self,
+         world_found(self, at) || (world_brackets(self, at) && world_left_out(self, at.file)));
   return 0;
 }
 
-static void a_bug_below_the_floor_gives_a_range(void) { SIMULATE(above_the_bug, 50); }
+/* No limit passes here. */
+static double above_the_bug_and_alike(world *self) {
+  site at = add_bug_below_need(self, ALIKE);
+  world_run(self);
+  g_autofree char *pass = bytes_to_text(target_pass(at.step));
+  EXPECT(self, world_brackets(self, at) && world_says(self, pass) && world_says(self, "--keep"));
+  return 0;
+}
+
+static void a_bug_below_the_floor_gives_a_range(void) {
+  SIMULATE(above_the_bug, 50);
+  SIMULATE(above_the_bug_and_alike, 50);
+}
+
+static double too_large_to_clear(world *self) {
+  target_add_files(&self->project, 300, 3000);
+  world_add_bug(self, (site){0});
+  world_run(self);
+  EXPECT(self, world_ended(self, INCONCLUSIVE) && world_says(self, "too many steps"));
+  return 0;
+}
+
+static double as_large_as_lua(world *self) {
+  target_add_files(&self->project, 34, 114545);
+  world_add_bug(self, (site){0});
+  world_run(self);
+  EXPECT(self, world_ended(self, NOT_OPTIMIZER) && self->spent.tests <= 48);
+  return self->slowest_ms;
+}
+
+static void the_optimizer_is_cleared_only_where_every_pair_of_steps_was_parted(void) {
+  SIMULATE(too_large_to_clear, 1);
+  printf("# slowest call: %.0f ms\n", SIMULATE(as_large_as_lua, 1).mean_figure);
+}
+
+static double innocent_files(world *self) {
+  site at = add_project(self);
+  site needed = site_elsewhere(self, at);
+  add_bug_and_need(self, at, any_manner(self), needed);
+  self->output_varies = target_chance(&self->project, 0.5);
+  world_run(self);
+  EXPECT(self, world_found(self, at));
+  EXPECT(self, self->conclusion->n_left_out == (size_t)world_left_out(self, needed.file));
+  return 0;
+}
+
+static void only_a_file_that_needs_optimizing_is_left_out(void) { SIMULATE(innocent_files, 300); }
 
 static double in_several_files(world *self) {
   site at = add_project(self);
@@ -149,5 +196,7 @@ static void floors_work_with_all_minimize_and_flaky(void) { SIMULATE(with_other_
 UNIT_MAIN(UNIT_CASE(a_file_before_or_after_the_bad_one_is_set_aside),
           UNIT_CASE(a_bug_above_the_floor_of_its_own_file_is_found),
           UNIT_CASE(a_bug_below_the_floor_gives_a_range),
+          UNIT_CASE(the_optimizer_is_cleared_only_where_every_pair_of_steps_was_parted),
+          UNIT_CASE(only_a_file_that_needs_optimizing_is_left_out),
           UNIT_CASE(several_such_files_are_all_set_aside),
           UNIT_CASE(floors_work_with_all_minimize_and_flaky))

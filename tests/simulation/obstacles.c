@@ -100,6 +100,78 @@ static double skipped_stretch(world *self) {
 
 static void skips_that_hide_the_boundary_give_its_range(void) { SIMULATE(skipped_stretch, 150); }
 
+/* As clang 22 crashes from instruction selection until stack coloring. */
+static double band_that_cannot_build(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  size_t index = target_site_by_file(project).file;
+  uint32_t length = target_file(project, index)->length;
+  site from = target_site_in(project, index, 1, length - 1);
+  site until = target_site_in(project, index, from.step + 1, length);
+  target_add_fault(project, (fault){.effect = EFFECT_LINK_ERROR, .needs = {from}, .unless = until});
+  site choices[] = {from, until, target_site_in(project, index, from.step, until.step)};
+  site at = world_add_bug(self, choices[target_draw(project, 0, 2)]);
+  self->options.all = target_chance(project, 0.2);
+  self->options.minimize = target_chance(project, 0.2);
+  self->options.no_descent = target_chance(project, 0.5);
+  if (at.step != from.step)
+    return must_find(self, at);
+  /* Only its transformations tell a bug in the first step from one in the last that needs it. */
+  if (target_chance(project, 0.5)) {
+    project->opened = at;
+    project->inner = (interior){.lengths = {20}, .guilty = 7, .sparseness = 1};
+    return must_find(self, at);
+  }
+  world_run(self);
+  g_autofree char *pass = bytes_to_text(target_pass(until.step));
+  EXPECT(self, world_brackets(self, from) && world_brackets(self, until) && world_says(self, pass));
+  return 0;
+}
+
+static void the_steps_of_a_band_are_told_apart(void) { SIMULATE(band_that_cannot_build, 150); }
+
+/* The bug makes a loop endless, until a later step turns that into a wrong value. */
+static double endless_when_partly_optimized(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  size_t index = target_site_by_file(project).file;
+  uint32_t length = target_file(project, index)->length;
+  site at = target_site_in(project, index, 1, length - 1);
+  site until = target_site_in(project, index, at.step + 1, length);
+  target_add_fault(project, (fault){.effect = EFFECT_TIMEOUT, .needs = {at}, .unless = until});
+  world_add_bug(self, at);
+  self->pass_time = 0.05;
+  self->options.minimize = target_chance(project, 0.2);
+  world_run(self);
+  if (EXPECT(self, world_found(self, at)))
+    EXPECT(self, self->conclusion->culprits[0]->fails_differently);
+  return self->timeouts;
+}
+
+static void a_hang_below_the_failure_is_blamed_and_flagged(void) {
+  printf("# timeouts: %.1f\n", SIMULATE(endless_when_partly_optimized, 150).mean_figure);
+}
+
+/* It times out until some step has run, or only just passes and then times out for a stretch. */
+static double merely_slow(world *self) {
+  target *project = &self->project;
+  world_add_small_project(self);
+  fault slow = {.effect = EFFECT_TIMEOUT, .unless = target_site_by_step(project)};
+  self->pass_time = 0.05;
+  if (target_chance(project, 0.5)) {
+    slow.needs[0] = target_site_by_step(project);
+    order(project, &slow.needs[0], &slow.unless);
+    self->pass_time = 0.7;
+  }
+  target_add_fault(project, slow);
+  site at = world_add_bug(self, target_site_by_step(project));
+  return find_or_bracket(self, at);
+}
+
+static void slow_unoptimized_code_is_not_blamed(void) {
+  CU_ASSERT(SIMULATE(merely_slow, 150).mean_figure > 0.8);
+}
+
 static double comes_and_goes(world *self) {
   target *project = &self->project;
   world_add_small_project(self);
@@ -240,6 +312,9 @@ UNIT_MAIN(UNIT_CASE(the_first_and_last_steps_of_tiny_pipelines_are_found),
           UNIT_CASE(lost_leases_undo_and_chosen_limits_do_no_harm),
           UNIT_CASE(scattered_skips_are_routed_around),
           UNIT_CASE(skips_that_hide_the_boundary_give_its_range),
+          UNIT_CASE(the_steps_of_a_band_are_told_apart),
+          UNIT_CASE(a_hang_below_the_failure_is_blamed_and_flagged),
+          UNIT_CASE(slow_unoptimized_code_is_not_blamed),
           UNIT_CASE(a_failure_that_comes_and_goes_gives_a_true_boundary),
           UNIT_CASE(another_failure_on_the_way_is_not_blamed),
           UNIT_CASE(a_miscompiled_generator_is_blamed),

@@ -12,12 +12,18 @@
 #define BAD PB_(VERDICT__VERDICT_BAD)
 #define SKIP PB_(VERDICT__VERDICT_SKIP)
 
-enum { MAX_TRIALS = 1500, MAX_DRIVERS = 16 };
+enum { MAX_TRIALS = 1500, MAX_DRIVERS = 16, TIMEOUT_MS = 30000, LOCK_OUTPUT = 99 };
 
 typedef struct lease {
   PB(Trial) *trial;
   unsigned due;
 } lease;
+
+typedef struct work_tree {
+  unsigned tests;
+  /* It holds a stamp or a lock. */
+  bool marked;
+} work_tree;
 
 typedef struct session {
   world *setup;
@@ -26,6 +32,7 @@ typedef struct session {
   /* Of search_trial. */
   GArray *finished;
   lease leases[MAX_DRIVERS];
+  work_tree trees[MAX_DRIVERS];
   unsigned started;
   unsigned tick;
 } session;
@@ -115,20 +122,49 @@ static bool cannot_be_judged(const session *self, const PB(Trial) *trial) {
           !bytes_equal(fingerprint, finished_at(self, 0)->build->fingerprint));
 }
 
-static void test(session *self, PB(Trial) *trial, const fault *shown) {
+static PB(Failure) *run_program(const session *self, const fault *shown) {
   const world *setup = self->setup;
-  self->setup->spent.tests++;
-  trial->tested = true;
-  trial->notes = setup->notes ? message_copy(setup->notes) : NULL;
-  if ((shown && shown->effect == EFFECT_SKIP) || cannot_be_judged(self, trial)) {
-    trial->verdict = SKIP;
-    return;
-  }
+  bool forced = setup->census_fails && !self->finished->len;
   if (shown && (shown->effect != EFFECT_BUG || !target_chance(self->project, setup->missed)))
-    trial->failure = new_failure(shown->status, shown->output);
-  else if (target_chance(self->project, setup->spurious))
+    return new_failure(shown->status, shown->output);
+  return target_chance(self->project, setup->spurious) || forced ? new_failure(0, 0) : NULL;
+}
+
+static PB(Failure) *run_remembering(const session *self, work_tree *tree, const fault *shown) {
+  memory kind = self->setup->remembers;
+  bool due = ++tree->tests > self->setup->after;
+  if (kind == MEMORY_COLD_CACHE && !due)
+    return new_failure(0, 0);
+  if (tree->marked)
+    return kind == MEMORY_STAMP ? NULL : new_failure(0, kind == MEMORY_LOCK ? LOCK_OUTPUT : 0);
+  PB(Failure) *failure = run_program(self, shown);
+  tree->marked = due && kind >= MEMORY_STAMP && (kind == MEMORY_STAMP) == !failure;
+  return failure;
+}
+
+static void test(session *self, PB(Trial) *trial, const fault *shown) {
+  world *setup = self->setup;
+  setup->spent.tests++;
+  trial->tested = true;
+  trial->test_duration_ms = (uint64_t)(TIMEOUT_MS * setup->pass_time);
+  trial->notes = setup->notes ? message_copy(setup->notes) : NULL;
+  trial->verdict = SKIP;
+  if ((shown && shown->effect == EFFECT_SKIP) || cannot_be_judged(self, trial))
+    return;
+  if (shown && shown->effect == EFFECT_TIMEOUT) {
+    setup->timeouts++;
+    trial->test_duration_ms = TIMEOUT_MS;
     trial->failure = new_failure(0, 0);
-  trial->verdict = trial->failure ? BAD : GOOD;
+    trial->failure->timed_out = true;
+  } else {
+    trial->failure = run_remembering(self, &self->trees[strtoul(trial->driver, NULL, 10)], shown);
+    trial->verdict = trial->failure ? BAD : GOOD;
+  }
+  if (trial->failure && setup->output_varies) {
+    g_free(trial->failure->output_digest.data);
+    trial->failure->output_digest = bytes_printf("trial %u", trial->number);
+  }
+  setup->ended_on_a_failure = trial->failure;
 }
 
 static void judge(session *self, PB(Trial) *trial) {
@@ -180,6 +216,7 @@ static void take_census(session *self) {
   PB(Trial) *trial =
       new_trial(PB_(TRIAL__KIND__KIND_CENSUS), message_new(&bisect__v1__plan__descriptor), NULL);
   trial->number = ++self->started;
+  trial->driver = g_strdup("0");
   finish(self, trial);
   GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
   for (size_t i = 0; i < self->project->files->len; i++) {
@@ -229,6 +266,7 @@ static void lease_to_idle(session *self) {
     if (!trial)
       return;
     trial->number = ++self->started;
+    trial->driver = g_strdup_printf("%u", i);
     EXPECT(setup, self->started < MAX_TRIALS);
     self->leases[i] = (lease){trial, self->tick + 1 + target_draw(self->project, 0, setup->jitter)};
   }
@@ -292,6 +330,7 @@ void world_run(world *self) {
     advance(&state);
   if (!self->conclusion)
     self->conclusion = message_new(&bisect__v1__conclusion__descriptor);
+  self->trials = state.started;
   self->spent.compiles = self->project.compiles;
   if (self->traced)
     printf("# %s: %.*s\n",

@@ -1,5 +1,6 @@
 /* Several bugs, and bugs that need several steps. */
 #include "simulation/world.h"
+#include "support/message.h"
 #include "unit/unit.h"
 
 /* Fills `sites` with distinct steps in their global order, often several in one file. */
@@ -59,6 +60,29 @@ static double independent_bugs(world *self) {
 
 static void all_finds_every_bug(void) { SIMULATE(independent_bugs, 100); }
 
+/* Every few steps of two functions would each break the program in the same way. */
+static double steps_that_take_over(world *self) {
+  target *project = &self->project;
+  target_add_files(project, 1, 200);
+  target_add_file(project, PB_(STAGE__STAGE_COMPILE), 300);
+  target_add_file(project, PB_(STAGE__STAGE_COMPILE), 300);
+  for (size_t i = 0; i < 40; i++)
+    world_add_bug(self, target_site_in(project, 1 + i % 2, 1, 120));
+  site other = world_add_bug(self, target_site_in(project, 2, 121, 300));
+  self->options.all = true;
+  world_run(self);
+  const PB(Conclusion) *end = self->conclusion;
+  if (EXPECT(self, end->n_culprits == 4))
+    EXPECT(self, world_names(self, end->culprits[3], other));
+  EXPECT(self, end->cured_together == DOES_NOT_CURE && self->trials <= 100);
+  EXPECT(self, world_says(self, "fn0 in 000001.o, fn0 in 000002.o"));
+  return 0;
+}
+
+static void all_sets_aside_a_function_in_which_step_after_step_fails(void) {
+  SIMULATE(steps_that_take_over, 10);
+}
+
 static double two_bugs_without_all(world *self) {
   add_project(self);
   site sites[2];
@@ -107,6 +131,43 @@ static void minimize_gives_the_whole_chain_in_order(void) {
   SIMULATE(flaky_chain, 15);
 }
 
+/* The bug needs two steps, and the first fails by itself unless a third has run. */
+static double earlier_link_fails_alone(world *self) {
+  add_project(self);
+  site sites[3];
+  draw_sites(self, sites, 3, 0.5);
+  target_add_fault(&self->project, (fault){.needs = {sites[1], sites[2]}});
+  target_add_fault(&self->project, (fault){.needs = {sites[1]}, .unless = sites[0]});
+  self->options.minimize = true;
+  world_run(self);
+  g_autofree char *pass = bytes_to_text(target_pass(sites[1].step));
+  g_autofree char *words = g_strconcat("just these steps: ", pass, " on", NULL);
+  EXPECT(self, world_found(self, sites[2]) && world_says(self, words));
+  return 0;
+}
+
+/* The culprit cannot be judged without the other link. */
+static double link_that_the_build_needs(world *self) {
+  add_project(self);
+  site sites[2];
+  draw_sites(self, sites, 2, 0.5);
+  target_add_fault(&self->project, (fault){.needs = {sites[0], sites[1]}});
+  target_add_fault(&self->project,
+                   (fault){.effect = EFFECT_LINK_ERROR, .needs = {sites[1]}, .unless = sites[0]});
+  self->options.minimize = true;
+  world_run(self);
+  if (EXPECT(self, world_found(self, sites[1]))) {
+    const PB(Culprit) *culprit = self->conclusion->culprits[0];
+    EXPECT(self, all_named(self, culprit->chain, culprit->n_chain, sites, 2));
+  }
+  return 0;
+}
+
+static void minimize_keeps_what_it_learnt(void) {
+  SIMULATE(earlier_link_fails_alone, 50);
+  SIMULATE(link_that_the_build_needs, 50);
+}
+
 static double chain_of_2(world *self) {
   target_add_files(&self->project, 34, 100000);
   return minimize(self, 2, 0);
@@ -118,4 +179,5 @@ static void a_chain_of_2_takes_under_50_tests(void) {
 
 UNIT_MAIN(UNIT_CASE(all_finds_every_bug), UNIT_CASE(one_of_two_bugs_is_said_not_to_cure),
           UNIT_CASE(minimize_gives_the_whole_chain_in_order),
-          UNIT_CASE(a_chain_of_2_takes_under_50_tests))
+          UNIT_CASE(all_sets_aside_a_function_in_which_step_after_step_fails),
+          UNIT_CASE(minimize_keeps_what_it_learnt), UNIT_CASE(a_chain_of_2_takes_under_50_tests))

@@ -46,6 +46,14 @@ static bool is_needed(const target *project, const PB(Culprit) *culprit) {
   return false;
 }
 
+static bool is_excused(const world *self, const PB(Culprit) *link) {
+  const PB(StepId) *id = link->step->id;
+  g_autofree char *words =
+      g_strdup_printf("keeps %.*s on %.*s in %.*s only because", BYTES_ARG(id->pass),
+                      BYTES_ARG(id->symbol), BYTES_ARG(link->pipeline->key));
+  return world_says(self, words);
+}
+
 /* Returns whether a culprit was found. */
 static double truthful_test(world *self) {
   add_tangle(self);
@@ -54,7 +62,8 @@ static double truthful_test(world *self) {
     const PB(Culprit) *culprit = self->conclusion->culprits[i];
     EXPECT(self, is_needed(&self->project, culprit));
     for (size_t j = 0; j < culprit->n_chain; j++)
-      EXPECT(self, is_needed(&self->project, culprit->chain[j]));
+      EXPECT(self,
+             is_needed(&self->project, culprit->chain[j]) || is_excused(self, culprit->chain[j]));
   }
   return world_ended(self, FOUND);
 }

@@ -23,6 +23,8 @@ typedef enum effect {
   /* The test exits with 125. */
   EFFECT_SKIP,
   EFFECT_LINK_ERROR,
+  /* The test times out. */
+  EFFECT_TIMEOUT,
   /* These end the compile at `dies_at`. */
   EFFECT_CRASH,
   EFFECT_HANG,

@@ -15,6 +15,19 @@ typedef struct costs {
   double rounds;
 } costs;
 
+/* What the test does once its work tree has seen `after` real tests and, for a stamp or a lock, the
+ * verdict that leaves one. */
+typedef enum memory {
+  MEMORY_NONE,
+  /* It fails until then, and tells the truth from then on. */
+  MEMORY_COLD_CACHE,
+  /* It passes for ever after a pass. */
+  MEMORY_STAMP,
+  /* It fails for ever after a failure, in a way of its own or as the bug does. */
+  MEMORY_LOCK,
+  MEMORY_SILENT_LOCK,
+} memory;
+
 typedef struct world {
   target project;
   PB(Options) options;
@@ -25,6 +38,14 @@ typedef struct world {
   /* How often the test misses the bug, and fails without it. */
   double missed;
   double spurious;
+  /* The census fails whatever chance says, as it does for a person who tries until it does. */
+  bool census_fails;
+  memory remembers;
+  unsigned after;
+  /* Each failure's output is new, as it is with an address in it. */
+  bool output_varies;
+  /* How long a test that passes takes, as a share of the timeout. */
+  double pass_time;
   /* How often a trial cannot be judged: by chance, and for good because of what it built. */
   double hiccups;
   double broken;
@@ -38,6 +59,10 @@ typedef struct world {
   /* Set by world_run. */
   PB(Conclusion) *conclusion;
   costs spent;
+  unsigned trials;
+  unsigned timeouts;
+  /* Whether the last real test that was judged failed. */
+  bool ended_on_a_failure;
   /* Of the trials that limited transformations, and the limits that were really tested. */
   struct {
     unsigned trials;

@@ -1,0 +1,78 @@
+/* Tests that remember their earlier runs, and so stop following the plan. */
+#include "simulation/world.h"
+#include "support/message.h"
+#include "unit/unit.h"
+
+static void run_under_any_options(world *self) {
+  target *project = &self->project;
+  self->options.all = target_chance(project, 0.2);
+  self->options.minimize = target_chance(project, 0.2);
+  self->options.flaky = target_chance(project, 0.15);
+  AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
+  MESSAGE_APPEND(notes, leftovers, bytes_printf("test.ok"));
+  self->notes = notes;
+  world_run(self);
+  self->notes = NULL;
+}
+
+static bool names_the_file(const world *self) {
+  return world_says(self, "may remember its earlier runs, most likely in test.ok");
+}
+
+static double fails_on_its_first_run(world *self) {
+  world_add_small_project(self);
+  self->remembers = MEMORY_COLD_CACHE;
+  self->after = 1;
+  run_under_any_options(self);
+  EXPECT(self, !self->conclusion->n_culprits && names_the_file(self));
+  EXPECT(self, self->drivers > 1 || world_ended(self, ERROR));
+  return 0;
+}
+
+static void a_failure_that_never_comes_back_names_no_culprit(void) {
+  SIMULATE(fails_on_its_first_run, 300);
+}
+
+/* Returns whether the bug was found. */
+static double search_remembering(world *self, memory kind) {
+  site at = world_add_small_project_with_bug(self);
+  self->remembers = kind;
+  self->after = target_chance(&self->project, 0.5) ? 0 : target_draw(&self->project, 1, 20);
+  run_under_any_options(self);
+  if (self->conclusion->n_culprits)
+    EXPECT(self, world_found(self, at));
+  else
+    EXPECT(self, names_the_file(self));
+  return world_found(self, at);
+}
+
+static double passes_for_ever(world *self) { return search_remembering(self, MEMORY_STAMP); }
+static double fails_for_ever(world *self) { return search_remembering(self, MEMORY_LOCK); }
+static double fails_for_ever_alike(world *self) {
+  return search_remembering(self, MEMORY_SILENT_LOCK);
+}
+
+static void a_verdict_that_sticks_names_the_culprit_or_the_file(void) {
+  SIMULATE(passes_for_ever, 200);
+  SIMULATE(fails_for_ever, 100);
+  SIMULATE(fails_for_ever_alike, 100);
+}
+
+static double truthful(world *self) {
+  world_add_small_project(self);
+  target *project = &self->project;
+  size_t last = project->files->len - 1;
+  site at = target_chance(project, 0.3) ? (site){last, target_file(project, last)->length}
+                                        : target_site_by_file(project);
+  world_add_bug(self, at);
+  self->drivers = 1;
+  run_under_any_options(self);
+  EXPECT(self, world_found(self, at) && self->ended_on_a_failure);
+  return 0;
+}
+
+static void the_failure_comes_back_after_the_last_pass(void) { SIMULATE(truthful, 150); }
+
+UNIT_MAIN(UNIT_CASE(a_failure_that_never_comes_back_names_no_culprit),
+          UNIT_CASE(a_verdict_that_sticks_names_the_culprit_or_the_file),
+          UNIT_CASE(the_failure_comes_back_after_the_last_pass))
