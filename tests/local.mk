@@ -5,7 +5,7 @@ TEST_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
 
 EXTRA_DIST += tests/compatibility tests/fuzz tests/miscompiles tests/release
-EXTRA_DIST += $(addprefix tests/benchmarks/,audit daemon-load.sh gcc-sweep join-cost.sh lua-search \
+EXTRA_DIST += $(addprefix tests/benchmarks/,audit cjson daemon-load.sh gcc-sweep join-cost.sh lua-search \
 	lua.sh many-files overhead script-method timing.sh)
 
 if HAVE_CUNIT

@@ -204,6 +204,7 @@ static bool give_orders(const trial *self, bool testing, GError **error) {
   current.census = trial_is_census(self);
   current.audit = self->session->options->audit != NULL;
   current.testing = testing;
+  current.link_failure_may_be_bug = self->session->options->build_is_test;
   current.saved_limit_bytes = saved_mb << 20;
   current.began_ns = home->state->census_began_ns;
   AUTO_MESSAGE PB(GetJobsResponse) *base = NULL;

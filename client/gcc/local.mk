@@ -20,8 +20,10 @@ libgcc_adapter_la_SOURCES = \
 	client/gcc/pass_kind.cc client/gcc/pass_kind.h \
 	client/gcc/pipeline.cc client/gcc/pipeline.h \
 	client/gcc/plugin.cc \
-	client/gcc/skipping.cc client/gcc/skipping.h
-libgcc_adapter_la_CPPFLAGS = $(gcc_cppflags)
+	client/gcc/skipping.cc client/gcc/skipping.h \
+	client/gcc/warnings.cc client/gcc/warnings.h
+libgcc_adapter_la_LIBADD = libknown_warnings.la
+libgcc_adapter_la_CPPFLAGS = $(gcc_cppflags) -iquote $(srcdir)/client
 libgcc_adapter_la_CXXFLAGS = $(gcc_cxxflags)
 
 pkglib_LTLIBRARIES += gcc-12.la

@@ -10,6 +10,7 @@
 
 #include "common/environment.h"
 #include "inputs.h"
+#include "warnings.h"
 
 // GCC loads no plugin without this.
 int plugin_is_GPL_compatible;
@@ -86,6 +87,7 @@ void on_gate(void *status, void *) {
   bool &run = *static_cast<bool *>(status);
   if (gate)
     run = gate->should_run(current_pass, run);
+  filter_warnings();
 }
 
 void on_passes_end(void *, void *) {

@@ -8,6 +8,8 @@
 #include <ipa-modref-tree.h>
 #include <ipa-modref.h>
 
+#include "shared/known_warnings.h"
+
 namespace bisect {
 namespace {
 
@@ -76,8 +78,7 @@ void forbid_inlining() {
 }
 
 void make_up_for(const PassKind &skipped) {
-  // Half-optimized code draws warnings that the real build does not, and -Werror would stop there.
-  inhibit_warnings = true;
+  known_warnings_step_skipped();
   // Nearly every GIMPLE pass leaves dominators behind, and tree-tailc uses them without asking.
   if (cfun && (cfun->curr_properties & PROP_ssa) && !dom_info_available_p(CDI_DOMINATORS))
     calculate_dominance_info(CDI_DOMINATORS);

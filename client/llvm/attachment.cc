@@ -10,6 +10,7 @@
 #include <llvm/IR/ValueHandle.h>
 
 #include "process.h"
+#include "warnings.h"
 
 namespace bisect {
 namespace {
@@ -24,14 +25,14 @@ struct Holder {
 // LLVM tells a plugin nothing when a module is finished, and clang frees neither the module nor its
 // context. But clang does take its diagnostic handler off the context just then, before it gives
 // the output its name, and other hosts free the handler with the context. So the attachment is
-// owned by a handler that stands in for the host's.
+// owned by a handler that stands in for the host's. That also keeps back the plan's own warnings.
 class OwningHandler final : public llvm::DiagnosticHandler {
 public:
   OwningHandler(std::unique_ptr<llvm::DiagnosticHandler> hosts, std::shared_ptr<Holder> owned)
       : DiagnosticHandler(*hosts), hosts_(std::move(hosts)), owned_(std::move(owned)) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
-    return hosts_->handleDiagnostics(info);
+    return !should_report(info) || hosts_->handleDiagnostics(info);
   }
   bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override {
     return hosts_->isAnalysisRemarkEnabled(pass);
@@ -77,14 +78,15 @@ std::shared_ptr<Holder> holder_of(llvm::LLVMContext &context) {
     return existing;
   auto holder = std::make_shared<Holder>();
   slot = holder;
-  if (process_host() != Host::Other) {
+  const bool handler_owns = process_host() == Host::Other;
+  if (!handler_owns)
     new ContextWatch(context, holder);
-  } else {
-    // The host's choice of RespectFilters cannot be read. One that turns it off filters for itself.
-    context.setDiagnosticHandler(
-        std::make_unique<OwningHandler>(context.getDiagnosticHandler(), holder),
-        /*RespectFilters=*/true);
-  }
+  // In llc and rustc no warning of LLVM's is ever fatal. The host's choice of RespectFilters cannot
+  // be read, but one that turns it off filters for itself.
+  if (handler_owns || process_host() == Host::Lld)
+    context.setDiagnosticHandler(std::make_unique<OwningHandler>(context.getDiagnosticHandler(),
+                                                                 handler_owns ? holder : nullptr),
+                                 /*RespectFilters=*/true);
   return holder;
 }
 

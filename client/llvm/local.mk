@@ -26,7 +26,8 @@ llvm_sources = \
 	client/llvm/pass_kind.cc client/llvm/pass_kind.h \
 	client/llvm/pipeline.cc client/llvm/pipeline.h \
 	client/llvm/plugin.cc \
-	client/llvm/process.cc client/llvm/process.h
+	client/llvm/process.cc client/llvm/process.h \
+	client/llvm/warnings.cc client/llvm/warnings.h
 EXTRA_DIST += $(llvm_sources) client/llvm/exports.map
 
 # Reading LLVM's headers is most of the compile, so each adapter is one translation unit.
@@ -36,7 +37,7 @@ llvm-adapter.cc: $(srcdir)/client/llvm/local.mk
 CLEANFILES += llvm-adapter.cc
 
 # LLVM's symbols come from the process that loads the adapter, which may be built without RTTI.
-llvm_cppflags = -DNDEBUG -I$(srcdir)/lib -Iproto $(PROTOBUF_C_CFLAGS)
+llvm_cppflags = -DNDEBUG -I$(srcdir)/lib -iquote $(srcdir)/client -Iproto $(PROTOBUF_C_CFLAGS)
 llvm_cxxflags = -std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden $(inlining) \
 	$(WARNINGS)
 llvm_ldflags = $(AM_LDFLAGS) -module -avoid-version \
@@ -48,7 +49,7 @@ nodist_llvm_14_la_SOURCES = llvm-adapter.cc
 llvm_14_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_14_INCLUDE)
 llvm_14_la_CXXFLAGS = $(llvm_cxxflags)
 llvm_14_la_LDFLAGS = $(llvm_ldflags)
-llvm_14_la_LIBADD = libbisect_core.la
+llvm_14_la_LIBADD = libbisect_core.la libknown_warnings.la
 endif
 
 if HAVE_LLVM_16
@@ -57,7 +58,7 @@ nodist_llvm_16_la_SOURCES = llvm-adapter.cc
 llvm_16_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_16_INCLUDE)
 llvm_16_la_CXXFLAGS = $(llvm_cxxflags)
 llvm_16_la_LDFLAGS = $(llvm_ldflags)
-llvm_16_la_LIBADD = libbisect_core.la
+llvm_16_la_LIBADD = libbisect_core.la libknown_warnings.la
 endif
 
 if HAVE_LLVM_19
@@ -66,7 +67,7 @@ nodist_llvm_19_la_SOURCES = llvm-adapter.cc
 llvm_19_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_19_INCLUDE)
 llvm_19_la_CXXFLAGS = $(llvm_cxxflags)
 llvm_19_la_LDFLAGS = $(llvm_ldflags)
-llvm_19_la_LIBADD = libbisect_core.la
+llvm_19_la_LIBADD = libbisect_core.la libknown_warnings.la
 endif
 
 if HAVE_LLVM_22
@@ -75,5 +76,5 @@ nodist_llvm_22_la_SOURCES = llvm-adapter.cc
 llvm_22_la_CPPFLAGS = $(llvm_cppflags) -isystem $(LLVM_22_INCLUDE)
 llvm_22_la_CXXFLAGS = $(llvm_cxxflags)
 llvm_22_la_LDFLAGS = $(llvm_ldflags)
-llvm_22_la_LIBADD = libbisect_core.la
+llvm_22_la_LIBADD = libbisect_core.la libknown_warnings.la
 endif

@@ -11,6 +11,7 @@
 
 #include "audited.h"
 #include "process.h"
+#include "shared/known_warnings.h"
 
 namespace bisect {
 namespace {
@@ -147,6 +148,8 @@ Decision Pipeline::decide(const PassKind &pass, const Unit &unit,
   const bool allowed = process_check(tell(pass, unit, flags, stock_number));
   if (allowed)
     counters_->start_step();
+  else
+    known_warnings_step_skipped();
   if (process_verbose())
     print_step(allowed, steps_, pass.name(), describe());
   return {allowed || role == Role::SameAtO0, allowed ? steps_ : 0};

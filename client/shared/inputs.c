@@ -22,33 +22,57 @@ GPtrArray *inputs_parse_rule(const char *text) {
   }
 }
 
-static void add_input(Tree__Inputs *list, const char *path, const char *here) {
+typedef struct collection {
+  Tree__Inputs *list;
+  char *here;
+  GHashTable *seen;
+} collection;
+
+static void add_input(collection *self, const char *path) {
   /* Not canonical: ".." after a link leads elsewhere than it seems to. */
-  char *absolute = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(here, path, NULL);
-  MESSAGE_APPEND(list, paths, bytes_of(absolute));
+  char *absolute =
+      g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(self->here, path, NULL);
+  if (g_hash_table_add(self->seen, absolute))
+    MESSAGE_APPEND(self->list, paths, bytes_copy(bytes_of(absolute)));
 }
 
-Tree__Inputs *inputs_collect(const command *compile, const char *dependency_file) {
-  Tree__Inputs *list = message_new(&tree__inputs__descriptor);
-  g_autofree char *here = realpath(".", NULL);
-  add_input(list, compile->source, here);
+static void add_prerequisites(collection *self, const char *dependency_file) {
   g_autofree char *rule = NULL;
-  if (g_file_test(dependency_file, G_FILE_TEST_IS_REGULAR) &&
-      g_file_get_contents(dependency_file, &rule, NULL, NULL)) {
-    g_autoptr(GPtrArray) names = inputs_parse_rule(rule);
-    for (guint i = 0; i < names->len; i++)
-      add_input(list, names->pdata[i], here);
-  }
-  /* Precompiled headers, profiles and plugins. */
+  if (!g_file_test(dependency_file, G_FILE_TEST_IS_REGULAR) ||
+      !g_file_get_contents(dependency_file, &rule, NULL, NULL))
+    return;
+  g_autoptr(GPtrArray) names = inputs_parse_rule(rule);
+  for (guint i = 0; i < names->len; i++)
+    add_input(self, names->pdata[i]);
+}
+
+static bool is_plugin(const char *word, const char *path) {
+  return strstr(word, "plugin=") || strstr(path_name(path), ".so");
+}
+
+/* Such as profiles and plugins. A trace has all but the plugins, which the dynamic loader opens. */
+static void add_named_files(collection *self, const command *compile, bool traced) {
   for (guint i = 1; i < compile->arguments->len; i++) {
     const char *word = compile->arguments->pdata[i];
     const char *value = word[0] == '-' ? strchr(word, '=') : NULL;
     const char *path = value ? value + 1 : word;
     if (compile->roles[i] == ROLE_FLAG && path[0] != '-' && !g_str_has_prefix(word, "-D") &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR))
-      add_input(list, path, here);
+        (!traced || is_plugin(word, path)) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      add_input(self, path);
   }
-  return list;
+}
+
+Tree__Inputs *inputs_collect(const command *compile, const char *dependency_file,
+                             const GPtrArray *traced) {
+  g_autofree char *here = realpath(".", NULL);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  collection work = {message_new(&tree__inputs__descriptor), here, seen};
+  add_input(&work, compile->source);
+  for (guint i = 0; traced && i < traced->len; i++)
+    add_input(&work, traced->pdata[i]);
+  add_prerequisites(&work, dependency_file);
+  add_named_files(&work, compile, traced != NULL);
+  return work.list;
 }
 
 static char *list_path(const char *folder, const char *key) {
@@ -65,14 +89,13 @@ Tree__Inputs *inputs_load(const char *folder, const char *key) {
   return file_read_message(path, &tree__inputs__descriptor);
 }
 
-/* Returns false if the file is gone, or has the assembler read another. */
 static bool digest_content(const char *path, digest *sum) {
   g_autoptr(GBytes) content = file_map(path);
   size_t size = 0;
   const char *text = content ? g_bytes_get_data(content, &size) : NULL;
   digest_add_text(sum, path);
   digest_add(sum, text, size);
-  return content && !(size && memmem(text, size, ".incbin", strlen(".incbin")));
+  return content != NULL;
 }
 
 bool inputs_digest(const command *compile, const Tree__Inputs *list, digest *sum) {

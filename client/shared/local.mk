@@ -21,5 +21,8 @@ noinst_LTLIBRARIES += libtools.la
 libtools_la_SOURCES = client/shared/tools.c client/shared/tools.h
 libtools_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 
+noinst_LTLIBRARIES += libknown_warnings.la
+libknown_warnings_la_SOURCES = client/shared/known_warnings.c client/shared/known_warnings.h
+
 proto/shared/%.pb-c.c proto/shared/%.pb-c.h: client/shared/%.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && $(PROTOC_C) -I$(srcdir)/client --c_out=proto $<

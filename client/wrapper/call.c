@@ -107,8 +107,8 @@ void call_finish(const call *self, Tree__Record *record, int wait_status) {
 }
 
 bool call_note_inputs(const call *self, const command *compile, const char *dependency_file,
-                      Tree__Record *record) {
-  AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(compile, dependency_file);
+                      const GPtrArray *traced, Tree__Record *record) {
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_collect(compile, dependency_file, traced);
   g_autofree char *key = bytes_to_text(record->key);
   GError *error = NULL;
   if (!inputs_store(self->folder, key, inputs, &error))

@@ -45,10 +45,11 @@ void call_journal(const call *self, Tree__Record *record);
 /* Journals that the record's job has ended, with its output as it now is. */
 void call_finish(const call *self, Tree__Record *record, int wait_status);
 
-/* Keeps the list of the files that a compile read, and sets the record's `input_digest`. Returns
- * whether that covers all that it read. Fails the job if the list cannot be kept. */
+/* Keeps the list of the files that a compile read, as inputs_collect makes it, and sets the
+ * record's `input_digest`. Returns false if one is gone. Fails the job if the list cannot be kept.
+ */
 bool call_note_inputs(const call *self, const command *compile, const char *dependency_file,
-                      Tree__Record *record);
+                      const GPtrArray *traced, Tree__Record *record);
 
 /* Journals that a source is compiled without an adapter. With an empty `why` there is nothing to
  * search, and the record only accounts for the output. */

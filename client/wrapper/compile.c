@@ -5,14 +5,14 @@
 
 #include "common/environment.h"
 #include "shared/inputs.h"
-#include "shared/install.h"
-#include "support/text.h"
 #include "wrapper/compiler.h"
 #include "wrapper/distcc.h"
 #include "wrapper/gcc_link.h"
 #include "wrapper/naming.h"
 #include "wrapper/saved.h"
 #include "wrapper/split.h"
+#include "wrapper/trace.h"
+#include "wrapper/warnings.h"
 #include "wrapper/worker.h"
 
 /* From a compound command to its parts: the program that it links, and its flags but -c. */
@@ -96,49 +96,66 @@ static Tree__Command *describe(const job *self) {
   return line;
 }
 
-static void note_inputs(job *self, const char *rule, bool succeeded) {
-  bool complete = call_note_inputs(self->call, self->compile, rule, self->record);
-  digest input = digest_from_bytes(self->record->input_digest);
-  const char *asked = self->compile->dependency_file;
-  if (succeeded && complete && !self->compile->unsavable &&
-      (!asked || g_file_test(asked, G_FILE_TEST_IS_REGULAR)))
-    saved_keep(self->call, saved_name(self, input), self->compile);
+/* `workers_files` is NULL unless the compile went through distcc. */
+static void note_inputs(job *self, const char *rule, GPtrArray *workers_files, bool succeeded) {
+  const command *compile = self->compile;
+  g_autoptr(trace) seen = trace_end();
+  g_autoptr(GPtrArray) traced = trace_inputs(seen, succeeded);
+  for (guint i = 0; workers_files && i < workers_files->len; i++)
+    if (g_file_test(workers_files->pdata[i], G_FILE_TEST_IS_REGULAR))
+      g_ptr_array_add(traced, workers_files->pdata[i]);
+  bool complete = call_note_inputs(self->call, compile, rule, traced, self->record);
+  /* A worker's copy of a file cannot be checked from here. */
+  if (!succeeded || !complete || compile->unsavable || (workers_files && workers_files->len) ||
+      !trace_covers(seen, compile, workers_files != NULL))
+    return;
+  AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
+  saved_keep(self->call, saved_name(self, digest_from_bytes(self->record->input_digest)), compile,
+             absences);
 }
 
-/* A single compile starts nothing that needs the wrapper, and the library would slow each of the
- * compiler's many symbol lookups. */
-static void drop_preload(void) {
-  g_autofree char *preload = install_preload();
-  g_autofree char *others = text_edit_list(getenv("LD_PRELOAD"), preload, false);
-  setenv("LD_PRELOAD", others, 1);
+/* Bitcode may have been made under the plan by another job. */
+static bool is_planned(const job *self) {
+  return !digest_equal(digest_from_bytes(self->record->plan_digest),
+                       digest_from_bytes(self->call->current.trial->base_plan)) ||
+         g_str_has_suffix(self->compile->source, ".bc") ||
+         g_str_has_suffix(self->compile->source, ".ll");
+}
+
+static int run_here(job *self, GPtrArray *arguments, const char *own_rule) {
+  command_insert_adapter(self->compile, arguments, self->compiler);
+  /* GCC never opens the headers within a precompiled one, so its adapter lists them. */
+  if (self->compile->gcc)
+    setenv(ENV_INPUTS_FILE, own_rule, 1);
+  trace_join();
+  int status = call_run(self->call, (char **)arguments->pdata);
+  note_inputs(self, own_rule, NULL, status == 0);
+  return status;
+}
+
+static int run_through_distcc(job *self, GPtrArray *arguments, const char *own_rule) {
+  const command *compile = self->compile;
+  /* In distcc's pump mode the worker preprocesses, so only a dependency file names the headers. */
+  bool pumped = getenv("INCLUDE_SERVER_PORT");
+  if (pumped && !compile->dependency_file)
+    command_insert(compile, arguments, "-MD", "-MF", own_rule, NULL);
+  g_autoptr(GPtrArray) workers_files = g_ptr_array_new_with_free_func(g_free);
+  int status = distcc_run(self->call, arguments, self->compiler, self->record->key, workers_files);
+  note_inputs(self, pumped && compile->dependency_file ? compile->dependency_file : own_rule,
+              workers_files, status == 0);
+  return status;
 }
 
 static int run(job *self) {
-  const command *compile = self->compile;
-  g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
-  bool remote = self->call->distcc;
-  if (!remote) {
-    command_insert_adapter(compile, arguments, self->compiler);
-    drop_preload();
-  }
-  g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
-  bool adapter_lists = compile->gcc && !remote;
-  const char *rule =
-      compile->dependency_file && !adapter_lists ? compile->dependency_file : own_rule;
-  if (adapter_lists)
-    setenv(ENV_INPUTS_FILE, own_rule, 1);
-  else if (!compile->dependency_file && compile->frontend)
-    command_insert(compile, arguments, "-dependency-file", own_rule, "-MT", "output",
-                   "-sys-header-deps", NULL);
-  else if (!compile->dependency_file)
-    command_insert(compile, arguments, "-MD", "-MF", own_rule, NULL);
-
   self->record->command = describe(self);
   call_journal(self->call, self->record);
   compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
-  int status = remote ? distcc_run(self->call, arguments, self->compiler, self->record->key)
-                      : call_run(self->call, (char **)arguments->pdata);
-  note_inputs(self, rule, status == 0);
+  warnings_tell_adapter(self->call, self->record->key, is_planned(self));
+  trace_begin();
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
+  g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
+  int status = self->call->distcc ? run_through_distcc(self, arguments, own_rule)
+                                  : run_here(self, arguments, own_rule);
   unlink(own_rule);
   return status;
 }
@@ -176,7 +193,7 @@ static int audit(job *self) {
   call_journal(self->call, self->record);
   compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
   if (remote)
-    return distcc_run(self->call, arguments, self->compiler, self->record->key);
+    return distcc_run(self->call, arguments, self->compiler, self->record->key, NULL);
   command_insert_adapter(compile, arguments, self->compiler);
   if (!twice)
     return call_run(self->call, (char **)arguments->pdata);
@@ -232,9 +249,11 @@ int compile_intercept(const call *self) {
   g_autoptr(command) compile = command_parse(self->program, self->argv);
   if (compile->kind == COMMAND_LINK_STAGE)
     return gcc_link_stage(self, compile);
-  /* distcc may choose this machine. */
-  if (getenv(ENV_JOB))
+  /* distcc preprocesses here, and may choose to compile here too. */
+  if (getenv(ENV_JOB)) {
+    trace_join();
     worker_take_ticket(self, compile);
+  }
   /* With ENV_JOB this is the front end of a compile that already has the adapter. */
   if (compile->kind == COMMAND_OTHER || getenv(ENV_JOB))
     call_pass_on(self, self->argv);

@@ -97,10 +97,10 @@ static bool was_not_distributed(int status) {
          code != DISTCC_COMPILER_CRASHED;
 }
 
-static void pass_messages_on(const attempt *ran) {
+static void pass_messages_on(const attempt *ran, GPtrArray *workers_files) {
   g_auto(GStrv) lines = g_strsplit(ran->messages, "\n", -1);
   for (char **line = lines; *line; line++)
-    if ((line[1] || **line) && !g_str_has_prefix(*line, WORKER_ANSWER))
+    if ((line[1] || **line) && !worker_take_report(*line, workers_files))
       fprintf(stderr, "%s\n", *line);
   g_autofree char *complaint = text_last_match("^(.* (?:ERROR|Warning): .*)$", ran->log);
   if (complaint)
@@ -141,12 +141,13 @@ static bool check_worker(const attempt *ran, const Tree__Compiler *compiler, GEr
   return true;
 }
 
-int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key) {
+int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key,
+               GPtrArray *workers_files) {
   const call *outer = self->distcc;
   bool named = tool_named(path_name(outer->argv[0])) == TOOL_DISTCC && outer->argv[1] &&
                g_str_equal(path_name(outer->argv[1]), path_name(self->argv[0]));
   /* First, so that the build's own -frandom-seed prevails. */
-  g_ptr_array_insert(arguments, 1, worker_ticket(self->current.trial->trial, key));
+  worker_add_ticket(arguments, self->current.trial->trial, key);
   g_ptr_array_remove_index(arguments, 0);
   if (named)
     g_ptr_array_insert(arguments, 0, g_strdup(outer->argv[1]));
@@ -160,7 +161,7 @@ int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *com
     g_autofree char *log = ran.log;
     ran.log = g_strconcat(earlier_log ? earlier_log : "", log, NULL);
   }
-  pass_messages_on(&ran);
+  pass_messages_on(&ran, workers_files);
   GError *error = NULL;
   if (!check_worker(&ran, compiler, &error))
     call_fail(error);

@@ -10,7 +10,9 @@
 int distcc_intercept(const call *self);
 
 /* Runs the compile with a ticket for the worker, and returns its wait status. It fails the job,
- * naming the worker, unless that ran the same compiler with an adapter. */
-int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key);
+ * naming the worker, unless that ran the same compiler with an adapter. `workers_files`, if not
+ * NULL, gets the paths of what the worker read on its own disk, for g_free. */
+int distcc_run(const call *self, GPtrArray *arguments, const Tree__Compiler *compiler, bytes key,
+               GPtrArray *workers_files);
 
 #endif

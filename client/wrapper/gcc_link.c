@@ -6,6 +6,7 @@
 #include "common/environment.h"
 #include "wrapper/compiler.h"
 #include "wrapper/naming.h"
+#include "wrapper/warnings.h"
 
 /* The path of the note by which a link and its stages talk. It holds the link's Record. */
 #define ENV_LINK_NOTE "BISECT_GCC_LINK"
@@ -97,6 +98,7 @@ int gcc_link_stage(const call *self, const command *stage) {
     become_searched(self, note, compiler);
   setenv(ENV_WORK_TREE, self->root, 1);
   compiler_tell_adapter(self, compiler, note->key, note->output);
+  warnings_tell_adapter(self, note->key, true);
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   command_insert_adapter(stage, arguments, compiler);
   int status = call_run(self, (char **)arguments->pdata);

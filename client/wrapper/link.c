@@ -8,6 +8,7 @@
 #include "wrapper/call.h"
 #include "wrapper/gcc_link.h"
 #include "wrapper/llvm_link.h"
+#include "wrapper/warnings.h"
 
 typedef struct link_line {
   const char *output;
@@ -122,6 +123,7 @@ int link_intercept(const call *self) {
    * than fresh. */
   add_inputs(self, record, &line);
   g_autoptr(GPtrArray) complete = llvm_link_begin(self, record, (char **)arguments->pdata);
+  warnings_relax_link(self, (char **)arguments->pdata, complete);
   gcc_link_begin(self, record);
   int status = call_run(self, (char **)complete->pdata);
   call_finish(self, record, gcc_link_end(record, status));

@@ -5,6 +5,7 @@
 #include "wrapper/compiler.h"
 #include "wrapper/llvm_tool.h"
 #include "wrapper/naming.h"
+#include "wrapper/warnings.h"
 
 static bool any_matches(char *const *words, const char *pattern) {
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
@@ -79,6 +80,7 @@ GPtrArray *llvm_link_begin(const call *self, Tree__Record *record, char *const *
   add_options(record, compiler, words, arguments);
   naming_link(self, record);
   llvm_tool_begin(self, record, compiler, digest_link_setup(words));
+  warnings_tell_adapter(self, record->key, true);
   setenv(ENV_WORK_TREE, self->root, 1);
   return arguments;
 }

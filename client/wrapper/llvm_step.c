@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "common/environment.h"
-#include "shared/journal.h"
 #include "wrapper/compiler.h"
 #include "wrapper/llvm_tool.h"
 #include "wrapper/naming.h"
+#include "wrapper/producers.h"
 
 /* Any option may have its value as the next argument, so the input is known by what it is. */
 static bool is_ir(const char *word) {
@@ -79,19 +79,12 @@ static bool has_option(const command *step, const char *name) {
 /* Pipelines are numbered in the order of their keys. So a step that reads another job's output has
  * a key that continues that job's, as in "a.c -> a.bc -> a.o", and comes after it. */
 static void continue_producers_key(const call *self, Tree__Record *record) {
-  size_t offset = 0;
-  g_autoptr(GPtrArray) earlier = journal_read(self->folder, &offset);
-  g_ptr_array_set_free_func(earlier, message_free);
+  g_autofree char *producer = producers_find(self->folder, record->source);
+  if (!producer)
+    return;
   g_autofree char *key = bytes_to_text(record->key);
-  for (guint i = earlier->len; i-- > 0;) {
-    const Tree__Record *producer = earlier->pdata[i];
-    if (producer->kind == TREE__RECORD__KIND__COMPILE &&
-        bytes_equal(producer->output, record->source)) {
-      g_free(record->key.data);
-      record->key = bytes_printf("%.*s%s", BYTES_ARG(producer->key), g_strrstr(key, " -> "));
-      return;
-    }
-  }
+  g_free(record->key.data);
+  record->key = bytes_printf("%s%s", producer, g_strrstr(key, " -> "));
 }
 
 static digest digest_step_setup(const command *step) {
@@ -112,7 +105,7 @@ static int run_step(const call *self, const command *step, const Tree__Compiler 
     continue_producers_key(self, record);
   /* First, as the output may take the input's place. */
   if (!audit)
-    call_note_inputs(self, step, "", record);
+    call_note_inputs(self, step, "", NULL, record);
   llvm_tool_begin(self, record, compiler, digest_step_setup(step));
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   g_ptr_array_insert(arguments, 1,

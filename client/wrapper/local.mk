@@ -12,10 +12,13 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/llvm_tool.c client/wrapper/llvm_tool.h \
 	client/wrapper/main.c \
 	client/wrapper/naming.c client/wrapper/naming.h \
+	client/wrapper/producers.c client/wrapper/producers.h \
 	client/wrapper/rust.c \
 	client/wrapper/rust_command.c client/wrapper/rust_command.h \
 	client/wrapper/saved.c client/wrapper/saved.h \
 	client/wrapper/split.c client/wrapper/split.h \
+	client/wrapper/trace.c client/wrapper/trace.h \
+	client/wrapper/warnings.c client/wrapper/warnings.h \
 	client/wrapper/worker.c client/wrapper/worker.h
 bisect_wrapper_LDADD = libclient.la -liberty
 
@@ -27,3 +30,7 @@ preload_la_SOURCES = \
 preload_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 preload_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
 preload_la_LIBADD = libtools.la
+
+pkglib_LTLIBRARIES += trace.la
+trace_la_SOURCES = client/wrapper/trace_library.c client/wrapper/trace_format.h
+trace_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared

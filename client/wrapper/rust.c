@@ -114,7 +114,7 @@ static int run_crate(const call *self, const rust_command *crate, const Tree__Co
   g_autofree char *link_note = g_build_filename(scratch, "link", NULL);
   setenv(ENV_RUST_LINK, link_note, 1);
   int status = call_run(self, (char **)arguments->pdata);
-  call_note_inputs(self, crate->base, rule, record);
+  call_note_inputs(self, crate->base, rule, NULL, record);
   if (crate->link_time_optimized)
     add_crates_to_input(record);
   add_link(record, link_note);

@@ -26,14 +26,17 @@ static bytes view(GBytes *content) {
   return (bytes){g_bytes_get_size(content), (uint8_t *)g_bytes_get_data(content, NULL)};
 }
 
-void saved_keep(const call *self, digest name, const command *compile) {
+void saved_keep(const call *self, digest name, const command *compile,
+                const Tree__Absences *absences) {
   g_autofree char *path = entry_path(self, name);
   g_autoptr(GBytes) output = file_map(compile->output);
   g_autoptr(GBytes) rule = compile->dependency_file ? file_map(compile->dependency_file) : NULL;
-  if (!output || (compile->dependency_file && !rule) || g_file_test(path, G_FILE_TEST_EXISTS))
+  AUTO_MESSAGE Tree__Saved *earlier = saved_find(self, name);
+  if (!output || (compile->dependency_file && !rule) || earlier)
     return;
   Tree__Saved entry = TREE__SAVED__INIT;
   entry.output = view(output);
+  entry.absences = (Tree__Absences *)absences;
   digest sum = digest_of(entry.output.data, entry.output.len);
   entry.output_digest = digest_to_bytes(&sum);
   if (rule)
@@ -42,12 +45,23 @@ void saved_keep(const call *self, digest name, const command *compile) {
     file_publish_message(path, &entry, NULL);
 }
 
+/* A header that has appeared since would hide another, or change what __has_include says. */
+static bool are_still_absent(const Tree__Absences *absences) {
+  for (size_t i = 0; absences && i < absences->n_paths; i++) {
+    g_autofree char *path = bytes_to_text(absences->paths[i]);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+      return false;
+  }
+  return absences != NULL;
+}
+
 Tree__Saved *saved_find(const call *self, digest name) {
   g_autofree char *path = entry_path(self, name);
   AUTO_MESSAGE Tree__Saved *entry = file_read_message(path, &tree__saved__descriptor);
   /* Entries are not synced, and a test by hand may end in a power cut. */
-  if (entry && digest_equal(digest_of(entry->output.data, entry->output.len),
-                            digest_from_bytes(entry->output_digest)))
+  if (entry && are_still_absent(entry->absences) &&
+      digest_equal(digest_of(entry->output.data, entry->output.len),
+                   digest_from_bytes(entry->output_digest)))
     return g_steal_pointer(&entry);
   return NULL;
 }

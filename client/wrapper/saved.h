@@ -7,9 +7,10 @@
 #include "wrapper/call.h"
 
 /* Keeps the compile's output and dependency file, unless that would pass the size limit. */
-void saved_keep(const call *self, digest name, const command *compile);
+void saved_keep(const call *self, digest name, const command *compile,
+                const Tree__Absences *absences);
 
-/* Returns the entry, for message_free, or NULL if there is no sound one. */
+/* Returns the entry, for message_free, or NULL if there is none that still holds. */
 Tree__Saved *saved_find(const call *self, digest name);
 
 /* Writes the compile's files from an entry. Returns false if it must run after all. */

@@ -6,14 +6,32 @@
 
 #include "common/environment.h"
 #include "shared/install.h"
+#include "shared/known_warnings.h"
 #include "wrapper/compiler.h"
+#include "wrapper/trace.h"
 
 /* distcc keeps -D and -I at home, and passes this on. */
 #define TICKET "-frandom-seed=bisectd:"
+#define WARNINGS_TICKET "-frandom-seed=bisectd-warnings:"
+#define REPORT_FILE "bisectd worker read: "
+#define REPORT_WARNINGS "bisectd worker warned: "
 
-char *worker_ticket(const char *trial, bytes key) {
+void worker_add_ticket(GPtrArray *arguments, const char *trial, bytes key) {
   g_autofree char *encoded = g_base64_encode(key.data, key.len);
-  return g_strconcat(TICKET, trial, ":", encoded, NULL);
+  if (getenv(ENV_KNOWN_WARNINGS))
+    g_ptr_array_insert(arguments, 1,
+                       g_strconcat(WARNINGS_TICKET, getenv(ENV_KNOWN_WARNINGS), NULL));
+  g_ptr_array_insert(arguments, 1, g_strconcat(TICKET, trial, ":", encoded, NULL));
+}
+
+bool worker_take_report(const char *line, GPtrArray *files) {
+  bool file = g_str_has_prefix(line, REPORT_FILE);
+  bool warnings = g_str_has_prefix(line, REPORT_WARNINGS);
+  if (file && files)
+    g_ptr_array_add(files, g_strdup(line + strlen(REPORT_FILE)));
+  if (warnings && getenv(ENV_WARNINGS_FILE))
+    file_write(getenv(ENV_WARNINGS_FILE), bytes_of(line + strlen(REPORT_WARNINGS)), true, NULL);
+  return file || warnings || g_str_has_prefix(line, WORKER_ANSWER);
 }
 
 static void tell_adapter(const char *ticket, const Tree__Compiler *compiler) {
@@ -31,19 +49,24 @@ static void tell_adapter(const char *ticket, const Tree__Compiler *compiler) {
   setenv(ENV_COMPILER, name, 1);
 }
 
-static guint find_ticket(const GPtrArray *arguments) {
+/* Takes the argument that begins with `prefix` out, and returns it or NULL. */
+static char *take_argument(GPtrArray *arguments, const char *prefix) {
   for (guint i = 1; i < arguments->len; i++)
-    if (g_str_has_prefix(arguments->pdata[i], TICKET))
-      return i;
-  return 0;
+    if (g_str_has_prefix(arguments->pdata[i], prefix))
+      return g_ptr_array_steal_index(arguments, i);
+  return NULL;
 }
 
-void worker_take_ticket(const call *self, const command *compile) {
+/* Returns the arguments with the adapter in the ticket's place, or NULL if there is no ticket. */
+static GPtrArray *follow_ticket(const call *self, const command *compile) {
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
-  guint at = compile->kind == COMMAND_COMPILE ? find_ticket(arguments) : 0;
-  if (!at)
-    return;
-  g_autofree char *ticket = g_ptr_array_steal_index(arguments, at);
+  g_autofree char *ticket =
+      compile->kind == COMMAND_COMPILE ? take_argument(arguments, TICKET) : NULL;
+  if (!ticket)
+    return NULL;
+  g_autofree char *warnings = take_argument(arguments, WARNINGS_TICKET);
+  if (warnings)
+    setenv(ENV_KNOWN_WARNINGS, warnings + strlen(WARNINGS_TICKET), 1);
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
   fprintf(stderr, WORKER_ANSWER "%.*s\n", BYTES_ARG(compiler->name));
   if (!compiler->adapter.len) {
@@ -55,7 +78,39 @@ void worker_take_ticket(const call *self, const command *compile) {
   }
   tell_adapter(ticket, compiler);
   command_insert_adapter(compile, arguments, compiler);
-  call_pass_on(self, (char **)arguments->pdata);
+  return g_steal_pointer(&arguments);
+}
+
+void worker_take_ticket(const call *self, const command *compile) {
+  g_autoptr(GPtrArray) arguments = follow_ticket(self, compile);
+  if (arguments)
+    call_pass_on(self, (char **)arguments->pdata);
+}
+
+/* The source comes preprocessed, so any other file is one that the assembler or an option names. */
+static void report_files(const command *compile) {
+  g_autoptr(trace) seen = trace_end();
+  g_autoptr(GPtrArray) inputs = trace_inputs(seen, true);
+  for (guint i = 0; i < inputs->len; i++) {
+    const char *path = inputs->pdata[i];
+    if (g_hash_table_contains(seen->read, path) && !path_is_system(path) &&
+        !g_str_equal(path, compile->source))
+      fprintf(stderr, REPORT_FILE "%s\n", path);
+  }
+}
+
+static _Noreturn void run_and_report(const call *self, const command *compile,
+                                     GPtrArray *arguments) {
+  trace_make_file(ENV_WARNINGS_FILE);
+  trace_begin();
+  trace_join();
+  int status = call_run(self, (char **)arguments->pdata);
+  if (status == 0)
+    report_files(compile);
+  g_autofree char *marks = NULL;
+  if (g_file_get_contents(getenv(ENV_WARNINGS_FILE), &marks, NULL, NULL) && *marks)
+    fprintf(stderr, REPORT_WARNINGS "%s\n", marks);
+  call_exit(status);
 }
 
 void worker_main(char **argv) {
@@ -76,6 +131,8 @@ void worker_main(char **argv) {
   g_autofree char *cache = g_build_filename(self.folder, "compilers", NULL);
   g_mkdir_with_parents(cache, 0700);
   g_autoptr(command) compile = command_parse(program, argv);
-  worker_take_ticket(&self, compile);
+  g_autoptr(GPtrArray) arguments = follow_ticket(&self, compile);
+  if (arguments)
+    run_and_report(&self, compile, arguments);
   call_pass_on(&self, argv);
 }

@@ -1,8 +1,10 @@
 /* The wrapper on a distcc worker, where its administrator has linked it under compilers' names.
  *
- * A job that belongs to a trial has a ticket among its arguments, with the trial's id and the job's
- * key and nothing else. The worker adds its own adapter, reaches the daemon by its own client
- * configuration, and answers on standard error with the compiler that it ran. */
+ * A job that belongs to a trial has a ticket among its arguments, with the trial's id, the job's
+ * key and the marks of the warnings that it may give. The worker adds its own adapter, and reaches
+ * the daemon by its own client configuration. On standard error it answers with the compiler that
+ * it ran, the files of its own that the compile read, and the marks of the warnings that it gave.
+ */
 #ifndef BISECT_WORKER_H
 #define BISECT_WORKER_H
 
@@ -12,8 +14,14 @@
 /* Begins the worker's answer, a line that goes on with such as "clang 19.1.7". */
 #define WORKER_ANSWER "bisectd worker: "
 
-/* Returns the argument, for g_free. A stock compiler accepts it. */
-char *worker_ticket(const char *trial, bytes key);
+/* Inserts a ticket at the front of a compile's arguments, with the warnings that this process's
+ * environment allows. A stock compiler accepts it. */
+void worker_add_ticket(GPtrArray *arguments, const char *trial, bytes key);
+
+/* Returns whether a line of a compile's messages is the worker's own. A file that it read is added
+ * to `files`, for g_free, unless that is NULL. Warnings are noted as if they had been given here.
+ */
+bool worker_take_report(const char *line, GPtrArray *files);
 
 /* Becomes the compiler with the adapter, if the call has a ticket. */
 void worker_take_ticket(const call *self, const command *compile);

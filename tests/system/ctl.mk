@@ -3,6 +3,9 @@ TESTS += tests/system/errors.test
 TESTS += tests/system/build-systems.test
 TESTS += tests/system/command-lines.test
 include tests/system/options.mk
+TESTS += tests/system/saved-outputs.test
+TESTS += tests/system/warnings.test
+EXTRA_DIST += tests/system/warnings
 TESTS += tests/system/trust.test
 TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test

@@ -118,3 +118,19 @@ expect_ordinary() {
   sh -c "$2 && $1" >/dev/null
   cmp "$3" "$CASE_DIR/mended" || fail "$3 was left with skipped steps"
 }
+
+# project_for COMPILER: a bug of that compiler's among two other files. Sets FUNCTION.
+project_for() {
+  case $1 in
+  gcc-12) start_project gcc-12 -O3 "$SQUARING_BUG" 2 && FUNCTION=square_often ;;
+  clang-22) start_project clang-22 -O2 "$PMULH_BUG" 2 && FUNCTION=build_ramp ;;
+  *) small_project && FUNCTION=measure ;;
+  esac
+}
+
+# expect_the_bug: that of project_for, with nothing left out.
+expect_the_bug() {
+  expect_equal "$(result '[.status, (.culprits[] | .function, .source)] | join("|")')" \
+    "found|$FUNCTION|src/measure.c" "the culprit"
+  expect_nothing_left_out
+}

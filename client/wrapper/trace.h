@@ -1,0 +1,45 @@
+/* Learns which files a compile reads, writes and looks for in vain, from trace_library.c. */
+#ifndef BISECT_TRACE_H
+#define BISECT_TRACE_H
+
+#include "shared/command.h"
+
+typedef struct trace {
+  /* Sets of paths as the compiler spelled them. None has a file that the compile itself wrote. */
+  GHashTable *read;
+  GHashTable *found;
+  GHashTable *absent;
+  /* As from path_absolute. */
+  GHashTable *written;
+  /* It used a file whose path is not known. */
+  bool has_gaps;
+} trace;
+
+/* Makes a file in memory that other processes can append to, and names it in the variable. It lasts
+ * as long as this process. */
+void trace_make_file(const char *variable);
+
+/* Asks for a trace of the next compile that this process starts, directly or through distcc. */
+void trace_begin(void);
+
+/* Call this in the process that starts the compiler itself. If a trace was asked for, it puts the
+ * tracing library in the place of the one that brings in the wrapper. */
+void trace_join(void);
+
+/* Returns what has been traced. It is empty if the library did not run. */
+trace *trace_end(void);
+void trace_free(trace *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
+
+/* Returns the paths of the files that the compile's output depends on, in order. The array borrows
+ * them from the trace. */
+GPtrArray *trace_inputs(const trace *self, bool succeeded);
+
+/* Whether those are all that it depends on, and it wrote nothing but its output and its dependency
+ * file. Through distcc, it is not the compiler that writes the output. */
+bool trace_covers(const trace *self, const command *compile, bool remote);
+
+/* Returns a message to free. */
+Tree__Absences *trace_absences(const trace *self);
+
+#endif
