@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ctl/ninja_log.h"
+#include "ctl/build_tools.h"
 
 /* Not 0, which some tools take for a missing file. */
 #define OLD_NS NS_PER_SECOND
@@ -79,16 +79,14 @@ static bool comes_from_timeless_source(const job *writer) {
   return has_timeless_source(writer);
 }
 
-/* On an edge with `restat`, ninja goes by the time in its log. It always remakes a missing output.
- */
-static bool must_be_removed(const job *writer, ninja_logs *logs) {
-  return writer->latest->remove_to_rebuild || ninja_logs_list(logs, writer->output) ||
+static bool must_be_removed(const job *writer, build_tools *tools) {
+  return writer->latest->remove_to_rebuild || build_tools_ignore_time(tools, writer->output) ||
          comes_from_timeless_source(writer);
 }
 
-static void backdate_job(const tree *home, const job *writer, ninja_logs *logs) {
+static void backdate_job(const tree *home, const job *writer, build_tools *tools) {
   if (job_owns_output(home->table, writer) && g_file_test(writer->output, G_FILE_TEST_IS_REGULAR)) {
-    if (must_be_removed(writer, logs))
+    if (must_be_removed(writer, tools))
       unlink(writer->output);
     else
       backdate(writer->output);
@@ -101,17 +99,17 @@ static void backdate_job(const tree *home, const job *writer, ninja_logs *logs) 
 void backdate_jobs(const tree *home, const GPtrArray *chosen) {
   if (!chosen->len)
     return;
-  g_autoptr(ninja_logs) logs = ninja_logs_new(home->root);
+  g_autoptr(build_tools) tools = build_tools_new(home->root);
   g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < chosen->len; i++)
     if (g_hash_table_add(done, chosen->pdata[i]))
-      backdate_job(home, chosen->pdata[i], logs);
+      backdate_job(home, chosen->pdata[i], tools);
   for (guint known = 0; known < g_hash_table_size(done);) {
     known = g_hash_table_size(done);
     JOBS_EACH (home->table, holder)
       if (!g_hash_table_contains(done, holder) && job_holds_any(holder, done)) {
         g_hash_table_add(done, holder);
-        backdate_job(home, holder, logs);
+        backdate_job(home, holder, tools);
       }
   }
 }
@@ -133,15 +131,20 @@ GPtrArray *backdate_objects_for_now(const tree *home) {
   return objects;
 }
 
-void backdate_undo(const GPtrArray *objects) {
+bool backdate_undo(const GPtrArray *objects) {
+  bool untouched = true;
   for (guint i = 0; i < objects->len; i++) {
     job *part = objects->pdata[i];
     Tree__Stamp now;
-    if (!file_stamp(part->output, &now) || now.modified_ns != OLD_NS)
+    if (!file_stamp(part->output, &now))
+      continue;
+    untouched &= now.modified_ns == OLD_NS;
+    if (now.modified_ns != OLD_NS)
       continue;
     set_time(part->output, part->stamp.modified_ns);
     file_stamp(part->output, &part->stamp);
   }
+  return untouched;
 }
 
 void backdate_await_next_second(void) {

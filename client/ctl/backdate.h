@@ -11,7 +11,8 @@ void backdate_jobs(const tree *home, const GPtrArray *chosen);
 /* Makes the objects that hold skipped steps look old, and leaves the programs as they are. Returns
  * their jobs, for backdate_undo. */
 GPtrArray *backdate_objects_for_now(const tree *home);
-void backdate_undo(const GPtrArray *objects);
+/* Returns false if any has been built again meanwhile. */
+bool backdate_undo(const GPtrArray *objects);
 
 /* `ar u` keeps a member that is from the same second as its file. */
 void backdate_await_next_second(void);

@@ -144,6 +144,8 @@ static bool test(driver *self, PB(ReportBuildRequest) *report, GError **error) {
   PB(Verdict) verdict = run_test(self, &tested, notes, error);
   if (!verdict)
     return false;
+  notes->reruns += self->uncounted_tests;
+  self->uncounted_tests = 0;
   if (account_add_test(current, report)) {
     report->verdict_follows = true;
     if (!trial_report_build(current, report, error))
@@ -241,6 +243,9 @@ bool driver_search(driver *self, GError **error) {
       g_usleep(WAIT_US);
     } else if (run_trial(self, reply->progress, &cause)) {
       lost_leases = 0;
+    } else if (test_run_wants_another_try(cause)) {
+      cli_remark("trial %u: %s, so it starts over", self->current.record->number, cause->message);
+      self->uncounted_tests++;
     } else if (connection_failed_with(cause, RPC_ABORTED) && ++lost_leases < MAX_LOST_LEASES) {
       cli_remark("trial %u: the daemon has taken it back", self->current.record->number);
     } else {

@@ -25,6 +25,8 @@ typedef struct driver {
   /* Of the current trial, or NULL. */
   lease *held;
   mender standby;
+  /* Tests of trials that had to start over, which the next verdict tells the daemon of. */
+  unsigned uncounted_tests;
 } driver;
 
 /* Runs trials until the session has a conclusion. Whatever the result, call driver_leave. */

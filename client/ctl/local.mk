@@ -4,6 +4,7 @@ bisectctl_SOURCES = \
 	client/ctl/actions.c client/ctl/actions.h \
 	client/ctl/authority.c client/ctl/authority.h \
 	client/ctl/backdate.c client/ctl/backdate.h \
+	client/ctl/build_tools.c client/ctl/build_tools.h \
 	client/ctl/by_hand.c client/ctl/by_hand.h \
 	client/ctl/capture.c client/ctl/capture.h \
 	client/ctl/certificate.c client/ctl/certificate.h \
@@ -35,7 +36,6 @@ bisectctl_SOURCES = \
 	client/ctl/link_source.c client/ctl/link_source.h \
 	client/ctl/main.c \
 	client/ctl/mender.c client/ctl/mender.h \
-	client/ctl/ninja_log.c client/ctl/ninja_log.h \
 	client/ctl/output_digest.c client/ctl/output_digest.h \
 	client/ctl/outputs.c client/ctl/outputs.h \
 	client/ctl/private_daemon.c client/ctl/private_daemon.h \

@@ -58,7 +58,7 @@ void test_memory_update(tree *home, const file_watch *files, PB(TestNotes) *note
 
 /* Without a leftover to explain it, an early exit may be chance, which the search allows for. */
 bool test_memory_check(const tree *home, const PB(TestNotes) *notes, bool passed, GError **error) {
-  if (!home->state->test_uses_build || !notes->used_nothing_built || !notes->n_leftovers)
+  if (!home->state->test_opens_build || !notes->used_nothing_built || !notes->n_leftovers)
     return true;
   g_autoptr(GString) others = g_string_new(NULL);
   for (size_t i = 1; i < notes->n_leftovers; i++)

@@ -16,6 +16,8 @@ typedef struct watched_test {
   /* The caller's. */
   process how;
   file_watch *files;
+  /* In the census, from run_list_read. */
+  GHashTable *programs;
 } watched_test;
 
 static bool tick(void *context, GError **error) {
@@ -68,12 +70,13 @@ static bool runs_build_tool(GHashTable *programs) {
   return false;
 }
 
-/* A test that fails only without the library keeps it only to rebuild what the build made. */
-static bool needs_wrapper(const tree *home, bool library_interferes) {
+/* A test that runs a build tool may go on to build more once it passes. One that fails only without
+ * the library keeps that only to rebuild what the build made. */
+static bool needs_wrapper(const tree *home, GHashTable *programs, bool library_interferes) {
   JOBS_EACH (home->table, next)
     if (next->latest->by_test && (next->by_build || !library_interferes))
       return true;
-  return false;
+  return !library_interferes && runs_build_tool(programs);
 }
 
 static bool run_census(watched_test *self, outcome *tested, PB(TestNotes) *notes, GError **error) {
@@ -84,20 +87,21 @@ static bool run_census(watched_test *self, outcome *tested, PB(TestNotes) *notes
   if (notes->reruns && !run_once(self, false, tested, error))
     return false;
   tree_read_journal(home);
-  home->state->test_rebuilds = needs_wrapper(home, notes->reruns && outcome_failed(tested));
+  self->programs = run_list_read(home);
+  Tree__State *state = home->state;
+  state->test_rebuilds =
+      needs_wrapper(home, self->programs, notes->reruns && outcome_failed(tested));
+  state->test_ignores_times = !needs_wrapper(home, self->programs, false) && !state->copies_times;
   return true;
 }
 
-/* Call it once the table holds what the test has built. */
-static void learn_from_census(const watched_test *self) {
-  Tree__State *state = self->current->home->state;
-  g_autoptr(GHashTable) programs = run_list_read(self->current->home);
-  state->test_uses_build = suspects_find(self->current->home, programs, self->files);
-  state->test_ignores_times =
-      !state->test_rebuilds && !state->copies_times && !runs_build_tool(programs);
-}
-
 /* ---- Later trials ---- */
+
+static GQuark again_domain(void) { return g_quark_from_static_string("bisect-test-again"); }
+
+bool test_run_wants_another_try(const GError *error) {
+  return g_error_matches(error, again_domain(), 0);
+}
 
 /* Most of a search's time goes by in tests. While the objects look old, the user's next build
  * mends the tree even if every process of ours is killed at once, or the power fails. */
@@ -107,23 +111,31 @@ static bool run_later(watched_test *self, outcome *tested, GError **error) {
   g_autoptr(GPtrArray) objects =
       home->state->test_ignores_times ? backdate_objects_for_now(home) : g_ptr_array_new();
   bool done = run_once(self, home->state->test_rebuilds, tested, error);
-  backdate_undo(objects);
-  return done;
+  if (backdate_undo(objects) || !done)
+    return done;
+  home->state->test_ignores_times = false;
+  g_set_error(error, again_domain(), 0,
+              "the test rebuilt the objects that looked old while it ran");
+  return false;
 }
 
-/* A tool that uses libbisect by itself may do its work in the test, and leave no file. */
+/* Call it once the table holds what the test has built. */
 static bool used_nothing_built(const watched_test *self) {
   const trial *current = self->current;
-  const tree *home = current->home;
-  if (!self->files->complete || trial_has_outsiders(current))
-    return false;
+  tree *home = current->home;
+  Tree__State *state = home->state;
   if (trial_is_census(current))
-    return !home->state->test_uses_build;
+    state->test_uses_build = suspects_find(home, self->programs, self->files);
   /* Only the census has a list of what ran, so a test that it saw at work gets the benefit of any
    * doubt. */
-  bool used = home->state->test_uses_build ? test_use_touched_outputs(home, self->files)
-                                           : test_use_tested_outputs(home, self->files);
-  return !used && !suspects_any_built_opened(home, self->files);
+  bool opened = suspects_any_built_opened(home, self->files) ||
+                (state->test_uses_build ? test_use_touched_outputs(home, self->files)
+                                        : test_use_tested_outputs(home, self->files));
+  state->test_opens_build |= opened;
+  /* A tool that uses libbisect by itself may do its work in the test, and leave no file. */
+  if (opened || !self->files->complete || trial_has_outsiders(current))
+    return false;
+  return !trial_is_census(current) || !state->test_uses_build;
 }
 
 static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(TestNotes) *notes,
@@ -134,8 +146,6 @@ static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(Tes
   /* A build that compiled nothing explains a missing test better than the reverse. */
   if (!trust_check_test(current, self->files, error))
     return PB_(VERDICT__VERDICT_NONE);
-  if (trial_is_census(current))
-    learn_from_census(self);
   notes->used_nothing_built = used_nothing_built(self);
   test_memory_update(current->home, self->files, notes);
   PB(Verdict) verdict = judge_test(current, tested, error);
@@ -145,8 +155,13 @@ static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(Tes
     capture_quote(self->how.log_path, error);
     return PB_(VERDICT__VERDICT_NONE);
   }
-  if (verdict == PB_(VERDICT__VERDICT_BAD))
-    trust_list_unplanned(current, self->files, notes);
+  if (verdict != PB_(VERDICT__VERDICT_BAD))
+    return verdict;
+  if (notes->used_nothing_built && current->home->state->test_uses_build)
+    suspects_note(current->home, notes, "the test",
+                  g_strdup("it used the build's program in the census, but was not seen to do so "
+                           "this time. Check that nothing from an earlier run makes it fail"));
+  trust_list_unplanned(current, self->files, notes);
   return verdict;
 }
 
@@ -154,9 +169,10 @@ PB(Verdict) test_run(trial *current, process how, outcome *tested, PB(TestNotes)
                      GError **error) {
   g_autofree char *log_path = tree_log_path(current->home, current->record, "test");
   g_autoptr(file_watch) files = file_watch_new(current->home);
-  watched_test self = {current, how, files};
+  watched_test self = {current, how, files, NULL};
   self.how.log_path = log_path;
   bool ran = trial_is_census(current) ? run_census(&self, tested, notes, error)
                                       : run_later(&self, tested, error);
+  g_autoptr(GHashTable) programs = self.programs;
   return ran ? judge(&self, tested, notes, error) : PB_(VERDICT__VERDICT_NONE);
 }

@@ -2,7 +2,7 @@
  *
  * Every test is watched from outside (file_watch.h). The census's also runs with the preload
  * library, which lists its programs and libraries and puts the wrapper in front of its compilers.
- * Later tests have the library only if that one compiled or linked. */
+ * Later tests have the library only if that one compiled, linked or ran a build tool. */
 #ifndef BISECT_TEST_RUN_H
 #define BISECT_TEST_RUN_H
 
@@ -13,5 +13,9 @@
  * message. Returns VERDICT_NONE, with an error, if the test says nothing about the plan. */
 PB(Verdict) test_run(trial *current, process how, outcome *tested, PB(TestNotes) *notes,
                      GError **error);
+
+/* Whether that error only means that the trial must be built and tested anew. It comes at most once
+ * for a work tree. */
+bool test_run_wants_another_try(const GError *error);
 
 #endif
