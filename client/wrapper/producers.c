@@ -13,6 +13,14 @@ static char *entry_path(const char *folder, bytes output) {
                          digest_to_hex(digest_of(output.data, output.len)).text);
 }
 
+/* A job has several records, and to write a file over again can make the disk wait. */
+static bool add_entry(const char *folder, const Tree__Record *compile) {
+  g_autofree char *path = entry_path(folder, compile->output);
+  g_autofree char *known = NULL;
+  g_file_get_contents(path, &known, NULL, NULL);
+  return bytes_equal(bytes_of(known), compile->key) || file_write(path, compile->key, false, NULL);
+}
+
 /* `progress` is the locked file that says how much of the journal has been indexed. */
 static bool update_index(const char *folder, int progress) {
   size_t offset = 0;
@@ -22,8 +30,7 @@ static bool update_index(const char *folder, int progress) {
   g_ptr_array_set_free_func(records, message_free);
   for (guint i = 0; i < records->len; i++) {
     const Tree__Record *record = records->pdata[i];
-    g_autofree char *path = entry_path(folder, record->output);
-    if (record->kind == TREE__RECORD__KIND__COMPILE && !file_write(path, record->key, false, NULL))
+    if (record->kind == TREE__RECORD__KIND__COMPILE && !add_entry(folder, record))
       return false;
   }
   return pwrite(progress, &offset, sizeof offset, 0) == sizeof offset;

@@ -89,6 +89,7 @@ static trace_event event_of_mode(const char *mode) {
     return found;                                                                                  \
   }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` has its own. */
 #define HOOK(type, name, parameters, arguments, failure, event, folder)                            \
   DECLARE_HOOK(type, name, parameters)                                                             \
   type hook_##name parameters {                                                                    \
@@ -108,6 +109,7 @@ static trace_event event_of_mode(const char *mode) {
     note(event_of_flags(flags), result >= 0, folder, path, __builtin_return_address(0));           \
     return result;                                                                                 \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define HOOK_WITH_AND_WITHOUT_64(suffix)                                                           \
   HOOK_OPEN(open##suffix, (const char *path, int flags, ...), (path, flags, mode), AT_FDCWD)       \
