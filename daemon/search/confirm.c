@@ -165,16 +165,26 @@ outcome confirm_odds(replay *search, const boundary *found, PB(Verdict) cured) {
                     repeats_needed(misses, USUAL_MISSES, TOLERATED_MISS_ODDS, below.fresh));
 }
 
-/* Returns the place of the first real failure after the census, or 0. */
-static size_t first_repeated_failure(const replay *search) {
-  for (size_t i = 1; i < search->n_finished; i++)
-    if (replay_tested(search, &search->finished[i]) == BAD)
+/* Returns the first place by which the plan had failed, and some real test after the census had
+ * too, or 0. The plan's failure may be reused, since it then rests on an earlier test of its
+ * program. */
+static size_t first_known_to_fail(const replay *search, cut_plan plan) {
+  plan_key key = context_key(plan.setting, search->known, plan.at);
+  tally runs = {0};
+  bool repeated = false;
+  for (size_t i = 0; i < search->n_finished; i++) {
+    const observation *seen = &search->finished[i];
+    if (context_keys_equal(seen->key, key))
+      replay_count(search, &runs, seen);
+    repeated |= i > 0 && replay_tested(search, seen) == BAD;
+    if (repeated && runs.verdict == BAD)
       return i + 1;
+  }
   return 0;
 }
 
 outcome confirm_order(replay *search, cut_plan failing, const cut_plan *passing, size_t n_passing) {
-  size_t failed = first_repeated_failure(search);
+  size_t failed = first_known_to_fail(search, failing);
   if (!failed)
     return test_again(search, failing, 1);
   size_t last_pass = latest(search, passing[0], GOOD, NULL);

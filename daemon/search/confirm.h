@@ -18,9 +18,9 @@ typedef struct cut_plan {
  * `cured` is the verdict with only its step skipped. It counts on confirm_order to follow. */
 outcome confirm_odds(replay *search, const boundary *found, PB(Verdict) cured);
 
-/* Requires that the test followed the plan in both directions. In real tests, and in this order:
- * some plan failed after the census, the first of `passing` passed, and `failing` failed in that
- * same work tree. That failure must also come after every pass of the others. */
+/* Requires that the test followed the plan in both directions. In this order: `failing` failed, and
+ * not only in the census; the first of `passing` passed; and `failing` failed again in that same
+ * work tree, after every pass of the others too. The last two must be real tests. */
 outcome confirm_order(replay *search, cut_plan failing, const cut_plan *passing, size_t n_passing);
 /* Wants a test of a plan that is known to fail, if the session's last real test passed. Whatever
  * that pass is taken to show, the test may by then have stopped failing for good. */

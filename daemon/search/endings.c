@@ -61,24 +61,35 @@ static void conclude_unsteady(replay *search, bool changed_for_good) {
     conclude_between(search, 1, census_steps(search->known));
 }
 
-static bool contradicted(replay *search) {
+/* Returns whether one program both passed and failed, and sets the numbers of two such trials. */
+static bool find_contradiction(const replay *search, uint32_t *passed, uint32_t *failed) {
   for (size_t i = 0; i < search->n_finished; i++) {
     const observation *good = &search->finished[i];
     for (size_t j = 0; good->verdict == GOOD && j < search->n_finished; j++) {
       const observation *bad = &search->finished[j];
       if (bad->verdict != BAD || !replay_same_program(search, good, bad))
         continue;
-      replay_say(search,
-                 "Trial %u passed and trial %u failed, though they built the same program, so the "
-                 "%s does not always give the same result.",
-                 good->trial->number, bad->trial->number, replay_subject(search));
-      conclude_unsteady(search, !failed_after_a_pass(search));
-      replay_say(search, "If it fails only sometimes, start a new session with --flaky. If a "
-                         "verdict was given by mistake, undo it.");
+      *passed = good->trial->number;
+      *failed = bad->trial->number;
       return true;
     }
   }
   return false;
+}
+
+static bool contradicted(replay *search) {
+  uint32_t passed;
+  uint32_t failed;
+  if (!find_contradiction(search, &passed, &failed))
+    return false;
+  replay_say(search,
+             "Trial %u passed and trial %u failed, though they built the same program, so the %s "
+             "does not always give the same result.",
+             passed, failed, replay_subject(search));
+  conclude_unsteady(search, !failed_after_a_pass(search));
+  replay_say(search, "If it fails only sometimes, start a new session with --flaky. If a verdict "
+                     "was given by mistake, undo it.");
+  return true;
 }
 
 /* Returns true if the failure shows with everything on. Otherwise wants a trial or concludes. */
@@ -182,14 +193,16 @@ bool endings_allow_search(replay *search) {
 /* Returns true, having concluded, if an earlier run may be why every plan now fails. */
 static bool fails_since_an_earlier_run(replay *search) {
   tally top;
+  uint32_t passed;
+  uint32_t failed;
   if (search->failure_changed)
     replay_say(search,
                "No plan passed, but even with everything on the %s now fails in another way than "
                "it first did.",
                replay_subject(search));
-  else if (replay_any_passed(search) && streak(search, BAD, &top) >= LONG_STREAK)
-    replay_say(search, "The %s passed at first, and now fails under every plan.",
-               replay_subject(search));
+  else if (find_contradiction(search, &passed, &failed) && streak(search, BAD, &top) >= LONG_STREAK)
+    replay_say(search, "The %s passed in trial %u, and now fails under every plan.",
+               replay_subject(search), passed);
   else
     return false;
   conclude_unsteady(search, true);
@@ -226,7 +239,9 @@ static void conclude_fails_alike(replay *search, const boundary *end, const PB(F
   }
   replay_say(search, "If the program needs optimizing, name the passes that it needs with --keep, "
                      "or tell the failures apart with --expect.");
-  if (verdict != BAD)
+  if (!search->options->flaky && replay_any_passed(search))
+    replay_say(search, "If the %s sometimes fails by chance, use --flaky.", replay_subject(search));
+  else if (verdict != BAD)
     say_what_is_left(search);
 }
 
@@ -266,6 +281,8 @@ void endings_without_culprit(replay *search, const boundary *end) {
   } else if (floors_report_needed(search, end)) {
     conclude_between(search, end->first, end->last);
     replay_say(search, "%s", end->why);
+    if (search->options->flaky && notes_have_leftovers(search))
+      notes_say_memory(search);
     if (!replay_any_passed(search))
       notes_say_unplanned(search);
   }

@@ -54,7 +54,7 @@ static double fails_for_ever_alike(world *self) {
 
 static void a_verdict_that_sticks_names_the_culprit_or_the_file(void) {
   SIMULATE(passes_for_ever, 200);
-  SIMULATE(fails_for_ever, 100);
+  SIMULATE(fails_for_ever, 150);
   SIMULATE(fails_for_ever_alike, 100);
 }
 
