@@ -52,7 +52,7 @@ static void print_evidence(const PB(Culprit) *culprit, const char *subject) {
 }
 
 static void print_chain(const PB(Culprit) *culprit, const char *subject, const tree *home) {
-  cli_print("\n  The %s fails with just %s, and passes without %s:", subject,
+  cli_print("\n  The %s fails with just %s, and not without %s:", subject,
             culprit->n_chain == 1 ? "this step" : "these steps",
             culprit->n_chain == 1 ? "it" : "any one of them");
   for (size_t i = 0; i < culprit->n_chain; i++) {

@@ -42,14 +42,22 @@ static void keep_file(Tree__State *state, const char *path) {
   MESSAGE_APPEND(state, test_files, bytes_copy(bytes_of(path)));
 }
 
+/* A test that builds, or runs Python, leaves these, and they hold no verdict. */
+static bool is_by_product(const tree *home, const char *path) {
+  return g_hash_table_contains(home->table->by_output, path) ||
+         g_regex_match_simple("\\.(d|Pl?o|lo|lai?|gcno|gcda|pyc|dirstamp|ninja_log|ninja_deps)$"
+                              "|/(\\.deps|\\.libs|__pycache__|CMakeFiles|\\.fingerprint)(/|$)"
+                              "|/core(\\.[0-9]+)?$",
+                              path, G_REGEX_RAW, 0);
+}
+
 void test_memory_update(tree *home, const file_watch *files, PB(TestNotes) *notes) {
   name_leftovers(home, files, notes);
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   GHashTableIter at;
   g_hash_table_iter_init(&at, files->written);
   for (void *path; g_hash_table_iter_next(&at, &path, NULL);)
-    if (!g_hash_table_contains(home->table->by_output, path) &&
-        g_file_test(path, G_FILE_TEST_EXISTS))
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !is_by_product(home, path))
       g_ptr_array_add(paths, path);
   text_sort(paths);
   for (guint i = 0; i < paths->len; i++)

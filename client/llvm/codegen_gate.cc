@@ -38,6 +38,16 @@ void drop_register_notes(llvm::MachineFunction &function) {
         instruction.setDebugValueUndef();
 }
 
+// Only stack coloring removes lifetime markers, and later passes crash on them. Up to LLVM 19 it
+// does that even when it is skipped.
+void drop_lifetime_markers(llvm::MachineFunction &function) {
+  for (llvm::MachineBasicBlock &block : function)
+    for (llvm::MachineInstr &instruction : llvm::make_early_inc_range(block))
+      if (instruction.getOpcode() == llvm::TargetOpcode::LIFETIME_START ||
+          instruction.getOpcode() == llvm::TargetOpcode::LIFETIME_END)
+        instruction.eraseFromParent();
+}
+
 } // namespace
 
 CodegenGate::CodegenGate(llvm::LLVMContext &context, Pipeline &pipeline, DeathWatch &death_watch)
@@ -86,6 +96,9 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
         *frame.pass, [&] { return argument_of(*frame.pass); }, pipeline_, decision);
   if (frame.pass && dump_wanted(pipeline_, decision.allowed_step))
     dump_around_legacy(frame, argument_of(*frame.pass));
+  if (!decision.run && name == "stack-coloring")
+    if (llvm::MachineFunction *function = legacy_machine_function(frame))
+      drop_lifetime_markers(*function);
   latest_ = frame;
   downgraded_ = !decision.run && kind.role() == Role::Downgradable;
   return decision.run;

@@ -243,8 +243,9 @@ static void add_chain(document *out, const evidence *found) {
                                 CODE("--minimize")));
     return;
   }
-  document_paragraph(out, SAY("The %s fails with just these steps, and passes without any one:",
-                              result_subject(found->session)));
+  document_paragraph(out,
+                     SAY("The %s fails with just these steps, and not without any one of them:",
+                         result_subject(found->session)));
   g_autoptr(GPtrArray) links = g_ptr_array_new();
   for (size_t i = 0; i < culprit->n_chain; i++)
     ADD(links, "%s in %s", name_step(found, culprit->chain[i]),
