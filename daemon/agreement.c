@@ -63,13 +63,12 @@ static char *compare_builds(const trial *first, const trial *later, bool complet
   return difference;
 }
 
-bool agreement_check_census(const trial *later, PB(Verdict) verdict, GError **error) {
+bool agreement_check_census(const trial *later, PB(Verdict) verdict, bool complete,
+                            GError **error) {
   const PB(Session) *summary = later->owner->summary;
   const trial *first = later->owner->census_trial;
   if (!first)
     return true;
-  /* A test may compile too, so a pipeline is not missing before that has run. */
-  bool complete = verdict != PB_(VERDICT__VERDICT_NONE) || !later->record->needs_test;
   g_autofree char *difference = compare_builds(first, later, complete);
   if (difference)
     return status_fail(error, RPC_FAILED_PRECONDITION,

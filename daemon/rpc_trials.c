@@ -71,8 +71,9 @@ void *rpc_report_build(request *call, void *input) {
   message_free(record->build);
   record->build = g_steal_pointer(&asked->build);
   if (trial_is_census(found) &&
-      !(agreement_check_census(found, PB_(VERDICT__VERDICT_NONE), call->error) &&
-        spelling_check_options(found, call->error))) {
+      !(agreement_check_census(found, PB_(VERDICT__VERDICT_NONE), !asked->provisional,
+                               call->error) &&
+        (asked->provisional || spelling_check_options(found, call->error)))) {
     abandon(found);
     return NULL;
   }
@@ -111,7 +112,7 @@ void *rpc_record_verdict(request *call, void *input) {
   record->tested = asked->tested;
   record->test_duration_ms = asked->test_duration_ms;
   bool judges_census = trial_is_census(found) && asked->verdict != PB_(VERDICT__VERDICT_SKIP);
-  if ((judges_census && !agreement_check_census(found, asked->verdict, call->error)) ||
+  if ((judges_census && !agreement_check_census(found, asked->verdict, true, call->error)) ||
       !check_stop_is_known(found, asked->verdict, call->error)) {
     abandon(found);
     return NULL;

@@ -147,6 +147,26 @@ bool backdate_undo(const GPtrArray *objects) {
   return untouched;
 }
 
+/* All get the same time, so that none is out of date for another. */
+void backdate_renew_products(const tree *home) {
+  g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
+  JOBS_EACH (home->table, holder)
+    for (guint i = 0; holder->parts && i < holder->parts->len; i++)
+      g_hash_table_add(held, ((const version *)holder->parts->pdata[i])->owner);
+  int64_t now_ns = time_now_ns();
+  JOBS_EACH (home->table, next) {
+    Tree__Stamp now;
+    /* One that looks old is waiting for the test to build it again. */
+    if (!next->current ||
+        (next->kind != TREE__RECORD__KIND__LINK && g_hash_table_contains(held, next)) ||
+        !file_stamp(next->output, &now) || !stamp_equal(&next->stamp, &now) ||
+        now.modified_ns == OLD_NS)
+      continue;
+    set_time(next->output, now_ns);
+    file_stamp(next->output, &next->stamp);
+  }
+}
+
 void backdate_await_next_second(void) {
   g_usleep(G_USEC_PER_SEC - (gulong)g_get_real_time() % G_USEC_PER_SEC + TICK_US);
 }

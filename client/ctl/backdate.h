@@ -1,4 +1,4 @@
-/* Making a build run a job again. All that bisectctl ever does to an output is to make it look old,
+/* Making a build or test run again. All that bisectctl ever does to an output is to set its time,
  * or to remove it where its build tool would not notice that. */
 #ifndef BISECT_BACKDATE_H
 #define BISECT_BACKDATE_H
@@ -13,6 +13,9 @@ void backdate_jobs(const tree *home, const GPtrArray *chosen);
 GPtrArray *backdate_objects_for_now(const tree *home);
 /* Returns false if any has been built again meanwhile. */
 bool backdate_undo(const GPtrArray *objects);
+
+/* Makes the programs and libraries look new, and any other output that no link holds. */
+void backdate_renew_products(const tree *home);
 
 /* `ar u` keeps a member that is from the same second as its file. */
 void backdate_await_next_second(void);

@@ -5,6 +5,11 @@
 
 enum { MAX_LEFT_OUT = 500 };
 
+#define WHY_ARCHIVE                                                                                \
+  "it holds objects that this build did not compile; have --clean remove it and the build make "   \
+  "it to have it covered"
+#define WHY_OBJECT "it did not come straight from a supported compiler; run bisectctl doctor"
+
 /* Adds to a set of jobs those whose output went into one of them. */
 static void add_parts(const tree *home, GHashTable *set) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
@@ -41,18 +46,21 @@ static bool has_older_source(const tree *home, const job *compile) {
  * that are no such script's, and those of its jobs that belong to the project all the same. */
 static GHashTable *find_project_jobs(const tree *home, GHashTable *survivors) {
   GHashTable *found = g_hash_table_new(NULL, NULL);
-  bool any_compile = false;
+  bool others_compile = false;
+  bool has_older_sources = false;
   JOBS_EACH (home->table, next) {
-    if (next->latest->by_configure &&
-        !(g_hash_table_contains(survivors, next) && has_older_source(home, next)))
-      continue;
-    g_hash_table_add(found, next);
-    any_compile |= next->by_build && next->latest->source.len;
+    if (!next->latest->by_configure && g_hash_table_add(found, next))
+      others_compile |= next->by_build && next->latest->source.len;
+    else
+      has_older_sources |= g_hash_table_contains(survivors, next) && has_older_source(home, next);
   }
-  /* Then the script has fetched or unpacked the project's sources too. */
+  /* Where the script is the whole build, its probes are those whose source it wrote, unless it has
+   * fetched or unpacked every source. */
   JOBS_EACH (home->table, next)
-    if (!any_compile && g_hash_table_contains(survivors, next))
+    if (!others_compile && g_hash_table_contains(survivors, next) &&
+        (!has_older_sources || has_older_source(home, next)))
       g_hash_table_add(found, next);
+  add_parts(home, found);
   JOBS_EACH (home->table, holder)
     if (g_hash_table_contains(survivors, holder) && job_holds_any(holder, found))
       g_hash_table_add(found, holder);
@@ -187,21 +195,25 @@ static void leave_out_foreign(listing *list, const job *link, const Tree__Ingred
       g_hash_table_contains(list->toolchain_folders, folder))
     return;
   Tree__Stamp stamp;
-  if (!file_stamp(file, &stamp))
-    /* It may only have been assembled, so it is not worth a warning. */
+  bool exists = file_stamp(file, &stamp);
+  bool older = exists && stamp.changed_ns < list->home->state->census_began_ns;
+  /* A compiler can be told not to sign, so an older file is listed all the same. */
+  if (part->assembled && !older)
+    return;
+  if (exists && !older)
+    suspects_add_derived(list->home, file, bytes_of(part->archive.len ? WHY_ARCHIVE : WHY_OBJECT));
+  if (!exists)
+    /* It may have been made from a job's output, so it is not worth a warning. */
     suspects_add(list->home, link->output,
                  bytes_of("it holds a temporary object that did not come straight from a supported "
                           "compiler; run bisectctl doctor"));
   else if (part->archive.len)
-    leave_out(list, bytes_of(file),
-              bytes_of("it holds objects that this build did not compile; have --clean remove it "
-                       "and the build make it to have it covered"));
-  else if (stamp.changed_ns < list->home->state->census_began_ns)
+    leave_out(list, bytes_of(file), bytes_of(WHY_ARCHIVE));
+  else if (older)
     leave_out(list, bytes_of(file),
               bytes_of("it was already built; clean it away to have it covered"));
   else
-    leave_out(list, bytes_of(file),
-              bytes_of("it did not come straight from a supported compiler; run bisectctl doctor"));
+    leave_out(list, bytes_of(file), bytes_of(WHY_OBJECT));
 }
 
 /* A test may compile many such files as its data, so they are not worth a warning. */
@@ -245,6 +257,9 @@ void coverage_left_out(const trial *self, bool built, made_by maker, PB(Build) *
       continue;
     for (guint i = 0; i < link->foreign->len; i++)
       leave_out_foreign(&list, link, link->foreign->pdata[i]);
+    for (guint i = 0; i < link->parts->len; i++)
+      if (job_is_probe(((const version *)link->parts->pdata[i])->owner))
+        suspects_add_probe(self->home, ((const version *)link->parts->pdata[i])->owner);
   }
   append_omitted(build, list.omitted);
 }

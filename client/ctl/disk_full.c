@@ -41,6 +41,14 @@ static bool log_holds(const char *log_path, int error_number) {
   return size && memmem(text, size, words, strlen(words));
 }
 
+/* Probes and some compiles of a test are meant to fail. */
+static bool has_failed(const trial *current, const job *next) {
+  bool has_worked = next->census && !next->census->status;
+  return job_ran_in(next, current->record->id) && !job_succeeded(next) && !next->excluded &&
+         next->kind != TREE__RECORD__KIND__UNSEARCHED && !job_is_probe(next) &&
+         (next->by_build || has_worked);
+}
+
 bool disk_full_check(const trial *current, const char *log_path, GError **error) {
   const tree *home = current->home;
   tightest least = {.free_bytes = UINT64_MAX};
@@ -49,8 +57,7 @@ bool disk_full_check(const trial *current, const char *log_path, GError **error)
   consider(&least, g_get_tmp_dir(), 0);
   bool job_failed = false;
   JOBS_EACH (home->table, next) {
-    bool failed = job_ran_in(next, current->record->id) && !job_succeeded(next) &&
-                  next->kind != TREE__RECORD__KIND__UNSEARCHED;
+    bool failed = has_failed(current, next);
     g_autofree char *folder = g_path_get_dirname(next->output);
     if (failed || next->kind == TREE__RECORD__KIND__LINK)
       consider(&least, folder, failed ? next->stamp.size : 0);

@@ -6,6 +6,7 @@
 #include "ctl/disk_full.h"
 #include "ctl/judge.h"
 #include "ctl/replay.h"
+#include "ctl/stale.h"
 #include "ctl/surroundings.h"
 #include "ctl/test_run.h"
 #include "ctl/trust.h"
@@ -146,7 +147,8 @@ static bool test(driver *self, PB(ReportBuildRequest) *report, GError **error) {
     return false;
   notes->reruns += self->uncounted_tests;
   self->uncounted_tests = 0;
-  if (account_add_test(current, report)) {
+  if (account_add_test(current, report) || report->provisional) {
+    report->provisional = false;
     report->verdict_follows = true;
     if (!trial_report_build(current, report, error))
       return false;
@@ -182,9 +184,11 @@ static bool build_and_judge(driver *self, GError **error) {
   if (!current->record->number)
     return trial_report_build(current, report, error) &&
            (!outcome_failed(&built) || error_set(error, "the build failed"));
-  if (current->record->needs_test && !outcome_failed(&built))
+  if (current->record->needs_test && !outcome_failed(&built)) {
+    report->provisional = trial_is_census(current);
     return trial_report_build(current, report, error) &&
            (!trial_is_open(current) || test(self, report, error));
+  }
   return judge_by_build(self, &built, report, error);
 }
 
@@ -265,6 +269,14 @@ bool driver_begin_aside(driver *self, PB(Plan) *plan, GError **error) {
   return reply && (self->current.record || error_set(error, "the daemon gave no trial"));
 }
 
+static bool test_has_jobs_to_run(const trial *current) {
+  g_autoptr(GPtrArray) stale = stale_jobs(current->home, current->record->id);
+  for (guint i = 0; i < stale->len; i++)
+    if (!((const job *)stale->pdata[i])->by_build)
+      return true;
+  return false;
+}
+
 PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
   trial *current = &self->current;
   outcome ran;
@@ -274,6 +286,8 @@ PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
     AUTO_MESSAGE PB(ReportBuildRequest) *report = account_build(current, &ran, error);
     return report ? judge_build(current, &ran, report->build, error) : PB_(VERDICT__VERDICT_NONE);
   }
+  if (!runs && test_has_jobs_to_run(current))
+    runs = 1;
   PB(Verdict) verdict = PB_(VERDICT__VERDICT_GOOD);
   while (runs-- > 0 && verdict == PB_(VERDICT__VERDICT_GOOD)) {
     AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);

@@ -34,8 +34,8 @@ bool driver_search(driver *self, GError **error);
 
 /* A trial outside the search, which the session does not count. Always end it. */
 bool driver_begin_aside(driver *self, PB(Plan) *plan, GError **error);
-/* Builds and checks it as any trial, then tests until a run fails, `runs` times at most. Returns
- * VERDICT_NONE with an error. */
+/* Builds and checks it as any trial, then tests until a run fails, `runs` times at most. With 0 the
+ * test runs only if the plan needs one of its compiles. Returns VERDICT_NONE with an error. */
 PB(Verdict) driver_try(driver *self, unsigned runs, GError **error);
 void driver_end_aside(driver *self);
 

@@ -25,6 +25,7 @@ char **surroundings_outside(void) {
   environment = g_environ_unsetenv(environment, ENV_TRIAL);
   environment = g_environ_unsetenv(environment, ENV_JOB);
   environment = g_environ_unsetenv(environment, ENV_CONFIGURE);
+  environment = g_environ_unsetenv(environment, ENV_BUILT_SINCE);
   return g_environ_setenv(environment, ENV_TRIAL_FILE, "", TRUE);
 }
 
@@ -59,4 +60,10 @@ char **surroundings_for_build(const tree *home, const char *server, GError **err
   environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
   environment = edit_list(environment, "LD_PRELOAD", preload, true);
   return edit_list(environment, "ASAN_OPTIONS", ASAN_LINK_OPTION, true);
+}
+
+char **surroundings_for_wrapped_test(const tree *home, const char *server, GError **error) {
+  char **environment = surroundings_for_build(home, server, error);
+  g_autofree char *since = g_strdup_printf("%" G_GINT64_FORMAT, home->state->census_began_ns);
+  return environment ? g_environ_setenv(environment, ENV_BUILT_SINCE, since, TRUE) : NULL;
 }

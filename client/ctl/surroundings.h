@@ -15,4 +15,7 @@ char **surroundings_for_test(const tree *home, const char *server);
 
 char **surroundings_for_build(const tree *home, const char *server, GError **error);
 
+/* As for the build, but the programs that it made get the environment that the test gives them. */
+char **surroundings_for_wrapped_test(const tree *home, const char *server, GError **error);
+
 #endif

@@ -3,6 +3,7 @@
 #include <ar.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ctl/outputs.h"
@@ -12,12 +13,16 @@
 
 enum { MAX_SUSPECTS = 200, MAX_NOTED = 20 };
 
+static bool is_listed(const tree *home, const char *path) {
+  for (size_t i = 0; i < home->state->n_suspects; i++)
+    if (bytes_equal(home->state->suspects[i]->path, bytes_of(path)))
+      return true;
+  return false;
+}
+
 static Tree__Suspect *add(tree *home, const char *path, bytes why) {
   Tree__State *state = home->state;
-  for (size_t i = 0; i < state->n_suspects; i++)
-    if (bytes_equal(state->suspects[i]->path, bytes_of(path)))
-      return NULL;
-  if (state->n_suspects == MAX_SUSPECTS)
+  if (state->n_suspects == MAX_SUSPECTS || is_listed(home, path))
     return NULL;
   Tree__Suspect *suspect = message_new(&tree__suspect__descriptor);
   suspect->path = bytes_copy(bytes_of(path));
@@ -38,6 +43,17 @@ static void add_watched(tree *home, const char *path, bool built, const char *wh
   suspect->stamp = message_copy(&stamp);
   suspect->digest = bytes_copy(digest_to_bytes(&content));
   suspect->built = built;
+}
+
+void suspects_add_derived(tree *home, const char *path, bytes why) {
+  g_autofree char *text = bytes_to_text(why);
+  add_watched(home, path, true, text);
+}
+
+void suspects_add_probe(tree *home, const job *probe) {
+  add_watched(home, probe->output, true,
+              "a configure script made it, so it was taken for one of that script's probes, but it "
+              "is used outside the script. Have the build make it outside that script too");
 }
 
 /* ---- What the census used ---- */
@@ -113,9 +129,13 @@ static const job *find_original(const survey *self, const char *path) {
   return same ? ((const version *)same->pdata[0])->owner : NULL;
 }
 
-static bool is_in_tree(const tree *home, const char *path) {
+/* Package managers put other projects' programs in the tree too. */
+static bool may_be_projects_own(const tree *home, const char *path) {
   g_autofree char *root = g_build_filename(home->root, "/", NULL);
-  return g_str_has_prefix(path, root);
+  return g_str_has_prefix(path, root) &&
+         !g_regex_match_simple("(^|/)(site-packages|dist-packages|node_modules|\\.?v?env|\\.tox|"
+                               "\\.?conda|\\.pixi)/",
+                               path + strlen(root), G_REGEX_RAW, 0);
 }
 
 static void examine_code(survey *self, const char *path, bool built) {
@@ -133,7 +153,7 @@ static void examine_code(survey *self, const char *path, bool built) {
                 "the test uses it, and it did not change with the plan: it is a copy that is not "
                 "refreshed, or its compiler is out of reach. Have the build command remove it "
                 "first, and make it with a supported compiler");
-  } else if (g_hash_table_contains(self->programs, path) && is_in_tree(self->home, path)) {
+  } else if (g_hash_table_contains(self->programs, path) && may_be_projects_own(self->home, path)) {
     add_watched(self->home, path, built,
                 "the test runs it, but it was there before the search and nothing made it again. "
                 "Have --clean remove it and the build command make it");
@@ -152,10 +172,8 @@ static void examine(survey *self, const char *path) {
   const job *maker = g_hash_table_lookup(self->home->table->by_output, path);
   Tree__Stamp stamp;
   self->used_code |= maker && g_hash_table_contains(self->programs, path);
-  if (maker && maker->latest->by_configure && job_is_probe(maker) && self->files)
-    add_watched(self->home, path, true,
-                "the test uses it, but a configure script made it and it was taken for one of that "
-                "script's probes. Have the build make it outside that script");
+  if (maker && job_is_probe(maker))
+    suspects_add_probe(self->home, maker);
   if (maker || !file_stamp(path, &stamp))
     return;
   bool built = stamp.changed_ns >= self->home->state->census_began_ns;
@@ -207,8 +225,10 @@ void suspects_find_old_generators(tree *home, GHashTable *programs) {
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_hash_table_contains(folders, folder) &&
-        !g_hash_table_contains(home->table->by_output, path) && tool_at(path) == TOOL_NONE)
+    const job *maker = g_hash_table_lookup(home->table->by_output, path);
+    if (maker && job_is_probe(maker))
+      suspects_add_probe(home, maker);
+    if (!maker && g_hash_table_contains(folders, folder) && tool_at(path) == TOOL_NONE)
       add_watched(home, path, false,
                   "the build runs it, but was not seen to make it. Have --clean remove it and all "
                   "that it generates, and the build command make it");
@@ -216,6 +236,26 @@ void suspects_find_old_generators(tree *home, GHashTable *programs) {
 }
 
 /* ---- Later trials ---- */
+
+/* There is no list of what ran, so a program that the test opened is taken to have run. */
+void suspects_find_more(tree *home, const file_watch *files) {
+  g_autoptr(GHashTable) unused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  survey work = {home, files->opened, files, unused, INT64_MAX, INT64_MAX, false, NULL};
+  survey_links(&work);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new();
+  add_keys(paths, files->opened);
+  text_sort(paths);
+  for (guint i = 0; i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    struct stat status;
+    if (!g_hash_table_contains(home->table->by_output, path) && stat(path, &status) == 0 &&
+        S_ISREG(status.st_mode) && status.st_mode & S_IXUSR && !is_listed(home, path) &&
+        tool_at(path) == TOOL_NONE && kind_of_content(path) == CONTENT_CODE)
+      examine_code(&work, path,
+                   status.st_ctim.tv_sec * NS_PER_SECOND + status.st_ctim.tv_nsec >=
+                       home->state->census_began_ns);
+  }
+}
 
 bool suspects_any_built_opened(const tree *home, const file_watch *files) {
   for (size_t i = 0; i < home->state->n_suspects; i++) {

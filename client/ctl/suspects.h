@@ -12,12 +12,20 @@
 /* Adds a file whose code no plan reaches. `why` should end with the remedy. */
 void suspects_add(tree *home, const char *path, bytes why);
 
+/* The same for one that may have been made from a job's output. A change in it clears it. */
+void suspects_add_derived(tree *home, const char *path, bytes why);
+/* The same for the output of a configure script's probe, which something else turns out to use. */
+void suspects_add_probe(tree *home, const job *probe);
+
 /* Looks at what the census ran, as run_list_read gives it, and at what its test opened, unless
  * `files` is NULL. Returns whether the build made any of that. */
 bool suspects_find(tree *home, GHashTable *programs, const file_watch *files);
 
 /* Looks at what the census's build ran, for programs of the project that it did not make. */
 void suspects_find_old_generators(tree *home, GHashTable *programs);
+
+/* Looks at what a later test opened, which may have gone further than the census's. */
+void suspects_find_more(tree *home, const file_watch *files);
 
 /* Fails if a later test has opened a copy of what an earlier trial built. */
 bool suspects_check_copies(const tree *home, const file_watch *files, GError **error);

@@ -19,6 +19,8 @@ static int compare_likelihoods(const void *a, const void *b, void *files) {
 }
 
 static void name_leftovers(const tree *home, const file_watch *files, PB(TestNotes) *notes) {
+  while (notes->n_leftovers)
+    g_free(notes->leftovers[--notes->n_leftovers].data);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   for (size_t i = home->state->n_test_files; i-- > 0;) {
     g_autofree char *path = bytes_to_text(home->state->test_files[i]);
@@ -65,8 +67,12 @@ void test_memory_update(tree *home, const file_watch *files, PB(TestNotes) *note
 }
 
 /* Without a leftover to explain it, an early exit may be chance, which the search allows for. */
+bool test_memory_answered(const tree *home, const PB(TestNotes) *notes) {
+  return home->state->test_opens_build && notes->used_nothing_built && notes->n_leftovers;
+}
+
 bool test_memory_check(const tree *home, const PB(TestNotes) *notes, bool passed, GError **error) {
-  if (!home->state->test_opens_build || !notes->used_nothing_built || !notes->n_leftovers)
+  if (!test_memory_answered(home, notes))
     return true;
   g_autoptr(GString) others = g_string_new(NULL);
   for (size_t i = 1; i < notes->n_leftovers; i++)

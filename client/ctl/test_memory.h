@@ -8,7 +8,9 @@
 /* After each test. Sets `leftovers`, and keeps in the state what this test has written. */
 void test_memory_update(tree *home, const file_watch *files, PB(TestNotes) *notes);
 
-/* Fails if the notes show a verdict that came from an earlier run. */
+/* Whether the notes show a verdict that came from an earlier run. */
+bool test_memory_answered(const tree *home, const PB(TestNotes) *notes);
+/* Fails if so. */
 bool test_memory_check(const tree *home, const PB(TestNotes) *notes, bool passed, GError **error);
 
 #endif

@@ -35,8 +35,8 @@ static void ended(void *context) {
 static bool run_once(watched_test *self, bool wrapped, outcome *tested, GError **error) {
   const tree *home = self->current->home;
   const char *server = self->current->daemon->address;
-  g_auto(GStrv) environment =
-      wrapped ? surroundings_for_build(home, server, error) : surroundings_for_test(home, server);
+  g_auto(GStrv) environment = wrapped ? surroundings_for_wrapped_test(home, server, error)
+                                      : surroundings_for_test(home, server);
   process how = self->how;
   how.environment = environment;
   how.tick = tick;
@@ -83,14 +83,14 @@ static bool run_census(watched_test *self, outcome *tested, PB(TestNotes) *notes
   tree *home = self->current->home;
   if (!run_list_begin(home, 0, error) || !run_once(self, true, tested, error))
     return false;
-  notes->reruns = library_may_interfere(self, tested);
-  if (notes->reruns && !run_once(self, false, tested, error))
+  bool doubted = library_may_interfere(self, tested);
+  notes->reruns += doubted;
+  if (doubted && !run_once(self, false, tested, error))
     return false;
   tree_read_journal(home);
   self->programs = run_list_read(home);
   Tree__State *state = home->state;
-  state->test_rebuilds =
-      needs_wrapper(home, self->programs, notes->reruns && outcome_failed(tested));
+  state->test_rebuilds = needs_wrapper(home, self->programs, doubted && outcome_failed(tested));
   state->test_ignores_times = !needs_wrapper(home, self->programs, false) && !state->copies_times;
   return true;
 }
@@ -108,6 +108,8 @@ bool test_run_wants_another_try(const GError *error) {
 static bool run_later(watched_test *self, outcome *tested, GError **error) {
   const tree *home = self->current->home;
   run_list_end(home);
+  if (home->state->test_skips_old_programs)
+    backdate_renew_products(home);
   g_autoptr(GPtrArray) objects =
       home->state->test_ignores_times ? backdate_objects_for_now(home) : g_ptr_array_new();
   bool done = run_once(self, home->state->test_rebuilds, tested, error);
@@ -126,6 +128,8 @@ static bool used_nothing_built(const watched_test *self) {
   Tree__State *state = home->state;
   if (trial_is_census(current))
     state->test_uses_build = suspects_find(home, self->programs, self->files);
+  else
+    suspects_find_more(home, self->files);
   /* Only the census has a list of what ran, so a test that it saw at work gets the benefit of any
    * doubt. */
   bool opened = suspects_any_built_opened(home, self->files) ||
@@ -138,16 +142,59 @@ static bool used_nothing_built(const watched_test *self) {
   return !trial_is_census(current) || !state->test_uses_build;
 }
 
-static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(TestNotes) *notes,
-                         GError **error) {
+/* Runs the test once, checks what it built, and notes what it used. */
+static bool run_watched(watched_test *self, outcome *tested, PB(TestNotes) *notes, GError **error) {
   trial *current = self->current;
-  if (outcome_failed(tested) && !disk_full_check(current, self->how.log_path, error))
-    return PB_(VERDICT__VERDICT_NONE);
-  /* A build that compiled nothing explains a missing test better than the reverse. */
-  if (!trust_check_test(current, self->files, error))
-    return PB_(VERDICT__VERDICT_NONE);
+  g_clear_pointer(&self->files, file_watch_free);
+  self->files = file_watch_new(current->home);
+  bool ran = trial_is_census(current) ? run_census(self, tested, notes, error)
+                                      : run_later(self, tested, error);
+  if (!ran || (outcome_failed(tested) && !disk_full_check(current, self->how.log_path, error)) ||
+      !trust_check_test(current, self->files, error))
+    return false;
   notes->used_nothing_built = used_nothing_built(self);
   test_memory_update(current->home, self->files, notes);
+  return true;
+}
+
+/* A stamp that depends on the program is rightly up to date when a plan is tested again. Such a
+ * test runs once the program looks new, and one that remembers does not. */
+static bool run_for_real(watched_test *self, outcome *tested, PB(TestNotes) *notes,
+                         GError **error) {
+  tree *home = self->current->home;
+  if (!run_watched(self, tested, notes, error))
+    return false;
+  if (!test_memory_answered(home, notes) || home->state->test_skips_old_programs)
+    return true;
+  home->state->test_skips_old_programs = true;
+  notes->reruns++;
+  return run_watched(self, tested, notes, error);
+}
+
+/* If the library itself made the test fail, no plan would pass and the optimizer would be cleared.
+ * So after many failures and no pass, the test runs once without it, on what it has just built. */
+static bool check_library_is_harmless(watched_test *self, PB(TestNotes) *notes, GError **error) {
+  enum { FAILURES_BEFORE_DOUBT = 8 };
+  Tree__State *state = self->current->home->state;
+  if (!state->test_rebuilds || state->test_has_passed || self->current->session->options->flaky ||
+      ++state->wrapped_failures != FAILURES_BEFORE_DOUBT)
+    return true;
+  outcome alone;
+  notes->reruns++;
+  if (!run_once(self, false, &alone, error))
+    return false;
+  if (outcome_failed(&alone))
+    return true;
+  state->wrapped_failures--;
+  return error_set(error,
+                   "the test failed with bisectd's library in LD_PRELOAD, and then passed without "
+                   "it. If it fails only sometimes, use --flaky. Otherwise have the build command "
+                   "make the test's programs, and begin the test command with 'unset LD_PRELOAD;'");
+}
+
+static PB(Verdict) judge(watched_test *self, const outcome *tested, PB(TestNotes) *notes,
+                         GError **error) {
+  trial *current = self->current;
   PB(Verdict) verdict = judge_test(current, tested, error);
   if (verdict == PB_(VERDICT__VERDICT_NONE) || verdict == PB_(VERDICT__VERDICT_SKIP))
     return verdict;
@@ -162,17 +209,18 @@ static PB(Verdict) judge(const watched_test *self, const outcome *tested, PB(Tes
                   g_strdup("it used the build's program in the census, but was not seen to do so "
                            "this time. Check that nothing from an earlier run makes it fail"));
   trust_list_unplanned(current, self->files, notes);
-  return verdict;
+  return check_library_is_harmless(self, notes, error) ? verdict : PB_(VERDICT__VERDICT_NONE);
 }
 
 PB(Verdict) test_run(trial *current, process how, outcome *tested, PB(TestNotes) *notes,
                      GError **error) {
   g_autofree char *log_path = tree_log_path(current->home, current->record, "test");
-  g_autoptr(file_watch) files = file_watch_new(current->home);
-  watched_test self = {current, how, files, NULL};
+  watched_test self = {.current = current, .how = how};
   self.how.log_path = log_path;
-  bool ran = trial_is_census(current) ? run_census(&self, tested, notes, error)
-                                      : run_later(&self, tested, error);
-  g_autoptr(GHashTable) programs = self.programs;
-  return ran ? judge(&self, tested, notes, error) : PB_(VERDICT__VERDICT_NONE);
+  PB(Verdict) verdict = run_for_real(&self, tested, notes, error)
+                            ? judge(&self, tested, notes, error)
+                            : PB_(VERDICT__VERDICT_NONE);
+  g_clear_pointer(&self.programs, g_hash_table_unref);
+  file_watch_free(self.files);
+  return verdict;
 }

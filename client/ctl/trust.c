@@ -320,9 +320,24 @@ static void list_not_rebuilt(const trial *self, const file_watch *files, PB(Test
   }
 }
 
+/* A build or test that stops at its first failure goes further once a plan has cured that. */
+static void list_beyond_census(const trial *self, PB(TestNotes) *notes) {
+  JOBS_EACH (self->home->table, next) {
+    g_autofree char *source = bytes_to_text(next->latest->source);
+    if (!next->census && !next->latest->by_configure && source[0] == '/' &&
+        g_file_test(source, G_FILE_TEST_EXISTS))
+      suspects_note(self->home, notes, source,
+                    g_strdup("a later trial compiled it, but the census stopped before that. Have "
+                             "the build command compile it, or go on after a failure, as 'make -k' "
+                             "does"));
+  }
+}
+
 void trust_list_unplanned(const trial *self, const file_watch *files, PB(TestNotes) *notes) {
   generators_report(self->home, notes);
-  if (!trial_is_census(self))
+  if (!trial_is_census(self)) {
     list_not_rebuilt(self, files, notes);
+    list_beyond_census(self, notes);
+  }
   suspects_report(self->home, notes);
 }

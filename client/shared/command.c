@@ -345,9 +345,13 @@ GPtrArray *command_select(const command *self, unsigned roles) {
 void command_digest(const command *self, unsigned roles, digest *sum) {
   /* The program's name chooses the language and the target. */
   digest_add_text(sum, path_name(self->arguments->pdata[0]));
-  for (guint i = 1; i < self->arguments->len; i++)
-    if (self->roles[i] & roles)
+  for (guint i = 1; i < self->arguments->len; i++) {
+    /* A driver that also links gives the program's name, which may be random, as -dumpdir. */
+    if (g_str_equal(self->arguments->pdata[i], "-dumpdir") && !(roles & ROLE_OUTPUT))
+      i++;
+    else if (self->roles[i] & roles)
       digest_add_text(sum, self->arguments->pdata[i]);
+  }
 }
 
 void command_insert(const command *self, GPtrArray *arguments, ...) {

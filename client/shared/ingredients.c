@@ -33,6 +33,8 @@ static void add(Tree__Record *record, const char *name, const char *archive, con
   ingredient->archive = bytes_copy(bytes_of(archive));
   ingredient->digest = bytes_copy(digest_to_bytes(&sum));
   ingredient->bitcode = is_bitcode(data, size);
+  ingredient->assembled = size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0 &&
+                          !memmem(data, size, ".comment", sizeof ".comment");
   MESSAGE_APPEND(record, ingredients, ingredient);
 }
 

@@ -9,6 +9,8 @@
 #define ENV_WRAPPED "BISECT_WRAPPED"
 /* Set for all that a script named configure starts. */
 #define ENV_CONFIGURE "BISECT_CONFIGURE"
+/* Set for a test: when the census began, in nanoseconds. A later program is under test. */
+#define ENV_BUILT_SINCE "BISECT_BUILT_SINCE"
 
 /* Without this in ASAN_OPTIONS, ASan refuses to start behind the preload library. */
 #define ASAN_LINK_OPTION "verify_asan_link_order=0"

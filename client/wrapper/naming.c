@@ -37,19 +37,6 @@ static digest take_turn(const call *self, digest paths) {
   return counted ? orders_turn_name(paths, (uint64_t)earlier % users) : paths;
 }
 
-/* A driver that also links gives the program's name to the compile as -dumpdir. */
-static digest digest_recipe(const command *compile, const char *source) {
-  digest sum = digest_of(source, strlen(source));
-  digest_add_text(&sum, path_name(compile->arguments->pdata[0]));
-  for (guint i = 1; i < compile->arguments->len; i++) {
-    if (g_str_equal(compile->arguments->pdata[i], "-dumpdir"))
-      i++;
-    else if (compile->roles[i] & ROLE_FLAG)
-      digest_add_text(&sum, compile->arguments->pdata[i]);
-  }
-  return sum;
-}
-
 /* A test or a configure script may compile other files in each run, and those have no plan. And
  * where a test runs opt or llc, their passes are what it tests and must not be skipped. */
 static bool stays_out_unless_known(const call *self) {
@@ -70,7 +57,8 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
   g_autofree char *pair = g_strconcat(from, " -> ", to, NULL);
 
   digest paths = digest_of(pair, strlen(pair));
-  digest recipe = digest_recipe(compile, from);
+  digest recipe = digest_of(from, strlen(from));
+  command_digest(compile, ROLE_FLAG, &recipe);
   digest exact = {{0}};
   file_digest(source, &exact);
   digest_add(&exact, &paths, sizeof paths);
@@ -84,8 +72,11 @@ Tree__Record *naming_begin(const call *self, const command *compile, const char 
   bool known = orders_find(&self->current, exact, &found) ||
                orders_find(&self->current, turn, &found) ||
                (!census && orders_find(&self->current, recipe, &found));
-  if (!known && stays_out_unless_known(self))
+  if (!known && stays_out_unless_known(self)) {
+    if (self->kind != TOOL_OPT && self->kind != TOOL_LLC)
+      call_leave_out(self, compile->source, compile->output, bytes_of(""));
     call_stand_aside(self);
+  }
   if (!known && census && claimed_by_another(self, paths, exact))
     found.key = variant;
 

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/environment.h"
@@ -87,6 +88,16 @@ static bool is_wrapped(char *const envp[]) {
   return wrapped && strtol(wrapped, NULL, 10) == getpid();
 }
 
+/* Whether this process is a program that the build made, and that a test runs. */
+static bool under_test;
+
+static bool is_under_test(const char *path, char *const envp[]) {
+  long long since_ns = strtoll(preload_environment_get_or_kept(envp, ENV_BUILT_SINCE), NULL, 10);
+  struct stat status;
+  return since_ns && stat(path, &status) == 0 &&
+         status.st_ctim.tv_sec * 1000000000LL + status.st_ctim.tv_nsec >= since_ns;
+}
+
 static const char *file_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
@@ -120,6 +131,9 @@ static int intercept(launch how, const char *file, char *const argv[], char *con
   char found[PATH_MAX];
   const char *path = how.search_path && !strchr(file, '/') ? search_path(file, found) : file;
   bool preloadable = preload_runs_start(path, argv);
+  /* A test may check what such a program gets, or hands on, in an environment of its own making. */
+  if (!preload_environment_has_library(envp) && (under_test || is_under_test(path, envp)))
+    return launch_really(&how, file, argv, envp);
   bool wants_wrapper = tool_at(path) != TOOL_NONE;
   char *environment[preload_environment_entries(envp)];
   char text[preload_environment_text(envp)];
@@ -134,10 +148,13 @@ __attribute__((constructor)) static void begin(int argc, char **argv, char **env
   find_real_functions();
   preload_environment_keep(envp);
   if (argc > 0 && active(envp)) {
-    preload_runs_begin(preload_environment_get(envp, ENV_TRIAL_FILE), argv);
+    under_test = is_under_test("/proc/self/exe", envp);
     if (runs_configure(argv))
       preload_environment_mark_configure();
-    else if (!is_wrapped(envp) && tool_at("/proc/self/exe") != TOOL_NONE)
+    /* What a configure script runs are its probes. */
+    if (!preload_environment_get_or_kept(envp, ENV_CONFIGURE)[0])
+      preload_runs_begin(preload_environment_get(envp, ENV_TRIAL_FILE), argv);
+    if (!is_wrapped(envp) && tool_at("/proc/self/exe") != TOOL_NONE)
       launch_wrapper((launch){0}, (const char *)getauxval(AT_EXECFN), argv, envp);
   }
   errno = saved;
@@ -145,13 +162,13 @@ __attribute__((constructor)) static void begin(int argc, char **argv, char **env
 
 /* These two start a shell by ways of the C library's own, with this process's environment. */
 EXPORTED int system(const char *command) {
-  if (active(environ))
+  if (active(environ) && !under_test)
     preload_environment_repair();
   return REAL(system)(command);
 }
 
 EXPORTED FILE *popen(const char *command, const char *modes) {
-  if (active(environ))
+  if (active(environ) && !under_test)
     preload_environment_repair();
   return REAL(popen)(command, modes);
 }

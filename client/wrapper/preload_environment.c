@@ -15,8 +15,12 @@
 
 /* Some builds clear the environment, so these are put back. */
 enum { KEPT_CONFIGURE };
-static const char *const kept_names[] = {
-    [KEPT_CONFIGURE] = ENV_CONFIGURE, ENV_TRIAL_FILE, ENV_WRAPPER, ENV_CONFIG, ENV_RETRY_SECONDS};
+static const char *const kept_names[] = {[KEPT_CONFIGURE] = ENV_CONFIGURE,
+                                         ENV_TRIAL_FILE,
+                                         ENV_WRAPPER,
+                                         ENV_CONFIG,
+                                         ENV_RETRY_SECONDS,
+                                         ENV_BUILT_SINCE};
 enum { KEPT_COUNT = sizeof kept_names / sizeof *kept_names };
 /* NAME=VALUE, or empty. */
 static char kept[KEPT_COUNT][PATH_MAX];
@@ -56,6 +60,10 @@ void preload_environment_keep(char *const envp[]) {
 
 void preload_environment_mark_configure(void) {
   snprintf(kept[KEPT_CONFIGURE], sizeof kept[KEPT_CONFIGURE], ENV_CONFIGURE "=1");
+}
+
+bool preload_environment_has_library(char *const envp[]) {
+  return strstr(preload_environment_get_or_kept(envp, PRELOAD), library);
 }
 
 size_t preload_environment_entries(char *const envp[]) {

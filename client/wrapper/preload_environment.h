@@ -16,6 +16,8 @@ const char *preload_environment_get(char *const envp[], const char *name);
 /* The same, but a variable that the build has dropped has the value that was kept, or else "". */
 const char *preload_environment_get_or_kept(char *const envp[], const char *name);
 
+bool preload_environment_has_library(char *const envp[]);
+
 /* How many entries, and how many bytes of text, preload_environment_complete may need. */
 size_t preload_environment_entries(char *const envp[]);
 size_t preload_environment_text(char *const envp[]);

@@ -269,11 +269,20 @@ static bool retry(const line *along, const mark *skipped, size_t count) {
   return again;
 }
 
+/* A trial that cannot be judged narrows little, and more like it are to be expected. */
+static double trials_per_verdict(const replay *search) {
+  size_t skipped = 0;
+  for (size_t i = 0; i < search->n_finished; i++)
+    skipped += search->finished[i].verdict == SKIP;
+  return (double)search->n_finished / (double)MAX(search->n_finished - skipped, 1);
+}
+
 boundary narrow_further(const line *along, const quest *sought, boundary bracket) {
   replay *search = along->search;
   uint64_t candidates = line_count(along, bracket.steps);
   replay_progress(search, candidates,
-                  log2(1 + USUAL_SUSPECTS * (double)candidates) + USUAL_CONFIRMATIONS);
+                  log2(1 + USUAL_SUSPECTS * (double)candidates) * trials_per_verdict(search) +
+                      USUAL_CONFIRMATIONS);
   if (!bracket.grounded)
     return seek_good(along, sought, bracket);
   if (!candidates)
