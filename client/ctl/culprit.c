@@ -125,9 +125,7 @@ char *culprit_stock_command(const PB(Culprit) *culprit, const tree *home) {
   g_ptr_array_add(change, bytes_to_text(compile->command->folder));
   g_autofree char *first = arguments_quote(change);
   g_autofree char *second = quote_compile(compile);
-  /* Partly optimized code can draw warnings that the build never saw. */
-  const char *quiet =
-      strstr(second, " -Werror") || strstr(second, " -pedantic-errors") ? " -w" : "";
+  const char *quiet = stock_verdict(culprit, STOCK_NO_WARNINGS) ? " " STOCK_NO_WARNINGS : "";
   return g_strdup_printf("%s && %s%s%s %s", first, second, quiet,
                          culprit_crash_guard(culprit, second), options);
 }

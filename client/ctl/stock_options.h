@@ -17,6 +17,10 @@ typedef enum stock_claim {
   STOCK_SKIP,
 } stock_claim;
 
+/* A check with just this option says that the others draw a warning which the build's flags make an
+ * error, so a command needs this one too. */
+#define STOCK_NO_WARNINGS "-w"
+
 typedef enum stock_standing { STOCK_UNTRIED, STOCK_CONFIRMED, STOCK_REFUTED } stock_standing;
 
 /* Returns the options for a compile with the step or transformation, or without it, quoted for a

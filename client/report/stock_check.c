@@ -109,6 +109,24 @@ static bool record(checker *self, const char *options, PB(Verdict) verdict, GErr
   return connection_send(work->current.daemon, "RecordStockCheck", &request, error);
 }
 
+/* The other compiles here have no warnings, but a printed command has the build's own. */
+static bool check_warnings(checker *self, stock_claim claim, GError **error) {
+  checker strict = *self;
+  g_autoptr(GString) flags = g_string_new(self->compile.flags);
+  g_string_append_c(flags, ' ');
+  g_string_erase(flags, g_strrstr(flags->str, " -w ") - flags->str, (gssize)strlen(" -w"));
+  strict.compile.flags = flags->str;
+  if (!strstr(flags->str, "-Werror") && !strstr(flags->str, "-pedantic-errors"))
+    return true;
+  for (int with_it = 0; with_it < 2; with_it++) {
+    g_autofree char *options = stock_options(self->culprit, claim, with_it);
+    if (options && !compile_aside(&strict, (side){claim, with_it}, options))
+      return process_check(error) &&
+             record(self, STOCK_NO_WARNINGS, PB_(VERDICT__VERDICT_GOOD), error);
+  }
+  return true;
+}
+
 /* The side without it comes first, since that is the likelier to fail and spare the other. */
 static bool check_claim(checker *self, stock_claim claim, GError **error) {
   for (int with_it = 0; with_it < 2; with_it++) {
@@ -159,7 +177,8 @@ static bool check_culprit(workbench *bench, const PB(Conclusion) *conclusion,
       continue;
     if (!recipe_is_current(&self.compile))
       break;
-    done = check_claim(&self, claims[i], error);
+    done = check_claim(&self, claims[i], error) &&
+           (claims[i] == STOCK_TRANSFORMATION || check_warnings(&self, claims[i], error));
   }
   experiments_clear(&self.lab);
   return done;

@@ -142,7 +142,8 @@ void preload_runs_begin(const char *trial_file, char *const argv[]) {
     return;
   since = status.st_mtim;
   own_arguments = argv;
-  memcpy(folder, marker, strlen(marker) - strlen("/" RUN_LIST_SINCE));
+  *strrchr(marker, '/') = '\0';
+  memcpy(folder, marker, sizeof folder);
   add_new_objects();
 }
 

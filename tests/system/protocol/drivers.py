@@ -51,8 +51,10 @@ def test_two_drivers_share_a_search(daemon):
         busy = [(d, r.trial) for d, r in replies if r.HasField("trial")]
         assert busy
         if len(busy) == 2:
-            assert busy[0][1].plan != busy[1][1].plan
-            shared_rounds += 1
+            # Only a confirmation is worth running twice.
+            repeated = all(trial.kind == pb.Trial.KIND_CONFIRM for _, trial in busy)
+            assert repeated or busy[0][1].plan != busy[1][1].plan
+            shared_rounds += not repeated
         for driver, trial in reversed(busy):
             driver.complete(trial)
     assert shared_rounds
