@@ -98,6 +98,7 @@ static void note_version(jobs *self, job *writer, const Tree__Record *record) {
   *writer->current = (version){writer,
                                digest_from_bytes(record->output_digest),
                                origin_of(record),
+                               digest_from_bytes(record->plan_digest),
                                planned || record->records_flags,
                                record->time_ns,
                                INT64_MAX};

@@ -14,6 +14,8 @@ typedef struct version {
   digest made;
   /* Of a link or archive: its plan and the objects that went in. Otherwise the same as `made`. */
   digest origin;
+  /* Job.plan_digest, as it was built. */
+  digest plan;
   /* It is not what an ordinary build gives. */
   bool tainted;
   /* While it was its job's latest. */

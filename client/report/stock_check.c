@@ -40,9 +40,25 @@ static const char *compile_aside(const checker *self, side tried, const char *op
              : NULL;
 }
 
+/* Within an open trial: whether the search has built this very object under the same plan. */
+static bool was_built_by_search(const checker *self, const char *object) {
+  trial *current = &self->bench->work->current;
+  const job *own = self->compile.compile;
+  digest content;
+  const GPtrArray *same = file_digest(object, &content) && trial_fetch_jobs(current, NULL)
+                              ? jobs_versions_of(current->home->table, content)
+                              : NULL;
+  for (guint i = 0; same && i < same->len; i++) {
+    const version *built = same->pdata[i];
+    if (built->owner == own && digest_equal(built->plan, own->wanted))
+      return true;
+  }
+  return false;
+}
+
 /* GCC's options leave the later passes on. So the nearest plans that were tested are the census,
  * and the one that skips only the step. */
-static void learn_tested_object(checker *self, side tried) {
+static void learn_tested_object(checker *self, side tried, const char *stock_object) {
   const PB(Culprit) *culprit = self->culprit;
   PB(TransformationLimit) inside = PB_(TRANSFORMATION_LIMIT__INIT);
   PB(Plan__Override) part = PB_(PLAN__OVERRIDE__INIT);
@@ -67,8 +83,10 @@ static void learn_tested_object(checker *self, side tried) {
   plan.overrides = (PB(Plan__Override) *[]){&part};
   plan.n_overrides = 1;
   driver *work = self->bench->work;
-  const char *object =
-      driver_begin_aside(work, &plan, NULL) ? compile_aside(self, tried, "") : NULL;
+  const char *object = NULL;
+  if (driver_begin_aside(work, &plan, NULL))
+    object =
+        was_built_by_search(self, stock_object) ? stock_object : compile_aside(self, tried, "");
   driver_end_aside(work);
   if (object)
     experiments_learn(&self->lab, object, tried.with_it ? FINDING_FAILS : FINDING_PASSES);
@@ -79,10 +97,10 @@ static finding try_options(checker *self, side tried, const char *options) {
   if (!object)
     return FINDING_NO_COMPILE;
   if (!experiments_recall(&self->lab, object))
-    learn_tested_object(self, tried);
+    learn_tested_object(self, tried, object);
   /* If a later pass does the same, GCC's options may make no difference at all. */
   if (!experiments_recall(&self->lab, object) && self->compile.gcc && !tried.with_it)
-    learn_tested_object(self, (side){tried.claim, .with_it = true});
+    learn_tested_object(self, (side){tried.claim, .with_it = true}, object);
   if (experiments_recall(&self->lab, object))
     return experiments_recall(&self->lab, object);
   cli_remark("trying the stock compiler on %s with %s", self->compile.source, options);
