@@ -267,12 +267,16 @@ bool suspects_any_built_opened(const tree *home, const file_watch *files) {
 }
 
 void suspects_note(const tree *home, PB(TestNotes) *notes, const char *path, char *why) {
-  if (notes->n_unplanned == MAX_NOTED) {
+  g_autofree char *shown = tree_show(home, path);
+  bool noted = false;
+  for (size_t i = 0; i < notes->n_unplanned; i++)
+    noted |= bytes_equal(notes->unplanned[i]->what, bytes_of(shown));
+  if (noted || notes->n_unplanned == MAX_NOTED) {
     g_free(why);
     return;
   }
   PB(LeftOut) *entry = message_new(&bisect__v1__left_out__descriptor);
-  entry->what = bytes_of(tree_show(home, path));
+  entry->what = bytes_of(g_steal_pointer(&shown));
   entry->why = bytes_of(why);
   MESSAGE_APPEND(notes, unplanned, entry);
 }

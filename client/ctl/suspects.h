@@ -36,7 +36,7 @@ bool suspects_any_built_opened(const tree *home, const file_watch *files);
 /* Adds those that are as they were in the census to `unplanned`. */
 void suspects_report(const tree *home, PB(TestNotes) *notes);
 
-/* Adds one entry to `unplanned`, if there is room. It takes `why`. */
+/* Adds a file to `unplanned`, once, if there is room. It takes `why`. */
 void suspects_note(const tree *home, PB(TestNotes) *notes, const char *path, char *why);
 
 #endif
