@@ -2,8 +2,6 @@
 
 #include "shared/files.h"
 
-#define PRELOAD_NAME "preload.so"
-
 static char *locate(const char *in_build_tree, const char *installed) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname(program ? program : BINDIR "/bisectctl");

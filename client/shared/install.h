@@ -2,6 +2,8 @@
 #ifndef BISECT_INSTALL_H
 #define BISECT_INSTALL_H
 
+#define PRELOAD_NAME "preload.so"
+
 /* These are found from this program's own place, in a build tree or under a prefix that has moved.
  */
 char *install_daemon(void);

@@ -127,7 +127,7 @@ static int run_here(job *self, GPtrArray *arguments, const char *own_rule) {
   /* GCC never opens the headers within a precompiled one, so its adapter lists them. */
   if (self->compile->gcc)
     setenv(ENV_INPUTS_FILE, own_rule, 1);
-  trace_join();
+  trace_join(self->call->current.trial->modules);
   int status = call_run(self->call, (char **)arguments->pdata);
   note_inputs(self, own_rule, NULL, status == 0);
   return status;
@@ -251,7 +251,7 @@ int compile_intercept(const call *self) {
     return gcc_link_stage(self, compile);
   /* distcc preprocesses here, and may choose to compile here too. */
   if (getenv(ENV_JOB)) {
-    trace_join();
+    trace_join(self->current.trial->modules);
     worker_take_ticket(self, compile);
   }
   /* With ENV_JOB this is the front end of a compile that already has the adapter. */

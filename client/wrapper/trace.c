@@ -21,12 +21,11 @@ void trace_begin(void) { trace_make_file(ENV_TRACE_FILE); }
 
 /* A single compile starts nothing that needs the wrapper, and each library slows the compiler's
  * many symbol lookups. */
-void trace_join(void) {
+void trace_join(bytes modules) {
   if (!getenv(ENV_TRACE_FILE))
     return;
-  g_autofree char *preload = install_preload();
-  g_autofree char *modules = install_modules();
-  g_autofree char *library = g_build_filename(modules, "trace.so", NULL);
+  g_autofree char *preload = g_strdup_printf("%.*s/" PRELOAD_NAME, BYTES_ARG(modules));
+  g_autofree char *library = g_strdup_printf("%.*s/trace.so", BYTES_ARG(modules));
   g_autofree char *others = text_edit_list(getenv("LD_PRELOAD"), preload, false);
   g_autofree char *list = text_edit_list(others, library, true);
   setenv("LD_PRELOAD", list, 1);

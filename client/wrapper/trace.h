@@ -24,7 +24,7 @@ void trace_begin(void);
 
 /* Call this in the process that starts the compiler itself. If a trace was asked for, it puts the
  * tracing library in the place of the one that brings in the wrapper. */
-void trace_join(void);
+void trace_join(bytes modules);
 
 /* Returns what has been traced. It is empty if the library did not run. */
 trace *trace_end(void);

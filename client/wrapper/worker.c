@@ -103,7 +103,7 @@ static _Noreturn void run_and_report(const call *self, const command *compile,
                                      GPtrArray *arguments) {
   trace_make_file(ENV_WARNINGS_FILE);
   trace_begin();
-  trace_join();
+  trace_join(self->current.trial->modules);
   int status = call_run(self, (char **)arguments->pdata);
   if (status == 0)
     report_files(compile);
