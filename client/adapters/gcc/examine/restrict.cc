@@ -177,7 +177,6 @@ void check_restrict(Body &body) {
                             site_at(statement.where));
     }
   }
-  body.exit.call(RUN_TIME(check_restrict_leave), run);
 }
 
 void withdraw_restrict(Body &body, const Withdrawn &withdrawn) {
