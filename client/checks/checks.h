@@ -52,6 +52,8 @@ void bisect_check_passed(const void *pointer, const char *site);
 /* A local's life begins, and it is filled with a pattern. A byte that no longer has the pattern was
  * written by code without checks. `site` is its declaration, which becomes Sighting.other. */
 void bisect_check_local_begins(void *start, size_t size, const char *site);
+/* The same for an object whose constructor begins, unless it may be static and so have a value. */
+void bisect_check_constructed(void *start, size_t size, const char *site);
 void bisect_check_local_ends(const void *start, size_t size, const char *site);
 /* Its function returns, so code without checks may use the memory. */
 void bisect_check_local_freed(const void *start, size_t size);

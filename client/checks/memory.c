@@ -157,6 +157,17 @@ EXPORTED void bisect_check_local_begins(void *start, size_t size, const char *si
   shadow_set((uintptr_t)start, size, cell_mark(CELL_UNINITIALIZED, origin_number(site, NULL)));
 }
 
+/* A static object is zero before its constructor runs, without any store. */
+EXPORTED void bisect_check_constructed(void *start, size_t size, const char *site) {
+  shadow_follow_stack(STACK_END());
+  const unsigned char *bytes = start;
+  for (size_t i = 0; i < size; i++)
+    if (bytes[i] || shadow_get((uintptr_t)start + i)) {
+      bisect_check_local_begins(start, size, site);
+      return;
+    }
+}
+
 EXPORTED void bisect_check_local_ends(const void *start, size_t size, const char *site) {
   shadow_follow_stack(STACK_END());
   shadow_set((uintptr_t)start, size, cell_mark(CELL_DEAD, origin_number(site, NULL)));

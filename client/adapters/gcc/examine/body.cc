@@ -131,6 +131,8 @@ void Body::commit_to_graph() {
     else if (edge onward = find_fallthru_edge(gimple_bb(statement)->succs))
       gsi_insert_seq_on_edge(onward, located(each.after, each.where));
   }
+  for (const auto &[way, phi] : arrivals)
+    gsi_insert_seq_on_edge(way, located(phi.before, phi.where));
   gsi_insert_seq_on_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
                          located(entry, DECL_SOURCE_LOCATION(cfun->decl)));
   gsi_commit_edge_inserts();

@@ -32,6 +32,8 @@ public:
   Code entry;
   // Only without a flow graph. It runs however the function is left, but for longjmp.
   Code exit;
+  // Only with a flow graph. Each is a phi, whose `before` runs on that edge into its block.
+  std::vector<std::pair<edge, Statement>> arrivals;
 
 private:
   void note(gimple *statement);

@@ -61,6 +61,10 @@ tree site_at(location_t where, tree function) {
       .value;
 }
 
+int64_t number_of(tree function) {
+  return int64_t(std::hash<std::string>()(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
+}
+
 tree new_temporary(tree type) {
   type = TYPE_MAIN_VARIANT(type);
   return gimple_in_ssa_p(cfun) ? make_ssa_name(type) : create_tmp_reg(type);

@@ -21,6 +21,8 @@ void begin_code(const char *plugin, const char *pipeline_key);
 
 // Returns a site as checks.h defines it.
 tree site_at(location_t where, tree function = current_function_decl);
+// A number stands for a function, since to take its address would change the steps to come.
+int64_t number_of(tree function);
 tree new_string(const std::string &text);
 // Returns a register, which is to be set once.
 tree new_temporary(tree type);

@@ -99,6 +99,30 @@ void check_value(Statement &user, tree name) {
     check_pointer(user, name);
 }
 
+// A value may have no other use than this, and jump threading still relies on its facts.
+void check_phi_arguments(Body &body, gphi *phi, const std::set<tree> &undefined) {
+  for (unsigned i = 0; i < gimple_phi_num_args(phi); i++) {
+    tree name = gimple_phi_arg_def(phi, i);
+    edge way = gimple_phi_arg_edge(phi, i);
+    if (TREE_CODE(name) != SSA_NAME || undefined.count(name) || way->flags & EDGE_COMPLEX)
+      continue;
+    const gimple *definition = SSA_NAME_DEF_STMT(name);
+    Statement use = {phi, gimple_has_location(definition) ? gimple_location(definition)
+                                                          : DECL_SOURCE_LOCATION(cfun->decl)};
+    check_value(use, name);
+    if (use.before.statements())
+      body.arrivals.emplace_back(way, use);
+  }
+}
+
+void check_phis(Body &body, const std::set<tree> &undefined) {
+  basic_block block;
+  FOR_EACH_BB_FN(block, cfun) {
+    for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
+      check_phi_arguments(body, at.phi(), undefined);
+  }
+}
+
 // A division that is marked as exact may become a shift, or a product with the divisor's inverse.
 // A divisor of 0 or -1 can trap, so only positive ones are checked.
 void check_exact_division(Statement &statement) {
@@ -161,6 +185,7 @@ void check_facts(Body &body) {
     for (const Access &access : accesses_of(user))
       check_points_to(statement, access, variables);
   }
+  check_phis(body, undefined);
 }
 
 } // namespace bisect_gcc

@@ -119,7 +119,7 @@ private:
     Code &code = statement.before;
     const auto [start, size] = extent_of(code, gimple_assign_lhs(statement.gimple_statement));
     if (tree_to_uhwi(size) <= largest_followed)
-      code.call(RUN_TIME(check_local_begins), start, size, site_at(statement.where));
+      code.call(RUN_TIME(check_constructed), start, size, site_at(statement.where));
     statement.removed = true;
   }
 

@@ -159,8 +159,10 @@ void forget_address(Code &code, tree *reference) {
          (TREE_CODE(*reference) == COMPONENT_REF && DECL_BIT_FIELD(TREE_OPERAND(*reference, 1))))
     reference = &TREE_OPERAND(*reference, 0);
   tree pointer = code.convert(ptr_type_node, code.conceal(extent_of(code, *reference).start));
-  *reference =
+  tree memory =
       memory_at(build_aligned_type(TREE_TYPE(*reference), BITS_PER_UNIT), pointer, *reference);
+  REF_REVERSE_STORAGE_ORDER(memory) = reverse_storage_order_for_component_p(*reference);
+  *reference = memory;
 }
 
 // Takes any byte but zero for true.

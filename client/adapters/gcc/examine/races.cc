@@ -8,10 +8,6 @@
 namespace bisect_gcc {
 namespace {
 
-int64_t number_of(tree function) {
-  return int64_t(std::hash<std::string>()(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
-}
-
 bool may_be_shared(tree reference) {
   tree variable = variable_of(reference);
   return !variable ||

@@ -7,11 +7,6 @@
 namespace bisect_gcc {
 namespace {
 
-// A number stands for the function, since to take its address would change the steps to come.
-int64_t number_of(tree function) {
-  return int64_t(std::hash<std::string>()(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
-}
-
 void erase_type(Code &code, Extent extent) {
   code.call(RUN_TIME(check_types_store), extent.start, extent.size, null_pointer_node,
             null_pointer_node);
