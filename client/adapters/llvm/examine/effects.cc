@@ -66,6 +66,12 @@ uint64_t forbidden_access(bool may_read, bool may_write) {
   return may_write ? 0 : may_read ? uint64_t{CHECK_WRITE} : any_access;
 }
 
+uint64_t forbidden_by_marks(const llvm::AttributeList &attributes, unsigned argument) {
+  const bool may_read = !attributes.hasParamAttr(argument, llvm::Attribute::ReadNone);
+  return forbidden_access(
+      may_read, may_read && !attributes.hasParamAttr(argument, llvm::Attribute::ReadOnly));
+}
+
 uint64_t forbidden_by_function(const llvm::Function &function, bool through_arguments) {
 #if LLVM_VERSION_MAJOR >= 16
   using Location = llvm::MemoryEffects::Location;
@@ -85,12 +91,10 @@ uint64_t forbidden_effects(const llvm::Function &function) {
   uint64_t forbidden =
       outside_arguments(forbidden_by_function(function, /*through_arguments=*/false));
   for (const llvm::Argument &argument : function.args())
-    if (const auto region = region_of_object(argument); region && is_plain_pointer(argument)) {
-      const bool may_read = !argument.hasAttribute(llvm::Attribute::ReadNone);
-      const bool may_write = may_read && !argument.hasAttribute(llvm::Attribute::ReadOnly);
-      forbidden |= in_region(*region, forbidden_by_function(function, /*through_arguments=*/true) |
-                                          forbidden_access(may_read, may_write));
-    }
+    if (const auto region = region_of_object(argument); region && is_plain_pointer(argument))
+      forbidden |=
+          in_region(*region, forbidden_by_function(function, /*through_arguments=*/true) |
+                                 forbidden_by_marks(function.getAttributes(), argument.getArgNo()));
   return forbidden;
 }
 
@@ -107,13 +111,19 @@ uint64_t checked_effects(const llvm::Function &function) {
 uint64_t forbidden_by_call(const llvm::CallBase &call) {
   uint64_t forbidden = 0;
   for (const llvm::Argument &parameter : call.getCalledFunction()->args())
-    if (const auto region = region_of_object(parameter)) {
-      const llvm::AttributeSet marks = call.getAttributes().getParamAttrs(parameter.getArgNo());
-      const bool may_read = !marks.hasAttribute(llvm::Attribute::ReadNone);
-      const bool may_write = may_read && !marks.hasAttribute(llvm::Attribute::ReadOnly);
-      forbidden |= in_region(*region, forbidden_access(may_read, may_write));
-    }
+    if (const auto region = region_of_object(parameter))
+      forbidden |=
+          in_region(*region, forbidden_by_marks(call.getAttributes(), parameter.getArgNo()));
   return forbidden;
+}
+
+// What memset and its like do is known without their help.
+llvm::Value *breaks_own_marks(Builder &builder, llvm::CallBase &call) {
+  llvm::Value *broken = builder.getFalse();
+  for (const Access &access : accesses_of(call))
+    if (forbidden_by_marks(call.getAttributes(), access.pointer->getOperandNo()) & access.kind)
+      broken = builder.CreateOr(builder.CreateIsNotNull(access.size), broken);
+  return broken;
 }
 
 // Gives each call of it that has such marks a place for its check. Returns whether there are any.
@@ -294,16 +304,19 @@ void EffectChecks::add_exit(llvm::Instruction &exit, llvm::Value *gathered) {
 }
 
 void EffectChecks::add_call(llvm::CallBase &call) {
-  if (!reporting_.contains(call.getCalledFunction()) || !forbidden_by_call(call) ||
-      !point_after(call))
+  if (!call.getCalledFunction() || !forbidden_by_call(call) || !point_after(call))
     return;
   Builder builder(point_after(call));
-  llvm::Value *effects = builder.CreateLoad(builder.getInt64Ty(), handover());
-  runtime_.check(builder,
-                 {builder.CreateIsNotNull(builder.CreateAnd(effects, forbidden_by_call(call))),
-                  PROMISE(EFFECTS),
-                  "a call uses an argument's memory in a way that it is marked not to"},
-                 runtime_.site(call));
+  llvm::Value *broken =
+      reporting_.contains(call.getCalledFunction())
+          ? builder.CreateIsNotNull(builder.CreateAnd(
+                builder.CreateLoad(builder.getInt64Ty(), handover()), forbidden_by_call(call)))
+          : breaks_own_marks(builder, call);
+  if (!is_zero(broken))
+    runtime_.check(builder,
+                   {broken, PROMISE(EFFECTS),
+                    "a call uses an argument's memory in a way that it is marked not to"},
+                   runtime_.site(call));
 }
 
 void EffectChecks::add(const Survey &survey) {
