@@ -5,7 +5,7 @@
 const char *cause_report_title(const bundle_findings *found) {
   bundle_draft *draft = found->draft;
   const PB(Cause) *cause = found->answer.cause;
-  bool is_shown = cause->certainty == PB_(CAUSE__CERTAINTY__CERTAINTY_SHOWN);
+  bool is_shown = answer_is_shown(&found->answer);
   const char *what =
       is_shown ? "Undefined behaviour in the program" : "Likely undefined behaviour in the program";
   if (cause->blame == PB_(CAUSE__BLAME__BLAME_FLAG))

@@ -75,8 +75,9 @@ static const char *say_whether_skipping_cures(const bundle_findings *found) {
 static void add_culprit(GPtrArray *answer, const bundle_findings *found) {
   const PB(Culprit) *culprit = found->answer.culprit;
   if (answer_clears_compiler(&found->answer)) {
-    ADD(answer, "The %s starts to fail at %s, which only exposes the cause.",
-        result_subject(found->answer.session), name_step_and_file(found, culprit));
+    ADD(answer, "The %s starts to fail at %s, which %sonly exposes the cause.",
+        result_subject(found->answer.session), name_step_and_file(found, culprit),
+        answer_is_shown(&found->answer) ? "" : "probably ");
   } else {
     ADD(answer, "%s%s", say_where_it_fails(found), say_whether_skipping_cures(found));
     if (culprit->transformation)

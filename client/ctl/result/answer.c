@@ -19,6 +19,10 @@ session_answer answer_at(const PB(Session) *session, const PB(Conclusion) *concl
   return self;
 }
 
+bool answer_is_shown(const session_answer *self) {
+  return self->cause && self->cause->certainty == PB_(CAUSE__CERTAINTY__CERTAINTY_SHOWN);
+}
+
 bool answer_clears_compiler(const session_answer *self) {
   return self->cause && (self->cause->blame == PB_(CAUSE__BLAME__BLAME_PROGRAM) ||
                          self->cause->blame == PB_(CAUSE__BLAME__BLAME_FLAG));

@@ -23,6 +23,9 @@ size_t answer_count(const PB(Conclusion) *conclusion);
 session_answer answer_at(const PB(Session) *session, const PB(Conclusion) *conclusion,
                          const work_tree *tree, size_t index);
 
+/* Whether there is a cause, and it is more than likely. */
+bool answer_is_shown(const session_answer *self);
+
 /* Whether the program or one of its flags is at fault, so that there is nothing to tell the
  * compiler's makers. */
 bool answer_clears_compiler(const session_answer *self);

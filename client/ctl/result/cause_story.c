@@ -28,10 +28,6 @@ static const char *keep(const story_teller *self, char *text) {
 #define QUOTE(sentence) keep(self, prose_from_sentence(sentence))
 #define ADD(list, ...) g_ptr_array_add(self->story->list, (char *)SAY(__VA_ARGS__))
 
-static bool is_shown(const story_teller *self) {
-  return self->cause->certainty == PB_(CAUSE__CERTAINTY__CERTAINTY_SHOWN);
-}
-
 static size_t count_told(const story_teller *self, size_t count) {
   return self->is_brief ? MIN(count, BRIEF_SIGHTINGS) : count;
 }
@@ -45,8 +41,8 @@ static const char *name_step(const story_teller *self, const PB(Culprit) *step) 
 static void explain_program(const story_teller *self) {
   const promise_terms *promise = cause_terms_of_promise(self->cause->promise);
   self->story->verdict = "the program is at fault";
-  ADD(explanation, "It %s undefined behaviour: %s.", is_shown(self) ? "has" : "seems to have",
-      promise->breach);
+  ADD(explanation, "It %s undefined behaviour: %s.",
+      answer_is_shown(self->answer) ? "has" : "seems to have", promise->breach);
   ADD(explanation, "The compiler is allowed to assume that %s.", promise->assumption);
   self->story->advice = SAY("It is for the program's authors to mend, and not the compiler's.%s%s",
                             promise->mend ? " " : "", promise->mend ?: "");
@@ -99,7 +95,7 @@ static void explain_compiler(const story_teller *self) {
   if (answer->culprit && answer->culprit != answer->step)
     ADD(explanation, "The %s starts to fail at another step, %s, which %sonly exposes this.",
         result_subject(answer->session), keep(self, prose_code(answer->culprit->step->id->pass)),
-        is_shown(self) ? "" : "probably ");
+        answer_is_shown(self->answer) ? "" : "probably ");
 }
 
 static void explain_blame(const story_teller *self) {
@@ -125,7 +121,7 @@ static void explain(const story_teller *self) {
   if (certainty) {
     self->story->verdict = SAY("%s (%s)", self->story->verdict, certainty);
     ADD(explanation, "%s",
-        is_shown(self)
+        answer_is_shown(self->answer)
             ? "Shown means that an experiment saw the fault, and that the failure needs it."
             : "Likely means that this is inferred from the evidence, and not proven.");
   }
@@ -171,7 +167,8 @@ static const char *locate_sighting(const story_teller *self, const PB(Sighting) 
 }
 
 static const char *say_what_the_other_is(PB(Promise) promise) {
-  if (promise == PB_(PROMISE__PROMISE_ALIASING) || promise == PB_(PROMISE__PROMISE_RESTRICT))
+  if (promise == PB_(PROMISE__PROMISE_ALIASING) || promise == PB_(PROMISE__PROMISE_RESTRICT) ||
+      promise == PB_(PROMISE__PROMISE_NO_RACE))
     return "the other access";
   return promise == PB_(PROMISE__PROMISE_LIFETIME) ? "where the object was declared or freed"
                                                    : "the declaration, or the other access";
@@ -298,7 +295,7 @@ static void add_suspects(const story_teller *self) {
 }
 
 static void add_harmless(const story_teller *self) {
-  self->story->harmless_heading = is_shown(self)
+  self->story->harmless_heading = answer_is_shown(self->answer)
                                       ? "Undefined behaviour that the failure does not need"
                                       : "Undefined behaviour that the failure was not seen to need";
   size_t told = count_told(self, self->cause->n_harmless);

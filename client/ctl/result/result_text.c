@@ -108,8 +108,7 @@ static void print_stock_advice(const PB(Culprit) *culprit, const char *subject,
 static bool culprit_is_cleared(const session_answer *answer) {
   if (answer_clears_compiler(answer))
     return true;
-  return answer->cause && answer->step != answer->culprit &&
-         answer->cause->certainty == PB_(CAUSE__CERTAINTY__CERTAINTY_SHOWN);
+  return answer->step != answer->culprit && answer_is_shown(answer);
 }
 
 /* The rewrites and the stock options of a culprit that is cleared are of no use to the reader. */
@@ -122,7 +121,8 @@ static void print_culprit(const session_answer *answer) {
   print_place(culprit, answer->session, answer->tree);
   cli_print("%s", "");
   if (is_cleared)
-    cli_print("  The %s starts to fail at this step, which only exposes the cause.", subject);
+    cli_print("  The %s starts to fail at this step, which %sonly exposes the cause.", subject,
+              answer_is_shown(answer) ? "" : "probably ");
   else
     print_what_was_seen(culprit, subject);
   if (culprit->fails_differently)
