@@ -27,8 +27,7 @@ tree new_string(const std::string &text);
 // Returns a register, which is to be set once.
 tree new_temporary(tree type);
 tree new_volatile(tree type);
-// Once code is being generated, this leaves a global's flags alone, since the steps of the
-// functions that are still to come read them.
+// Once code is being generated, this leaves a global's flags alone, since other checks read them.
 tree address_of(tree variable);
 
 // An operand, or a constant that becomes one.

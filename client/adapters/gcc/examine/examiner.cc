@@ -139,6 +139,7 @@ Examiner *Examiner::start(const char *plugin, bisect_pipeline *pipeline) {
     follow_restrict_declarations(plugin);
   }
   auto *self = new Examiner(*examination);
+  register_callback(plugin, PLUGIN_ALL_PASSES_END, restore_globals, self);
   pipeline_set_examined(pipeline, &self->outcome_);
   return self;
 }
@@ -173,9 +174,25 @@ void Examiner::examine_source() {
     check_program();
 }
 
+void Examiner::note_unaddressed_globals(const Body &body) {
+  for (const Statement &statement : body.statements)
+    for (tree variable : variables_in(statement.gimple_statement))
+      if (is_global_var(variable) && !TREE_ADDRESSABLE(variable))
+        unaddressed_globals_.insert(variable);
+}
+
+// GCC marks a global once a check has its address. The functions that are still to come would then
+// be optimized in another way than without checks.
+void Examiner::restore_globals(void *, void *examiner) {
+  for (tree variable : std::exchange(static_cast<Examiner *>(examiner)->unaddressed_globals_, {}))
+    TREE_ADDRESSABLE(variable) = 0;
+}
+
 void Examiner::examine_optimized() {
   const bool is_summary_fresh = std::exchange(summary_, Summary::Early) != Summary::Stale;
   Body body;
+  if (symtab->state >= EXPANSION)
+    note_unaddressed_globals(body);
   if (can_make_calls() && !body.names_registers()) {
     check_types(body);
     check_facts(body);

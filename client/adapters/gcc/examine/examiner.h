@@ -2,6 +2,7 @@
 #ifndef CLIENT_ADAPTERS_GCC_EXAMINE_EXAMINER_H
 #define CLIENT_ADAPTERS_GCC_EXAMINE_EXAMINER_H
 
+#include "client/adapters/gcc/examine/body.h"
 #include "client/adapters/gcc/examine/withdrawn.h"
 
 #include "lib/bisect.h"
@@ -23,9 +24,13 @@ private:
   explicit Examiner(const PB(Examination) &examination);
   void examine_source();
   void examine_optimized();
+  void note_unaddressed_globals(const Body &body);
+  static void restore_globals(void *, void *examiner);
 
   PB(Examination__Check) check_;
   Withdrawn withdrawn_;
+  // Those that the function names, and whose address only its checks take.
+  std::set<tree> unaddressed_globals_;
   PB(Examined) outcome_ = PB_(EXAMINED__INIT);
   // Of the function that is being compiled. Its summary is from before its late steps, until
   // modref has run as one of the last.
