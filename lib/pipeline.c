@@ -55,6 +55,7 @@ int pipeline_fail(bisect_pipeline *self, bisect_error error, const char *reason)
 }
 
 int pipeline_error(const bisect_pipeline *self) { return self->error; }
+const PB(PipelinePlan) *pipeline_plan(const bisect_pipeline *self) { return self->plan; }
 transformation_gate *pipeline_transformation_gate(const bisect_pipeline *self) {
   return self->transformations;
 }
@@ -149,7 +150,7 @@ static int release(bisect_pipeline *self) {
   return error;
 }
 
-int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *info,
+int pipeline_open_in_way(bisect_context *context, const bisect_pipeline_info *info, PB(Way) *way,
                          bisect_pipeline **pipeline) {
   if (pipeline)
     *pipeline = NULL;
@@ -162,10 +163,16 @@ int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *in
     return context_out_of_memory(context);
   *self = (bisect_pipeline){
       .context = context, .description = PB_(PIPELINE__INIT), .plan = &allow_everything};
+  self->description.way = way;
   if (!start(self, info))
     return release(self);
   *pipeline = self;
   return 0;
+}
+
+int bisect_pipeline_open(bisect_context *context, const bisect_pipeline_info *info,
+                         bisect_pipeline **pipeline) {
+  return pipeline_open_in_way(context, info, NULL, pipeline);
 }
 
 unsigned bisect_pipeline_wants(const bisect_pipeline *pipeline) {

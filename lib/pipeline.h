@@ -4,6 +4,12 @@
 
 #include "lib/transformation_gate.h"
 
+/* As bisect_pipeline_open. `way` may be NULL, and is borrowed until the pipeline is closed. */
+int pipeline_open_in_way(bisect_context *context, const bisect_pipeline_info *info, PB(Way) *way,
+                         bisect_pipeline **pipeline);
+
+/* It lives as long as the pipeline. */
+const PB(PipelinePlan) *pipeline_plan(const bisect_pipeline *self);
 transformation_gate *pipeline_transformation_gate(const bisect_pipeline *self);
 PB(Pipeline) *pipeline_description(bisect_pipeline *self);
 

@@ -3,21 +3,41 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/compiler/family.h"
+#include "client/compiler/by_file.h"
+#include "client/compiler/examine.h"
 #include "client/compiler/stock.h"
+#include "client/shared/known_warnings.h"
 #include "lib/common/variables.h"
+
+static void drop_adapter(Tree__Compiler *compiler, bytes why_not) {
+  g_free(compiler->adapter.data);
+  g_free(compiler->why_not.data);
+  compiler->adapter = (bytes){0};
+  compiler->why_not = why_not;
+}
+
+static PB(Way__Kind) choose_other_way(const tool_call *self, const char *program,
+                                      Tree__Compiler *compiler) {
+  const compiler_family *family = self->family;
+  if (self->current.trial->best_way <= WAY(FLAGS) && family->probe_flags &&
+      family->probe_flags(self, program, compiler))
+    return WAY(FLAGS);
+  bool is_cc_like = !family->is_driver || family->is_driver(self->tool_name);
+  return is_cc_like ? WAY(FILE) : WAY(ADAPTER);
+}
 
 static Tree__Compiler *examine(const tool_call *self, const char *program) {
   Tree__Compiler *compiler = message_new(&tree__compiler__descriptor);
   MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(program)));
   self->family->examine(self, program, compiler);
-  if (self->current.trial->audit && !(self->family->capabilities & FAMILY_AUDITS)) {
-    g_free(compiler->adapter.data);
-    g_free(compiler->why_not.data);
-    compiler->adapter = (bytes){0};
-    compiler->why_not = bytes_printf("an audit needs a compiler that is based on LLVM, not %.*s",
-                                     BYTES_ARG(compiler->name));
-  }
+  bool audit = self->current.trial->audit;
+  if (audit && !(self->family->capabilities & FAMILY_AUDITS))
+    drop_adapter(compiler, bytes_printf("an audit needs a compiler that is based on LLVM, not %.*s",
+                                        BYTES_ARG(compiler->name)));
+  else if (!examine_wants_adapter(self))
+    drop_adapter(compiler, bytes_printf(ENV_WAY " is set"));
+  if (!audit && !compiler->adapter.len)
+    compiler->way = choose_other_way(self, program, compiler);
   return compiler;
 }
 
@@ -26,6 +46,8 @@ Tree__Compiler *compiler_identify(const tool_call *self) {
   const char *program = real ? real : self->program;
   digest name = digest_of(self->current.trial->modules.data, self->current.trial->modules.len);
   file_digest_identity(program, &name);
+  if (self->current.trial->best_way)
+    digest_add_number(&name, self->current.trial->best_way);
   g_autofree char *path =
       g_build_filename(self->folder, "compilers", digest_to_hex(name).text, NULL);
   Tree__Compiler *compiler = file_read_message(path, &tree__compiler__descriptor);
@@ -47,7 +69,27 @@ Tree__Compiler *compiler_identify(const tool_call *self) {
   return compiler;
 }
 
+bool compiler_is_searched(const Tree__Compiler *compiler) {
+  return compiler->adapter.len || compiler->way;
+}
+
+int compiler_run(const tool_call *self, const command *compile, GPtrArray *arguments,
+                 const Tree__Compiler *compiler) {
+  if (compiler->adapter.len) {
+    self->family->apply_plan(compile, arguments, compiler);
+    return call_run(self, (char **)arguments->pdata);
+  }
+  /* Only an adapter can tell the warnings that a plan has caused from the others. */
+  if (getenv(ENV_KNOWN_WARNINGS) && !self->current.trial->link_failure_may_be_bug)
+    command_insert(compile, arguments, "-w", NULL);
+  return compiler->way == WAY(FLAGS)
+             ? self->family->run_with_flags(self, compile, arguments, compiler)
+             : by_file_run(self, compile, arguments, compiler);
+}
+
 void compiler_digest(const Tree__Compiler *compiler, digest *sum) {
+  if (compiler->way)
+    digest_add_number(sum, compiler->way);
   for (size_t i = 0; i < compiler->n_files; i++) {
     g_autofree char *path = bytes_to_text(compiler->files[i]);
     file_digest_identity(path, sum);

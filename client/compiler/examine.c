@@ -36,6 +36,10 @@ char *examine_version(Tree__Compiler *compiler, const char *program, const char 
   return version;
 }
 
+bool examine_wants_adapter(const tool_call *self) {
+  return self->current.trial->audit || self->current.trial->best_way == WAY(ADAPTER);
+}
+
 char *examine_adapter_path(const tool_call *self, const adapter_naming *naming,
                            const char *version) {
   return g_strdup_printf("%.*s/%s-%d.so", BYTES_ARG(self->current.trial->modules), naming->stem,

@@ -3,6 +3,7 @@
 #define CLIENT_COMPILER_EXAMINE_H
 
 #include "client/job/call.h"
+#include "client/shared/ways.h"
 
 /* Runs a program outside the session. Returns its standard output, or NULL if it failed. `variable`
  * is set to 1 for it, and `complaint` gets its standard error. Either may be NULL. */
@@ -17,6 +18,9 @@ int examine_major(const char *version);
  * there is none it returns NULL, and sets `why_not`. */
 char *examine_version(Tree__Compiler *compiler, const char *program, const char *name,
                       const char *pattern);
+
+/* False if the user has asked for another way, so that no time need go into an adapter. */
+bool examine_wants_adapter(const tool_call *self);
 
 /* The adapter for major version N is STEM-N.so, and Debian has its headers in STEM-N-SUFFIX. */
 typedef struct adapter_naming {

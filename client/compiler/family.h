@@ -28,12 +28,23 @@ typedef enum family_capability {
 typedef void family_examine_fn(const tool_call *self, const char *program,
                                Tree__Compiler *compiler);
 
+/* Called next if there is no adapter. Returns whether stock flags can skip the compiler's steps,
+ * and then sets `features` and `limit_only`. */
+typedef bool family_probe_flags_fn(const tool_call *self, const char *program,
+                                   Tree__Compiler *compiler);
+
 /* Applying a plan to a compile. */
 
 /* Inserts the options that make a compile follow the trial's plan. `arguments` are a copy of the
  * command's, and `compiler` has an adapter. */
 typedef void family_apply_plan_fn(const command *compile, GPtrArray *arguments,
                                   const Tree__Compiler *compiler);
+
+/* Does an adapter's work from outside: opens the job's pipeline, adds the options that follow its
+ * plan to `arguments`, runs the compiler and reports the steps. Returns the wait status. It may run
+ * on a distcc worker, which has no work tree. */
+typedef int family_run_without_adapter_fn(const tool_call *self, const command *compile,
+                                          GPtrArray *arguments, const Tree__Compiler *compiler);
 
 /* Adds to the arguments of a compile in an experiment whatever the family needs besides the
  * switch's flags. `arguments` are a copy of the command's. */
@@ -98,6 +109,8 @@ struct compiler_family {
   /* Of family_capability. */
   unsigned capabilities;
   family_examine_fn *examine;
+  /* Optional. Without it, a cc-like program that has no adapter is searched by file. */
+  family_probe_flags_fn *probe_flags;
 
   /* These two are optional together, if all its programs are cc-like. */
   family_is_driver_fn *is_driver;
@@ -110,6 +123,8 @@ struct compiler_family {
   /* Optional. The variables besides the usual ones that change a compile, ended by NULL. */
   const char *const *variables;
   family_apply_plan_fn *apply_plan;
+  /* For a compiler that has passed `probe_flags`. */
+  family_run_without_adapter_fn *run_with_flags;
 
   /* Optional. */
   family_join_experiment_fn *join_experiment;

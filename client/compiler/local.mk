@@ -1,4 +1,5 @@
 libclient_la_SOURCES += \
+	client/compiler/by_file.c client/compiler/by_file.h \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \
 	client/compiler/compiler.c client/compiler/compiler.h \

@@ -1,6 +1,7 @@
 #include "client/job/call.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -27,30 +28,63 @@ void call_stand_aside(const tool_call *self) {
   call_pass_on(self, self->argv);
 }
 
-static int run_tool(const tool_call *self, char *const *argv, bool silently) {
+static _Noreturn void fail_to_run(const tool_call *self) {
+  GError *error = NULL;
+  error_set(&error, "cannot run %s: %s", self->program, g_strerror(errno));
+  call_fail(error);
+}
+
+static pid_t start_tool(const tool_call *self, char *const *argv, int output, int messages) {
   /* An ignored SIGCHLD is inherited, and would cost us the status. */
   signal(SIGCHLD, SIG_DFL);
   pid_t child = fork();
   if (child == 0) {
     /* A build tool that stops us means to stop the compiler. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (silently && !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))
-      _exit(EX_OSERR);
+    dup2(output, STDOUT_FILENO);
+    dup2(messages, STDERR_FILENO);
     call_pass_on(self, argv);
   }
+  if (child < 0)
+    fail_to_run(self);
+  return child;
+}
+
+static int wait_for_tool(const tool_call *self, pid_t child) {
   int status = 0;
-  if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-    GError *error = NULL;
-    error_set(&error, "cannot run %s: %s", self->program, g_strerror(errno));
-    call_fail(error);
-  }
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+    fail_to_run(self);
   return status;
 }
 
-int call_run(const tool_call *self, char *const *argv) { return run_tool(self, argv, false); }
+int call_run(const tool_call *self, char *const *argv) {
+  return wait_for_tool(self, start_tool(self, argv, STDOUT_FILENO, STDERR_FILENO));
+}
 
 int call_run_silently(const tool_call *self, char *const *argv) {
-  return run_tool(self, argv, true);
+  int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  if (nowhere < 0)
+    fail_to_run(self);
+  pid_t child = start_tool(self, argv, nowhere, nowhere);
+  close(nowhere);
+  return wait_for_tool(self, child);
+}
+
+int call_run_filtered(const tool_call *self, char *const *argv, call_line_fn *take_line,
+                      void *data) {
+  int ends[2];
+  FILE *messages = pipe2(ends, O_CLOEXEC) == 0 ? fdopen(ends[0], "r") : NULL;
+  if (!messages)
+    fail_to_run(self);
+  pid_t child = start_tool(self, argv, STDOUT_FILENO, ends[1]);
+  close(ends[1]);
+  g_autofree char *line = NULL;
+  size_t room = 0;
+  for (ssize_t length; (length = getline(&line, &room, messages)) > 0;)
+    if (!take_line((bytes){(size_t)length, (uint8_t *)line}, data))
+      fwrite(line, 1, (size_t)length, stderr);
+  fclose(messages);
+  return wait_for_tool(self, child);
 }
 
 void call_exit(int wait_status) {

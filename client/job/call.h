@@ -34,6 +34,13 @@ _Noreturn void call_stand_aside(const tool_call *self);
 int call_run(const tool_call *self, char *const *argv);
 int call_run_silently(const tool_call *self, char *const *argv);
 
+/* Gets a line of a tool's standard error, with its newline if it has one. Returns true to keep it
+ * from the build. */
+typedef bool call_line_fn(bytes line, void *data);
+/* As call_run. The lines are handed over while the tool runs, since it may hang. */
+int call_run_filtered(const tool_call *self, char *const *argv, call_line_fn *take_line,
+                      void *data);
+
 /* Ends as the tool did. */
 _Noreturn void call_exit(int wait_status);
 

@@ -12,11 +12,12 @@ libclient_la_SOURCES = \
 	client/shared/option.c client/shared/option.h \
 	client/shared/plan_file.c client/shared/plan_file.h \
 	client/shared/preload_variables.h \
-	client/shared/run_list_format.h
+	client/shared/run_list_format.h \
+	client/shared/ways.c client/shared/ways.h
 nodist_libclient_la_SOURCES = client/shared/tree.pb-c.c client/shared/tree.pb-c.h
 libclient_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
-libclient_la_LIBADD = libtools.la libsupport.la -liberty
+libclient_la_LIBADD = libtools.la libsupport.la libbisect_core.la -liberty
 BUILT_SOURCES += $(nodist_libclient_la_SOURCES)
 CLEANFILES += $(nodist_libclient_la_SOURCES)
 EXTRA_DIST += client/shared/tree.proto

@@ -144,11 +144,10 @@ static bool is_planned(const compile_job *self) {
 }
 
 static int run_here(compile_job *self, GPtrArray *arguments, const char *own_rule) {
-  self->call->family->apply_plan(self->compile, arguments, self->compiler);
   if (self->call->family->capabilities & FAMILY_LISTS_INPUTS)
     setenv(ENV_INPUTS_FILE, own_rule, 1);
   trace_join(self->call->current.trial->modules);
-  int status = call_run(self->call, (char **)arguments->pdata);
+  int status = compiler_run(self->call, self->compile, arguments, self->compiler);
   note_inputs(self, own_rule, NULL, status == 0);
   return status;
 }
@@ -188,9 +187,7 @@ static int run_in_experiment(compile_job *self) {
   call_journal(self->call, self->record);
   compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
   warnings_tell_adapter(self->call, self->record->key, true);
-  g_autoptr(GPtrArray) arguments =
-      experiment_compile_arguments(self->call, self->compile, self->compiler);
-  return call_run(self->call, (char **)arguments->pdata);
+  return experiment_compile(self->call, self->compile, self->compiler);
 }
 
 /* bisectctl has built this object another way, and that one goes in its place. If the build
@@ -334,7 +331,7 @@ int compile_intercept(const tool_call *self, compile_remote_fn *run_remotely) {
   if (compile->kind == COMMAND_ASSEMBLE)
     leave_out(self, compile, bytes_of(""));
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
-  if (!compiler->adapter.len)
+  if (!compiler_is_searched(compiler))
     leave_out(self, compile, compiler->why_not);
   if (writes_standard_output(compile) && !self->current.trial->audit)
     leave_out(self, compile, bytes_of(WHY_STANDARD_OUTPUT));

@@ -40,18 +40,18 @@ static GPtrArray *with_switch(const tool_call *self, const command *compile,
   return g_steal_pointer(&arguments);
 }
 
-GPtrArray *experiment_compile_arguments(const tool_call *self, const command *compile,
-                                        const Tree__Compiler *compiler) {
+int experiment_compile(const tool_call *self, const command *compile,
+                       const Tree__Compiler *compiler) {
   const Tree__Experiment *experiment = self->current.trial->experiment;
-  GPtrArray *arguments = with_switch(self, compile, compiler) ?: arguments_copy(self->argv);
+  g_autoptr(GPtrArray) arguments =
+      with_switch(self, compile, compiler) ?: arguments_copy(self->argv);
   g_autoptr(command) changed = family_read_command(self->family, (char **)arguments->pdata);
   /* Unlike -Wno-error, this also prevails over -Werror=NAME and over a pragma. */
   if (!experiment->keeps_warnings)
     command_insert(changed, arguments, "-w", NULL);
   if (self->family->join_experiment)
     self->family->join_experiment(changed, arguments, experiment);
-  self->family->apply_plan(changed, arguments, compiler);
-  return arguments;
+  return compiler_run(self, changed, arguments, compiler);
 }
 
 /* ---- Links ---- */

@@ -8,10 +8,10 @@
 /* A compound command tells its parts its program, and its flags other than -c. */
 #define ENV_DRIVER_FLAGS "BISECT_DRIVER_FLAGS"
 
-/* Returns the arguments with which to run a compile that is in the experiment, adapter and all.
- * They may be a driver's although the compile is a front end's. */
-GPtrArray *experiment_compile_arguments(const tool_call *self, const command *compile,
-                                        const Tree__Compiler *compiler);
+/* Runs a compile that is in the experiment, and returns its wait status. A front end's compile may
+ * be run through its driver. */
+int experiment_compile(const tool_call *self, const command *compile,
+                       const Tree__Compiler *compiler);
 
 /* Appends the switch's flags to `arguments` if the driver's command links, and the trial has flags
  * for links. */

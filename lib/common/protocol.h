@@ -45,6 +45,14 @@ static inline bytes pipeline_job_key(const PB(Pipeline) *pipeline) {
   return pipeline->job.len ? pipeline->job : pipeline->key;
 }
 
+#define WAY(name) PB_(WAY__KIND__KIND_##name)
+/* The pass of the one step that a pipeline has in WAY(FILE). */
+#define WHOLE_FILE_PASS "optimization"
+
+static inline PB(Way__Kind) pipeline_way(const PB(Pipeline) *pipeline) {
+  return pipeline->way ? pipeline->way->kind : WAY(ADAPTER);
+}
+
 /* The gRPC status codes that this project sends or acts on. */
 typedef enum rpc_code {
   RPC_OK = 0,

@@ -14,6 +14,7 @@
 #include "client/ctl/watch/run_list.h"
 #include "client/shared/install.h"
 #include "client/shared/plan_file.h"
+#include "client/shared/ways.h"
 #include "lib/common/variables.h"
 
 #define ENV_SAVED_MB "BISECT_SAVED_MB"
@@ -70,7 +71,8 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   const work_tree *tree = trial->tree;
   const PB(Options) *options = trial->session->options;
   uint64_t saved_mb = DEFAULT_SAVED_MB;
-  if (!cli_setting(ENV_SAVED_MB, &saved_mb, error))
+  PB(Way__Kind) best_way;
+  if (!cli_setting(ENV_SAVED_MB, &saved_mb, error) || !ways_read_best(&best_way, error))
     return false;
   /* With --disable-rule, even a job that has no row gives other code than an ordinary build. */
   AUTO_MESSAGE PB(Job) *default_job = NULL;
@@ -100,6 +102,7 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   header.began_ns = tree->state->census_began_ns;
   header.stand_in = trial->stand_in;
   header.experiment = experiment;
+  header.best_way = best_way;
   if (default_job)
     header.base_plan = default_job->plan_digest;
   g_autoptr(GArray) rows = list_rows(tree);

@@ -1,0 +1,16 @@
+/* The names of the ways in which a compiler can be searched. */
+#ifndef CLIENT_SHARED_WAYS_H
+#define CLIENT_SHARED_WAYS_H
+
+#include "lib/support/message.h"
+
+/* Names the best way that any compiler may take. */
+#define ENV_WAY "BISECT_WAY"
+
+/* Returns "adapter", "flags" or "file". */
+const char *ways_name(PB(Way__Kind) kind);
+
+/* Reads ENV_WAY. */
+bool ways_read_best(PB(Way__Kind) *best, GError **error);
+
+#endif
