@@ -46,6 +46,8 @@ void bisect_check_store(const void *start, size_t size, const char *type, const 
 void bisect_check_copy(const void *to, const void *from, size_t size, const char *site);
 /* The memory has just been allocated, and so has no type. */
 void bisect_check_allocated(const void *start, size_t size);
+/* Comes before a call that may write the memory without checks. It loses its type. */
+void bisect_check_overwritten(const void *start, size_t size);
 /* Comes before a call to which a pointer is passed, and checks that it is to no dead local. */
 void bisect_check_passed(const void *pointer, const char *site);
 
@@ -78,7 +80,6 @@ void bisect_check_types_arrive(const void *function, int way);
 void *bisect_check_restrict_enter(void);
 void bisect_check_restrict_access(void *run, int base, const void *start, size_t size, int access,
                                   const char *site);
-void bisect_check_restrict_leave(void *run);
 
 /* Around inline assembly, for a pointer that it is given without a clobber of memory. It fires if
  * the memory there has changed. */

@@ -31,6 +31,13 @@ typedef struct effects_stack {
 
 static PER_THREAD void *thread_stack;
 
+/* Both may return NULL. */
+static effects_stack *stack_if_made(void) { return system_is_ready ? thread_stack : NULL; }
+
+static effects_stack *make_stack(void) {
+  return system_is_ready ? system_thread_memory(&thread_stack, sizeof(effects_stack)) : NULL;
+}
+
 static void leave_frames_to(effects_stack *stack, uintptr_t frame) {
   while (stack->depth && (uintptr_t)stack->calls[stack->depth - 1].frame <= frame)
     stack->depth--;
@@ -38,7 +45,7 @@ static void leave_frames_to(effects_stack *stack, uintptr_t frame) {
 
 EXPORTED void bisect_check_effects_enter(const void *frame, int forbidden, const char *site,
                                          const char *detail) {
-  effects_stack *stack = system_thread_memory(&thread_stack, sizeof *stack);
+  effects_stack *stack = make_stack();
   if (!stack)
     return;
   leave_frames_to(stack, (uintptr_t)frame);
@@ -61,7 +68,7 @@ EXPORTED void bisect_check_effects_enter(const void *frame, int forbidden, const
 }
 
 EXPORTED void bisect_check_effects_allow(const void *start, size_t size, int access) {
-  effects_stack *stack = thread_stack;
+  effects_stack *stack = stack_if_made();
   if (!stack || !stack->depth)
     return;
   effects_call *call = &stack->calls[stack->depth - 1];
@@ -73,8 +80,9 @@ EXPORTED void bisect_check_effects_allow(const void *start, size_t size, int acc
 }
 
 EXPORTED void bisect_check_effects_leave(const void *frame) {
-  if (thread_stack)
-    leave_frames_to(thread_stack, (uintptr_t)frame);
+  effects_stack *stack = stack_if_made();
+  if (stack)
+    leave_frames_to(stack, (uintptr_t)frame);
 }
 
 /* Returns the parts of the access that the call may not make. */
@@ -106,7 +114,7 @@ static void drop_ended_calls(effects_stack *stack) {
 
 EXPORTED void bisect_check_effects_access(const void *start, size_t size, int access,
                                           const char *site) {
-  effects_stack *stack = thread_stack;
+  effects_stack *stack = stack_if_made();
   if (!stack || !stack->depth || !size)
     return;
   uintptr_t address = (uintptr_t)start, stack_end = STACK_END();
@@ -140,7 +148,7 @@ EXPORTED void bisect_check_in_frame(const void *start, const void *top, int acce
                                     const char *site, const char *detail) {
   if ((uintptr_t)start >= STACK_END() && start < top)
     return;
-  effects_stack *stack = system_thread_memory(&thread_stack, sizeof *stack);
+  effects_stack *stack = make_stack();
   if (stack && (access == CHECK_WRITE || !is_constant(stack, start)))
     log_sighting(&(log_line){.promise = LOG_POINTS_TO, .site = site, .detail = detail});
 }

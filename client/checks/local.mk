@@ -1,7 +1,8 @@
 checks_sources = $(addprefix client/checks/,assembly.c effects.c log.c memory.c origin.c races.c \
 	restrict.c sanitizers.c shadow.c system.c types.c)
 checks_headers = $(addprefix client/checks/,checks.h log.h log_path.h origin.h shadow.h system.h)
-EXTRA_DIST += $(checks_sources) $(checks_headers) client/checks/reliance.h
+EXTRA_DIST += $(checks_sources) $(checks_headers) client/checks/overwrites.h \
+	client/checks/reliance.h
 
 # This object goes into the user's programs, so it takes none of CFLAGS, which may ask for a
 # sanitizer or for coverage. Freestanding code gets no calls of memset or strlen put into it.

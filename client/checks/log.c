@@ -10,8 +10,14 @@ const char *log_path(void) {
   return path[0] == '/' ? path : NULL;
 }
 
+/* It is exported, so that a library's constructor readies the copy that its checks will use. */
+EXPORTED void bisect_check_start(void);
+void bisect_check_start(void) { system_is_ready = true; }
+
 /* An empty log shows that the checks ran and could write, which a missing one does not. */
 __attribute__((constructor(101))) static void create_log(void) {
+  bisect_check_start();
+  system_is_ready = true;
   system_append(log_path(), NULL, 0);
 }
 
@@ -107,7 +113,7 @@ static struct iovec piece(const char *start, const char *end) {
 static struct iovec whole(const char *text) { return piece(text, text + string_length(text)); }
 
 void log_sighting(const log_line *line) {
-  if (!should_log(line))
+  if (!system_is_ready || !should_log(line))
     return;
   char head[48], tail[400];
   log_text numbers = {head, head + sizeof head}, detail = {tail, tail + sizeof tail};

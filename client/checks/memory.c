@@ -131,8 +131,21 @@ EXPORTED void bisect_check_copy(const void *to, const void *from, size_t size, c
 }
 
 EXPORTED void bisect_check_allocated(const void *start, size_t size) {
-  if (start)
+  if (start && size <= PTRDIFF_MAX)
     shadow_clear((uintptr_t)start, size);
+}
+
+/* The call may fill only a part of a local, so the rest of a small one stays unwritten. */
+EXPORTED void bisect_check_overwritten(const void *start, size_t size) {
+  if (size > PAGE_BYTES) {
+    bisect_check_allocated(start, size);
+    return;
+  }
+  for (size_t i = 0; i < size; i++) {
+    shadow_cell *cell = shadow_find((uintptr_t)start + i);
+    if (cell && cell_state_of(*cell) == CELL_WRITTEN)
+      *cell = cell_mark(CELL_WRITTEN, 0) | (unsigned char)*cell;
+  }
 }
 
 EXPORTED void bisect_check_passed(const void *pointer, const char *site) {

@@ -44,6 +44,8 @@ static uint64_t now;
 /* Other threads look at it, and may do so after this one has ended. */
 static race_thread *this_thread(void) {
   static PER_THREAD void *memory;
+  if (!system_is_ready)
+    return NULL;
   return memory ?: system_thread_memory(&memory, sizeof(race_thread));
 }
 

@@ -26,9 +26,9 @@ static PER_THREAD uintptr_t last_run;
 static PER_THREAD volatile bool busy;
 
 /* A run is only a number, so one that longjmp or an exception ends leaves nothing behind. */
-EXPORTED void *bisect_check_restrict_enter(void) { return (void *)++last_run; }
-
-EXPORTED void bisect_check_restrict_leave(void *run) { (void)run; }
+EXPORTED void *bisect_check_restrict_enter(void) {
+  return system_is_ready ? (void *)++last_run : NULL;
+}
 
 static void add_use(restrict_word *entry, restrict_use use) {
   restrict_use *same = NULL;
@@ -52,6 +52,8 @@ static void add_use(restrict_word *entry, restrict_use use) {
 
 EXPORTED void bisect_check_restrict_access(void *run, int base, const void *start, size_t size,
                                            int access, const char *site) {
+  if (!system_is_ready)
+    return;
   restrict_word *entries = system_thread_memory(&cache, sizeof *entries << CACHE_BITS);
   if (!entries || busy)
     return;

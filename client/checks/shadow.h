@@ -60,6 +60,8 @@ INTERNAL void shadow_move_stack_end(uintptr_t end);
 /* Forgets the frames that have gone since this thread's last check. Those that longjmp or an
  * exception left have had no other chance to say so. */
 static inline void shadow_follow_stack(uintptr_t end) {
+  if (!system_is_ready)
+    return;
   if (end > shadow_stack_end)
     shadow_move_stack_end(end);
   else

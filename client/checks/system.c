@@ -8,8 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+bool system_is_ready;
+
 /* Returns -1 for a failure. */
 static long call(long number, long a, long b, long c, long d, long e, long f) {
+  if (!system_is_ready)
+    return -1;
   int saved = errno;
   long result = syscall(number, a, b, c, d, e, f);
   errno = saved;

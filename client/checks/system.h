@@ -13,8 +13,12 @@
  * functions. The build makes internal symbols local, so that the program's names cannot clash. */
 #define EXPORTED __attribute__((weak, visibility("default")))
 #define INTERNAL __attribute__((visibility("hidden")))
-/* The other models of thread-local storage may call malloc. */
-#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+/* The faster model, initial-exec, makes dlopen fail for a library with many thread-local bytes. */
+#define PER_THREAD __thread
+
+/* The resolver of an indirect function may call checked code while the loader is still at work.
+ * Until this is set, the checks must leave thread-local variables alone, and system calls fail. */
+INTERNAL extern bool system_is_ready;
 
 /* In an exported function: every frame of the program that is still alive lies above this. */
 #define STACK_END() ((uintptr_t)__builtin_frame_address(0))

@@ -30,22 +30,30 @@ static bool is_for(const typed_word *entry, uintptr_t address) {
 }
 
 EXPORTED void bisect_check_types_forget(void) {
+  if (!system_is_ready)
+    return;
   era++;
   crossed_function = NULL;
 }
 
 EXPORTED void bisect_check_types_depart(const void *function, int way) {
+  if (!system_is_ready)
+    return;
   crossed_function = function;
   crossing = way;
 }
 
 EXPORTED void bisect_check_types_arrive(const void *function, int way) {
+  if (!system_is_ready)
+    return;
   era += crossed_function != function || crossing != way;
   crossed_function = NULL;
 }
 
 EXPORTED void bisect_check_types_store(const void *start, size_t size, const char *type,
                                        const char *site) {
+  if (!system_is_ready)
+    return;
   typed_word *entries = system_thread_memory(&cache, sizeof *entries << CACHE_BITS);
   if (!entries || size > MOST_BYTES) {
     era++;
@@ -71,6 +79,8 @@ EXPORTED void bisect_check_types_store(const void *start, size_t size, const cha
 
 EXPORTED void bisect_check_types_load(const void *start, size_t size, const char *type,
                                       const char *site) {
+  if (!system_is_ready)
+    return;
   uint32_t allowed = 0, mistyped = 0;
   for (uintptr_t at = (uintptr_t)start; cache && at < (uintptr_t)start + size; at++) {
     const typed_word *entry = entry_for(cache, at);

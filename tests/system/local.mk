@@ -1,5 +1,6 @@
 EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/tests/system/,*.test *.sh */*.sh */*.py llvm/sample.* \
-	llvm/*.ll)) tests/system/gcc-samples tests/system/llvm/cxx20 tests/system/llvm/workspace
+	llvm/*.ll llvm/*.cc)) tests/system/gcc-samples tests/system/llvm/cxx20 \
+	tests/system/llvm/workspace
 
 
 TESTS += tests/system/library.test

@@ -162,13 +162,11 @@ static void restrict_needs_a_write_to_the_same_bytes_in_one_run(void) {
   capture();
   void *earlier = bisect_check_restrict_enter();
   bisect_check_restrict_access(earlier, 3, cells, sizeof cells, CHECK_WRITE, HERE);
-  bisect_check_restrict_leave(earlier);
   void *run = bisect_check_restrict_enter();
   bisect_check_restrict_access(run, 1, &cells[0], sizeof *cells, CHECK_READ, "key\tf\tread.c\t3");
   bisect_check_restrict_access(run, 2, &cells[0], sizeof *cells, CHECK_READ, HERE);
   bisect_check_restrict_access(run, 2, &cells[1], sizeof *cells, CHECK_WRITE, HERE);
   bisect_check_restrict_access(run, 2, &cells[0], sizeof *cells, CHECK_WRITE, HERE);
-  bisect_check_restrict_leave(run);
   expect_log("4\t*read.c\t3\t*");
 }
 

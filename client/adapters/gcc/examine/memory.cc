@@ -11,6 +11,7 @@
 #include "client/adapters/gcc/examine/access.h"
 #include "client/adapters/gcc/examine/type_path.h"
 #include "client/adapters/gcc/examine/version.h"
+#include "client/checks/overwrites.h"
 
 namespace bisect_gcc {
 namespace {
@@ -115,6 +116,23 @@ tree allocated_size(Statement &statement, gcall *call) {
   return size;
 }
 
+void check_overwrite(Code &code, gcall *call) {
+  tree callee = gimple_call_fndecl(call);
+  const overwrite_arguments *at =
+      callee && DECL_EXTERNAL(callee) && DECL_NAME(callee)
+          ? overwrite_by_call(IDENTIFIER_POINTER(DECL_NAME(callee)), gimple_call_num_args(call))
+          : nullptr;
+  const auto argument = [&](unsigned i) { return gimple_call_arg(call, i); };
+  const auto is_size = [&](unsigned i) { return INTEGRAL_TYPE_P(TREE_TYPE(argument(i))); };
+  if (!at || !POINTER_TYPE_P(TREE_TYPE(argument(at->start))) || !is_size(at->size) ||
+      (at->count && !is_size(at->count)))
+    return;
+  tree size = code.convert(sizetype, argument(at->size));
+  if (at->count)
+    size = code.compute(MULT_EXPR, sizetype, size, code.convert(sizetype, argument(at->count)));
+  code.call(RUN_TIME(check_overwritten), argument(at->start), size);
+}
+
 void check_call(Statement &statement, gcall *call) {
   if (const std::optional<LibraryCopy> copy = library_copy_of(call)) {
     statement.after.call(RUN_TIME(check_copy), kept(statement, copy->to),
@@ -127,6 +145,7 @@ void check_call(Statement &statement, gcall *call) {
         POINTER_TYPE_P(TREE_TYPE(argument)) && is_gimple_reg(argument) &&
         !gimple_call_builtin_p(call, BUILT_IN_STACK_RESTORE))
       statement.before.call(RUN_TIME(check_passed), argument, site_at(statement.where));
+  check_overwrite(statement.before, call);
   tree result = gimple_call_lhs(call);
   if (result && is_gimple_reg(result) && POINTER_TYPE_P(TREE_TYPE(result)))
     if (tree size = allocated_size(statement, call))

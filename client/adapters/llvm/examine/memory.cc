@@ -3,6 +3,7 @@
 #include <llvm/IR/Dominators.h>
 
 #include "client/adapters/llvm/examine/type_path.h"
+#include "client/checks/overwrites.h"
 
 namespace bisect_llvm::examine {
 namespace {
@@ -53,6 +54,7 @@ private:
   void add_copy(llvm::CallBase &call, llvm::Value *from, llvm::Value *size);
   void add_call(llvm::CallBase &call);
   void add_allocation(llvm::CallBase &call);
+  void add_overwrite(llvm::CallBase &call);
   void add_setjmp(llvm::Instruction &call);
   void add_exit(llvm::Instruction &exit);
 
@@ -155,6 +157,22 @@ void MemoryChecks::add_allocation(llvm::CallBase &call) {
   forget_types(point, &call, count ? builder.CreateMul(size, argument(*count)) : size);
 }
 
+void MemoryChecks::add_overwrite(llvm::CallBase &call) {
+  const overwrite_arguments *at =
+      overwrite_by_call(callee_name(call).str().c_str(), call.arg_size());
+  const auto is_size = [&](unsigned index) {
+    return call.getArgOperand(index)->getType()->isIntegerTy(64);
+  };
+  if (!at || !is_plain_pointer(*call.getArgOperand(at->start)) || !is_size(at->size) ||
+      (at->count && !is_size(at->count)))
+    return;
+  Builder builder(&call);
+  llvm::Value *size = call.getArgOperand(at->size);
+  runtime_.call(builder, RUNTIME(bisect_check_overwritten),
+                {call.getArgOperand(at->start),
+                 at->count ? builder.CreateMul(size, call.getArgOperand(at->count)) : size});
+}
+
 void MemoryChecks::add_call(llvm::CallBase &call) {
   const llvm::StringRef name = callee_name(call);
   const auto is_any = [&](std::initializer_list<llvm::StringRef> names) {
@@ -173,6 +191,7 @@ void MemoryChecks::add_call(llvm::CallBase &call) {
   for (llvm::Value *argument : call.args())
     if (is_plain_pointer(*argument) && !llvm::isa<llvm::Constant, llvm::AllocaInst>(argument))
       runtime_.call(builder, RUNTIME(bisect_check_passed), {argument, runtime_.site(call)});
+  add_overwrite(call);
 }
 
 void MemoryChecks::add_setjmp(llvm::Instruction &call) {

@@ -31,11 +31,24 @@ std::string detail_with_operands(const llvm::Instruction &instruction, PB(Promis
              : "";
 }
 
+// For `ffs` and the like, the front end counts the zeros of any value, and then selects another
+// result for 0.
+bool is_guarded_count(const llvm::Instruction &instruction) {
+  const llvm::Intrinsic::ID id = intrinsic_of(instruction);
+  if (id != llvm::Intrinsic::ctlz && id != llvm::Intrinsic::cttz)
+    return false;
+  const llvm::Value *value = &instruction;
+  while (value->hasOneUse() && llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value->user_back()))
+    value = value->user_back();
+  return value->hasOneUse() && llvm::isa<llvm::SelectInst>(value->user_back()) &&
+         value->user_back()->getOperand(0) != value;
+}
+
 // In C it is undefined to compute such a value at all, so there is no need to follow it to a use.
 // Vector code is left out, as the headers of intrinsics rely on lanes that are never used.
 void check_result(Runtime &runtime, llvm::Instruction &instruction) {
   llvm::Instruction *point = point_after(instruction);
-  if (!point || !instruction.getType()->isIntOrPtrTy())
+  if (!point || !instruction.getType()->isIntOrPtrTy() || is_guarded_count(instruction))
     return;
   Builder builder(point);
   for (const Breach &breach : breaches_of_result(builder, instruction)) {

@@ -162,10 +162,6 @@ void check_restrict(Runtime &runtime, const Survey &survey) {
   Builder builder(point_of_entry(survey.function));
   llvm::Value *run = runtime.call(builder, RUNTIME(bisect_check_restrict_enter), {});
   for (llvm::Instruction *instruction : survey.code) {
-    if (llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(instruction)) {
-      builder.SetInsertPoint(point_of_exit(*instruction));
-      runtime.call(builder, RUNTIME(bisect_check_restrict_leave), {run});
-    }
     builder.SetInsertPoint(instruction);
     for (const Access &access : accesses_of(*instruction))
       if (const auto base = base_among(sources.of(*access.pointer), any_leaks))

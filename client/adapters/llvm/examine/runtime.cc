@@ -59,8 +59,11 @@ llvm::Value *Runtime::call(Builder &builder, llvm::StringRef name, llvm::Functio
                                               : builder.CreateZExtOrTrunc(argument, wanted));
   llvm::CallInst *made = builder.CreateCall(module_.getOrInsertFunction(name, type), converted);
   made->setDoesNotThrow();
-  if (llvm::Function *callee = made->getCalledFunction())
+  if (llvm::Function *callee = made->getCalledFunction()) {
     callee->setDoesNotThrow();
+    // The loader may run a resolver, and the checked code that it calls, before the PLT is ready.
+    callee->addFnAttr(llvm::Attribute::NonLazyBind);
+  }
   return made;
 }
 

@@ -1,7 +1,9 @@
 #include "client/adapters/llvm/examine/type_path.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Metadata.h>
+#include <llvm/IR/Module.h>
 
 #include "client/checks/checks.h"
 
@@ -61,13 +63,26 @@ std::string struct_path(const llvm::MDNode &tag, const llvm::MDNode &scalar) {
   return path;
 }
 
+// To hand a variable to an OpenMP region, the front end passes its bytes as a 64-bit integer. The
+// locals that it does so through are not declared, and so have no lifetime markers.
+bool may_pass_to_region(const llvm::Instruction &access) {
+  const llvm::Value *pointer = llvm::getLoadStorePointerOperand(&access);
+  const auto *slot =
+      pointer ? llvm::dyn_cast<llvm::AllocaInst>(pointer->stripPointerCasts()) : nullptr;
+  return slot && slot->getAllocatedType()->isIntegerTy(64) &&
+         access.getModule()->getModuleFlag("openmp") &&
+         llvm::none_of(slot->users(), [](const llvm::User *user) {
+           return llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd();
+         });
+}
+
 } // namespace
 
 std::string type_path_of(const llvm::Instruction &access) {
   const llvm::MDNode *tag = access.getMetadata(llvm::LLVMContext::MD_tbaa);
   const llvm::MDNode *scalar = tag ? node_at(*tag, 1) : nullptr;
   const bool has_newer_format = scalar && node_at(*scalar, 0);
-  if (!scalar || has_newer_format)
+  if (!scalar || has_newer_format || may_pass_to_region(access))
     return "";
   std::string path;
   const llvm::MDNode *type = scalar;

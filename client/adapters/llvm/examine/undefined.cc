@@ -18,6 +18,12 @@ std::optional<uint64_t> size_of_object(const llvm::Value &object) {
   return global->getParent()->getDataLayout().getTypeAllocSize(global->getValueType());
 }
 
+// Before a thunk has adjusted `this`, the front end already gives it the derived class's alignment.
+bool is_of_thunk(const llvm::Instruction &instruction) {
+  const llvm::DILocation *location = instruction.getDebugLoc();
+  return location && location->getScope()->getSubprogram()->isThunk();
+}
+
 class UndefinedChecks {
 public:
   UndefinedChecks(Runtime &runtime, llvm::Instruction &instruction)
@@ -80,7 +86,7 @@ void UndefinedChecks::add_bounds(const Access &access) {
 
 void UndefinedChecks::add_alignment(const Access &access) {
   const uint64_t alignment = access.alignment.value();
-  if (alignment > 1)
+  if (alignment > 1 && !is_of_thunk(instruction_))
     add({unless_empty(access.size, is_misaligned(builder_, *access.pointer, alignment)),
          PROMISE(ALIGNMENT),
          "an access is not aligned to " + std::to_string(alignment) + " bytes"});
