@@ -17,6 +17,7 @@ libgcc_adapter_la_SOURCES = \
 	client/adapters/gcc/gate.cc client/adapters/gcc/gate.h \
 	client/adapters/gcc/inputs.cc client/adapters/gcc/inputs.h \
 	client/adapters/gcc/pass_kind.cc client/adapters/gcc/pass_kind.h \
+	client/adapters/gcc/pass_roles.def \
 	client/adapters/gcc/pipeline.cc client/adapters/gcc/pipeline.h \
 	client/adapters/gcc/plugin.cc \
 	client/adapters/gcc/skipping.cc client/adapters/gcc/skipping.h \

@@ -7,59 +7,14 @@ namespace bisect_gcc {
 namespace {
 
 struct RoleRule {
-  // Each name has a space on both sides. A name without its number stands for every instance.
   const char *passes;
   Role role;
 };
 
-// A pass is skippable unless a rule says otherwise. docs/reference/gcc.md has the same table in
-// words, and tests/system/gcc.test holds it against the pipelines of -O0.
 constexpr RoleRule role_rules[] = {
-    // Lowering of the language, OpenMP, OpenACC and transactions.
-    {" tree-omp_oacc_kernels_decompose tree-omplower tree-lower tree-tmlower tree-ehopt tree-eh"
-     " tree-coro-lower-builtins tree-cfg tree-coro-early-expand-ifns tree-ompexp tree-ompexpssa"
-     " tree-fixup_cfg tree-ssa tree-release_ssa tree-ehdisp tree-ehcleanup2 tree-resx"
-     " tree-oaccloops tree-omp_oacc_neuter_broadcast tree-oaccdevlow tree-ompdevlow"
-     " tree-omptargetlink tree-simduid tree-tmmark tree-tmedge tree-adjust_alignment"
-     " tree-lower_vaarg tree-cplxlower tree-veclower tree-veclower2 tree-switchlower"
-     " tree-switchlower_O0 tree-isel tree-optimized ipa-tmipa ipa-emutls ipa-targetclone"
-     " ipa-simdclone ",
-     Role::Required},
-    // The symbol table and the summaries that the inliner reads at -O0 too.
-    {" ipa-visibility ipa-remove_symbols ipa-whole-program ipa-odr ipa-cdtor ipa-fnsummary"
-     " ipa-free-fnsummary ipa-single-use ipa-comdats tree-local-fnsummary ",
-     Role::Required},
-    // Warnings.
-    {" tree-walloca tree-warn-printf tree-early_uninit tree-uninit tree-waccess tree-wrestrict"
-     " tree-post_ipa_warn ipa-analyzer ",
-     Role::Required},
-    // Instrumentation and hardening that flags ask for.
-    {" tree-ubsan tree-asan tree-asan0 tree-tsan tree-tsan0 tree-sancov tree-sancov_O0 tree-sanopt"
-     " tree-vtable-verify tree-hardcbr tree-hardcmp ipa-afdo rtl-zero_call_used_regs"
-     " rtl-endbr_and_patchable_area rtl-bti rtl-speculation ",
-     Role::Required},
-    // Code generation.
-    {" rtl-expand rtl-vregs rtl-into_cfglayout rtl-jump rtl-jump2 rtl-reginfo rtl-outof_cfglayout"
-     " rtl-split1 rtl-split2 rtl-split3 rtl-split4 rtl-split5 rtl-mode_sw rtl-asmcons rtl-ira"
-     " rtl-reload rtl-pro_and_epilogue rtl-stack rtl-alignments rtl-vartrack rtl-mach rtl-barriers"
-     " rtl-dbr rtl-eh_ranges rtl-shorten rtl-nothrow rtl-dwarf2 rtl-final ",
-     Role::Required},
-    // Setting up and taking down what other passes work with.
-    {" tree-fix_loops tree-loopinit tree-loopdone tree-crited rtl-loop2_init rtl-loop2_done"
-     " rtl-dfinit rtl-dfinish ",
-     Role::Required},
-
-    {" tree-ccp4 tree-ccp5 ", Role::LastConstantFolding},
-    {" rtl-bbro ", Role::BlockReordering},
-    {" tree-ifcvt ", Role::IfConversion},
-    {" tree-vect ", Role::Vectorizer},
-    {" tree-einline ", Role::EarlyInliner},
-    {" ipa-inline ", Role::Inliner},
-    {" ipa-modref ", Role::ModrefPropagation},
-    {" rtl-cse1 ", Role::FirstDataFlow},
-    {" tree-nothrow tree-ealias tree-alias tree-profile_estimate tree-local-pure-const tree-modref"
-     " tree-stdarg tree-tailc ",
-     Role::Analysis},
+#define PASSES(role, names) {names, Role::role},
+#include "client/adapters/gcc/pass_roles.def"
+#undef PASSES
 };
 
 // Other names for a step than those that follow from its own.
