@@ -9,6 +9,7 @@ libclient_la_SOURCES = \
 	client/shared/install.c client/shared/install.h \
 	client/shared/journal.c client/shared/journal.h \
 	client/shared/link_objects.c client/shared/link_objects.h \
+	client/shared/notices.c client/shared/notices.h \
 	client/shared/option.c client/shared/option.h \
 	client/shared/plan_file.c client/shared/plan_file.h \
 	client/shared/preload_variables.h \

@@ -299,9 +299,9 @@ static _Noreturn void leave_out(const tool_call *self, const command *compile, b
 
 /* A job that is under way has started this compiler. Either it is the front end of a driver that
  * has the adapter already, or distcc is preprocessing, or has chosen to compile here after all. */
-static _Noreturn void run_within_job(const tool_call *self, const command *compile) {
+static _Noreturn void run_within_job(const tool_call *self) {
   trace_join(self->current.trial->modules);
-  worker_take_ticket(self, compile);
+  worker_take_ticket(self);
   call_pass_on(self, self->argv);
 }
 
@@ -323,7 +323,7 @@ int compile_intercept(const tool_call *self, compile_remote_fn *run_remotely) {
   if (compile->kind == COMMAND_LINK_STAGE)
     return self->family->run_link_stage(self, compile);
   if (getenv(ENV_JOB))
-    run_within_job(self, compile);
+    run_within_job(self);
   if (compile->kind == COMMAND_OTHER)
     pass_on(self, compile);
   if (is_probe(self, compile))

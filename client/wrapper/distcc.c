@@ -9,7 +9,9 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
+#include "client/shared/notices.h"
 #include "client/wrapper/compile.h"
+#include "client/wrapper/ticket.h"
 #include "client/wrapper/worker.h"
 #include "lib/common/variables.h"
 #include "lib/support/text.h"
@@ -84,12 +86,36 @@ static void pass_messages_on(const distcc_attempt *ran, GPtrArray *workers_files
     fprintf(stderr, "%s\n", complaint);
 }
 
+/* Returns the last host that distcc tried, for g_free. */
+static char *find_host(const distcc_attempt *ran) {
+  return text_last_match(" exec on (?!localhost:)(\\S+): ", ran->log) ?: g_strdup("localhost");
+}
+
+/* The preprocessor runs here, and if it fails no worker gets the job. */
+static bool failed_to_preprocess(const distcc_attempt *ran) {
+  g_autofree char *preprocessed = text_last_match("( cpp .* completed ok)$", ran->log);
+  return ran->status != 0 && !preprocessed;
+}
+
+/* Returns why a worker that got the job did not follow its ticket, for g_free. Returns NULL if it
+ * did, or if that is for check_worker to say. */
+static char *why_declined(const distcc_attempt *ran, const Tree__Compiler *compiler) {
+  g_autofree char *answer = text_last_match("^" WORKER_ANSWER "(.*)$", ran->messages);
+  if (answer)
+    return bytes_equal(bytes_of(answer), compiler->name)
+               ? text_last_match("^" WORKER_DECLINES "(.*)$", ran->messages)
+               : NULL;
+  if (compiler->adapter.len || was_not_distributed(ran->status) || failed_to_preprocess(ran))
+    return NULL;
+  return g_strdup("it is not set up for bisectd, or its bisectd-tools is of release 0.1.0");
+}
+
 static bool check_worker(const distcc_attempt *ran, const Tree__Compiler *compiler,
                          GError **error) {
   g_autofree char *answer = text_last_match("^" WORKER_ANSWER "(.*)$", ran->messages);
   g_autofree char *reason = text_last_match("bisectd: error: (.*)$", ran->messages);
-  g_autofree char *remote = text_last_match(" exec on (?!localhost:)(\\S+): ", ran->log);
-  const char *host = remote ? remote : "localhost";
+  g_autofree char *declined = why_declined(ran, compiler);
+  g_autofree char *host = find_host(ran);
   if (was_not_distributed(ran->status)) {
     g_autofree char *cause = text_last_match(" ERROR: (?!failed to distribute)(.*)$", ran->log);
     return error_set(error,
@@ -97,9 +123,7 @@ static bool check_worker(const distcc_attempt *ran, const Tree__Compiler *compil
                      "workers are up and allow this compiler",
                      host, cause ? cause : "none is available");
   }
-  /* The preprocessor runs here, and if it fails no worker gets the job. */
-  g_autofree char *preprocessed = text_last_match("( cpp .* completed ok)$", ran->log);
-  if (!answer && ran->status != 0 && !preprocessed)
+  if (!answer && failed_to_preprocess(ran))
     return true;
   if (!answer)
     return error_set(
@@ -113,40 +137,66 @@ static bool check_worker(const distcc_attempt *ran, const Tree__Compiler *compil
         "the worker %s has %s, but this machine has %.*s. Install the same version, or "
         "take it out of DISTCC_HOSTS",
         host, answer, BYTES_ARG(compiler->name));
-  if (WIFEXITED(ran->status) && WEXITSTATUS(ran->status) == EX_TEMPFAIL)
+  if (declined || (WIFEXITED(ran->status) && WEXITSTATUS(ran->status) == EX_TEMPFAIL))
     return error_set(error, "the worker %s could not take part: %s", host,
-                     reason ? reason : "see the build's log");
+                     declined ?: reason ?: "see the build's log");
   return true;
 }
 
-/* A compile_remote_fn. It fails the job, naming the worker, unless that ran the same compiler with
- * an adapter. */
+static distcc_attempt try_until_distributed(const tool_call *outer, char *const *argv) {
+  distcc_attempt ran = {0};
+  for (int tries = 0; tries < ATTEMPTS && (!tries || was_not_distributed(ran.status)); tries++) {
+    g_autofree char *earlier_log = ran.log;
+    g_free(ran.messages);
+    ran = try_once(outer, argv);
+    g_autofree char *log = ran.log;
+    ran.log = g_strconcat(earlier_log ? earlier_log : "", log, NULL);
+  }
+  return ran;
+}
+
+static void attempt_clear(distcc_attempt *ran) {
+  g_free(ran->messages);
+  g_free(ran->log);
+}
+
+/* A job that a worker declines still goes through distcc, which limits how many run here. */
+static distcc_attempt try_workers_then_here(const tool_call *outer, char *const *argv,
+                                            const Tree__Compiler *compiler) {
+  distcc_attempt ran = try_until_distributed(outer, argv);
+  g_autofree char *why = why_declined(&ran, compiler);
+  if (!why)
+    return ran;
+  g_autofree char *host = find_host(&ran);
+  g_autofree char *notice = g_strdup_printf(
+      "the worker %s cannot search %.*s as this machine does, so its jobs are compiled here. On "
+      "the worker: %s",
+      host, BYTES_ARG(compiler->name), why);
+  notices_add(outer->folder, notice);
+  attempt_clear(&ran);
+  setenv("DISTCC_HOSTS", "localhost", 1);
+  return try_once(outer, argv);
+}
+
+/* A compile_remote_fn. It fails the job, naming the worker, unless the same compiler has followed
+ * the ticket. */
 static int run_on_worker(const tool_call *self, GPtrArray *arguments,
                          const Tree__Compiler *compiler, bytes key, GPtrArray *workers_files) {
   const tool_call *outer = self->distcc;
   bool named = tool_named(path_name(outer->argv[0])).kind == TOOL_DISTCC && outer->argv[1] &&
                g_str_equal(path_name(outer->argv[1]), path_name(self->argv[0]));
-  /* The ticket is a -frandom-seed. It goes first, so that the build's own prevails. */
-  worker_add_ticket(arguments, self->current.trial->trial, key);
+  ticket_add(arguments, self->current.trial, key, compiler);
   g_ptr_array_remove_index(arguments, 0);
   if (named)
     g_ptr_array_insert(arguments, 0, g_strdup(outer->argv[1]));
   g_ptr_array_insert(arguments, 0, g_strdup(outer->argv[0]));
 
-  distcc_attempt ran = {0};
-  for (int tries = 0; tries < ATTEMPTS && (!tries || was_not_distributed(ran.status)); tries++) {
-    g_autofree char *earlier_log = ran.log;
-    g_free(ran.messages);
-    ran = try_once(outer, (char **)arguments->pdata);
-    g_autofree char *log = ran.log;
-    ran.log = g_strconcat(earlier_log ? earlier_log : "", log, NULL);
-  }
+  distcc_attempt ran = try_workers_then_here(outer, (char **)arguments->pdata, compiler);
   pass_messages_on(&ran, workers_files);
   GError *error = NULL;
   if (!check_worker(&ran, compiler, &error))
     call_fail(error);
-  g_free(ran.messages);
-  g_free(ran.log);
+  attempt_clear(&ran);
   return ran.status;
 }
 
@@ -167,7 +217,7 @@ int distcc_intercept(const tool_call *self) {
   g_autoptr(command) compile = family_read_command(inner.family, inner.argv);
   AUTO_MESSAGE Tree__Compiler *compiler =
       compile->kind == COMMAND_COMPILE && !compile->frontend ? compiler_identify(&inner) : NULL;
-  if (!compiler || !compiler->adapter.len || g_str_equal(compile->output, "-") ||
+  if (!compiler || !compiler_is_searched(compiler) || g_str_equal(compile->output, "-") ||
       g_str_equal(compile->source, "-"))
     call_pass_on(self, self->argv);
   return compile_intercept(&inner, run_on_worker);

@@ -7,6 +7,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/main.c \
 	client/wrapper/saved_outputs.c client/wrapper/saved_outputs.h \
 	client/wrapper/split.c client/wrapper/split.h \
+	client/wrapper/ticket.c client/wrapper/ticket.h \
 	client/wrapper/trace.c client/wrapper/trace.h \
 	client/wrapper/worker.c client/wrapper/worker.h
 bisect_wrapper_LDADD = libclient.la

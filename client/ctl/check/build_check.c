@@ -1,5 +1,6 @@
 #include "client/ctl/check/build_check.h"
 
+#include "client/ctl/base/cli.h"
 #include "client/ctl/check/coverage.h"
 #include "client/ctl/check/job_check.h"
 #include "client/ctl/tree/action_log.h"
@@ -12,6 +13,7 @@
 #include "client/ctl/watch/generators.h"
 #include "client/ctl/watch/run_list.h"
 #include "client/ctl/watch/unplanned_scan.h"
+#include "client/shared/notices.h"
 
 /* ---- Learning what the build did ---- */
 
@@ -45,8 +47,15 @@ static bool learn_later_build(local_trial *trial, bool built, GError **error) {
   return true;
 }
 
+static void print_notices(const work_tree *tree) {
+  g_autoptr(GPtrArray) notices = notices_take(tree->folder);
+  for (guint i = 0; i < notices->len; i++)
+    cli_remark("warning: %s", (const char *)notices->pdata[i]);
+}
+
 static bool learn_build(local_trial *trial, bool built, GError **error) {
   tree_read_journal(trial->tree);
+  print_notices(trial->tree);
   if (!job_check_faults(trial, error))
     return false;
   return local_trial_is_census(trial) ? learn_census_build(trial, built, error)

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include "client/shared/install.h"
+#include "client/shared/notices.h"
 #include "lib/common/variables.h"
 
 enum { STATE_FORMAT = 1, LOCK_POLL_MS = 20, KEPT_LOGS = 128 };
 
-static const char *const subfolders[] = {"claims",  "compilers",          "inputs", "logs", "saved",
-                                         "scratch", TREE_SIGHTINGS_FOLDER};
+static const char *const subfolders[] = {
+    "claims", "compilers", "inputs",       "logs",
+    "saved",  "scratch",   NOTICES_FOLDER, TREE_SIGHTINGS_FOLDER};
 
 char *tree_path(const work_tree *self, const char *name) {
   return g_build_filename(self->folder, name, NULL);
@@ -225,6 +227,7 @@ void tree_forget_jobs(work_tree *self) {
   tree_empty(self, "compilers");
   tree_empty(self, "inputs");
   tree_empty(self, "saved");
+  tree_empty(self, NOTICES_FOLDER);
   jobs_free(self->jobs);
   self->jobs = jobs_new();
 }
