@@ -73,7 +73,10 @@ stock_operations stock_of_compiler(bytes compiler) {
 }
 
 stock_operations stock_of_pipeline(const PB(Pipeline) *pipeline) {
-  return stock_of_compiler(pipeline->compiler);
+  stock_operations all = stock_of_compiler(pipeline->compiler);
+  if (pipeline_way(pipeline) == WAY(FILE))
+    all.skip_step = no_skip;
+  return all;
 }
 
 /* ---- Transformations ---- */

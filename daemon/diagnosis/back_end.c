@@ -168,6 +168,16 @@ stage_end back_end_examine(inquiry *self, const step_list *steps) {
                             named == GOOD && !program_may_race(self) ? SHOWN : LIKELY);
 }
 
+stage_end back_end_try_switches_at_culprit(inquiry *self) {
+  PB(Verdict) verdict = BAD;
+  const struct required_pass *row = find_switch(self, &verdict);
+  if (verdict == PENDING || (row && !try_as_cure(self, row->flags)))
+    return STAGE_PENDING;
+  return row ? inquiry_blame_step(self, name_required_pass(self, self->pipeline, row->pass),
+                                  CAUSE_KIND(CODE_GENERATION), LIKELY)
+             : STAGE_OPEN;
+}
+
 /* Bisects for a file that must have the switch, with all those before it. */
 static PB(Verdict) find_pipeline(inquiry *self, PB(Switch) flags, size_t *found) {
   size_t enough = census_size(self->search->census);

@@ -1,5 +1,6 @@
 /* docs/internals/diagnosis.md gives the rules in full. Each module uses only those below it:
  *
+ *   cures        infers a cause from stock flags, where there is no adapter
  *   optimizer    finds the step after which the code is no longer sound
  *   back_end     goes on from code that is sound
  *   omission     leaves steps out, to see whether the failure needs them
@@ -15,6 +16,7 @@
 #include "daemon/diagnosis/diagnosis.h"
 
 #include "daemon/diagnosis/back_end.h"
+#include "daemon/diagnosis/cures.h"
 #include "daemon/diagnosis/licence.h"
 #include "daemon/diagnosis/optimizer.h"
 #include "daemon/diagnosis/program.h"
@@ -37,7 +39,21 @@ static stage_end examine_program_and_flags(inquiry *self) {
     end = licence_examine(self);
   if (end == STAGE_OPEN)
     end = reliance_examine(self);
+  if (end == STAGE_OPEN && self->unchecked && self->unchecked->stage == PB_(STAGE__STAGE_COMPILE))
+    end = cures_examine_program(self);
   return end;
+}
+
+/* Returns a pipeline with no adapter whose code may be that of `pipeline`, which is NULL for the
+ * whole build. A compile comes before a link. */
+static const PB(Pipeline) *find_unchecked(const census *known, const PB(Pipeline) *pipeline) {
+  bool has_others = !pipeline || pipeline->stage == PB_(STAGE__STAGE_LINK);
+  for (size_t i = 0; has_others && i < census_size(known); i++) {
+    const PB(Pipeline) *other = census_at(known, i);
+    if (other->stage == PB_(STAGE__STAGE_COMPILE) && pipeline_way(other) != WAY(ADAPTER))
+      return other;
+  }
+  return pipeline && pipeline_way(pipeline) != WAY(ADAPTER) ? pipeline : NULL;
 }
 
 static stage_end examine_wrong_code(inquiry *self) {
@@ -46,12 +62,12 @@ static stage_end examine_wrong_code(inquiry *self) {
     return STAGE_OPEN;
   }
   if (!self->compilers) {
-    inquiry_add_caveat(self, "Only code from clang and GCC can be checked.");
+    inquiry_add_caveat(self, "Only code from a C, C++ or Fortran compiler can be checked.");
     return STAGE_OPEN;
   }
   stage_end end = examine_program_and_flags(self);
   if (end == STAGE_OPEN)
-    end = optimizer_examine(self);
+    end = self->unchecked ? cures_examine_compiler(self) : optimizer_examine(self);
   if (end == STAGE_OPEN)
     end = program_blame_corruption(self);
   return end;
@@ -73,6 +89,7 @@ static const PB(Cause) *find_cause(const experiment_log *log, size_t index) {
   self.limit = cut_limit(origin->below) + 1;
   self.adjustments = origin->adjustments;
   self.compilers = terms_compiler_of(culprit->pipeline);
+  self.unchecked = find_unchecked(search->census, culprit->pipeline);
   bool timeouts_failed = search->timeouts_fail;
   search->timeouts_fail = origin->timeouts_fail;
   stage_end end = examine_wrong_code(&self);
@@ -107,6 +124,7 @@ static void find_cause_without_culprit(const experiment_log *log) {
     self.compilers |= terms_compiler_of(census_at(search->census, i));
   if (!self.compilers || !fails_under_every_plan(search))
     return;
+  self.unchecked = find_unchecked(search->census, NULL);
   experiment_outcome plain = inquiry_try_switch(&self, SWITCH(UNOPTIMIZED), ALL_PIPELINES);
   if (plain.verdict == PENDING)
     return;

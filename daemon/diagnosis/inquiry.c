@@ -14,7 +14,13 @@ step_choice inquiry_all_on(const inquiry *self) {
   return (step_choice){self->adjustments, cut_all_on(self->search->census)};
 }
 
+static bool culprit_has_adapter(const inquiry *self) {
+  return pipeline_way(self->culprit->pipeline) == WAY(ADAPTER);
+}
+
 step_choice inquiry_up_to_culprit(const inquiry *self) {
+  if (!culprit_has_adapter(self))
+    return inquiry_all_on(self);
   return (step_choice){adjustments_with_step(self->search->arena, self->adjustments, ADJUST_RUN,
                                              self->pipeline, self->culprit->step->id),
                        cut_at(self->pipeline, self->limit)};
@@ -66,6 +72,15 @@ bool inquiry_is_near_culprit(const inquiry *self, sighting_list seen) {
   return near;
 }
 
+bool inquiry_is_at_culprit(const inquiry *self, sighting_list seen) {
+  if (!self->culprit || !self->culprit->step->id->symbol.len)
+    return inquiry_is_near_culprit(self, seen);
+  for (size_t i = 0; i < seen.count; i++)
+    if (sightings_touch_symbol(seen.items[i], self->culprit->step->id->symbol))
+      return true;
+  return false;
+}
+
 static experiment_outcome try_switch(const inquiry *self, PB(Switch) flags, pipeline_set covered,
                                      step_choice steps, const char *steps_words) {
   const char *words =
@@ -80,7 +95,8 @@ experiment_outcome inquiry_try_switch(const inquiry *self, PB(Switch) flags, pip
 
 experiment_outcome inquiry_try_switch_at_culprit(const inquiry *self, PB(Switch) flags) {
   return try_switch(self, flags, inquiry_pipelines_near(self, NO_SIGHTINGS),
-                    inquiry_up_to_culprit(self), "the steps up to the culprit");
+                    inquiry_up_to_culprit(self),
+                    culprit_has_adapter(self) ? "the steps up to the culprit" : "everything on");
 }
 
 void inquiry_add_evidence(inquiry *self, experiment_outcome result, bool decisive) {
@@ -135,6 +151,9 @@ void inquiry_set_sightings(inquiry *self, sighting_list seen) {
 }
 
 void inquiry_set_harmless(inquiry *self, sighting_list except) {
+  /* Only an adapter can withdraw a promise, and so show that the failure does not need it. */
+  if (self->unchecked)
+    return;
   search_state *search = self->search;
   sighting_list rest = sightings_where(search, self->in_program, sightings_is_checked);
   rest = sightings_distinct(search, sightings_without(search, rest, except));

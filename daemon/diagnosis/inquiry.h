@@ -32,9 +32,13 @@ typedef struct inquiry {
   adjustment_set adjustments;
   /* That of the culprit, or else those of the build. */
   compiler_set compilers;
+  /* One with no adapter, if that keeps the code in question from being checked. */
+  const PB(Pipeline) *unchecked;
 
   /* All that checks saw in the unoptimized program. */
   sighting_list in_program;
+  /* The sanitizers are known to have run. */
+  bool sanitized;
   /* Something that could not be ruled out keeps a fault of the compiler from being "shown". */
   bool in_doubt;
   PB(Cause) *cause;
@@ -44,11 +48,14 @@ typedef struct inquiry {
 
 step_choice inquiry_all_off(const inquiry *self);
 step_choice inquiry_all_on(const inquiry *self);
-/* The culprit is the last step, and runs even if a change has moved it past its limit. */
+/* The culprit is the last step, and runs even if a change has moved it past its limit. Without an
+ * adapter that cannot be had, and everything runs. */
 step_choice inquiry_up_to_culprit(const inquiry *self);
 
 /* Whether any was seen in the culprit's pipeline or function. */
 bool inquiry_is_near_culprit(const inquiry *self, sighting_list seen);
+/* Whether any was seen in or below the culprit's function. If it has none, its pipeline counts. */
+bool inquiry_is_at_culprit(const inquiry *self, sighting_list seen);
 /* Returns the pipelines that these sightings may be about, and the culprit's. */
 pipeline_set inquiry_pipelines_near(const inquiry *self, sighting_list seen);
 experiment_outcome inquiry_try_switch(const inquiry *self, PB(Switch) flags, pipeline_set covered);

@@ -38,7 +38,7 @@ stage_end licence_examine(inquiry *self) {
   sighting_list arithmetic =
       sightings_with_promise(self->search, self->in_program, PROMISE(FLOAT_LICENCE));
   /* With no culprit, the front end may have used the licence, and left no arithmetic to see. */
-  if (self->culprit && !arithmetic.count)
+  if (self->culprit && !arithmetic.count && !self->unchecked)
     return STAGE_OPEN;
   pipeline_set covered = self->culprit ? inquiry_pipelines_near(self, arithmetic) : ALL_PIPELINES;
   experiment_outcome exact = inquiry_try_switch(self, SWITCH(EXACT_FLOAT), covered);

@@ -21,6 +21,13 @@ static bool corrupts_memory(const PB(Sighting) *seen) {
   return depends_on_layout(seen) && seen->writes;
 }
 
+static bool any_has_adapter(const inquiry *self) {
+  for (size_t i = 0; i < census_size(self->search->census); i++)
+    if (pipeline_way(census_at(self->search->census, i)) == WAY(ADAPTER))
+      return true;
+  return false;
+}
+
 /* Tries the switch against the promise, and then no optimization of those files. */
 static bool find_cure(inquiry *self, sighting_list faults) {
   pipeline_set covered = inquiry_pipelines_near(self, faults);
@@ -57,7 +64,7 @@ stage_end program_blame(inquiry *self, sighting_list faults, PB(Cause__Certainty
 /* Blames those of `seen` whose withdrawal cures the test. */
 static stage_end blame_if_needed(inquiry *self, experiment_outcome checked, sighting_list seen,
                                  PB(Cause__Certainty) certainty) {
-  if (!seen.count)
+  if (!seen.count || !any_has_adapter(self))
     return STAGE_OPEN;
   withdrawal found = withdrawal_find(self, seen, inquiry_all_on(self));
   /* A second fault, in a later step, would keep the test failing. */
@@ -103,6 +110,11 @@ stage_end program_consider(inquiry *self, experiment_outcome checked) {
   return blame_if_needed(self, checked, fresh.seen, SHOWN);
 }
 
+/* With no adapter, nothing else tells a harmless fault in the culprit's file from its cause. */
+static bool may_be_needed(const inquiry *self, sighting_list seen) {
+  return self->unchecked ? inquiry_is_at_culprit(self, seen) : inquiry_is_near_culprit(self, seen);
+}
+
 /* Where the adapter's checks saw no such fault, there was nothing for it to withdraw. */
 static stage_end blame_by_switch(inquiry *self, experiment_outcome sanitized, sighting_list left) {
   search_state *search = self->search;
@@ -111,7 +123,7 @@ static stage_end blame_by_switch(inquiry *self, experiment_outcome sanitized, si
     sighting_list alike = sightings_with_promise(search, left, promise);
     left = sightings_without(search, left, alike);
     if (!terms_has_switch(self->compilers, terms_switch_against(promise)) ||
-        (self->culprit && !inquiry_is_near_culprit(self, alike)))
+        (self->culprit && !may_be_needed(self, alike)))
       continue;
     experiment_outcome tried = inquiry_try_switch(self, terms_switch_against(promise),
                                                   inquiry_pipelines_near(self, alike));
@@ -134,7 +146,8 @@ static stage_end blame_by_layout(inquiry *self, experiment_outcome checked,
   sighting_list faults = sightings_where(self->search, self->in_program, depends_on_layout);
   if (!faults.count || (checked.verdict != BAD && sanitized.verdict != BAD))
     return STAGE_OPEN;
-  inquiry_add_evidence(self, checked, true);
+  if (checked.trial)
+    inquiry_add_evidence(self, checked, true);
   inquiry_add_evidence(self, sanitized, true);
   inquiry_add_caveat(self, "What such code does depends on what happens to lie in memory, so no "
                            "experiment can take the fault away.");
@@ -169,15 +182,21 @@ static void note_what_is_unchecked(inquiry *self, experiment_outcome checked,
 
 stage_end program_examine(inquiry *self) {
   search_state *search = self->search;
-  experiment_outcome checked =
-      experiment_run(self->log, (experiment){"everything off, with checks for undefined behaviour",
-                                             inquiry_all_off(self), .check = CHECK(PROGRAM)});
-  stage_end end = program_consider(self, checked);
+  experiment_outcome checked = {.verdict = GOOD};
+  stage_end end = STAGE_OPEN;
+  if (any_has_adapter(self)) {
+    checked = experiment_run(self->log,
+                             (experiment){"everything off, with checks for undefined behaviour",
+                                          inquiry_all_off(self), .check = CHECK(PROGRAM)});
+    end = program_consider(self, checked);
+  }
   if (end != STAGE_OPEN)
     return end;
   experiment_outcome sanitized =
       experiment_run(self->log, (experiment){"the whole build with sanitizers and no optimization",
                                              inquiry_all_off(self), .flags = SWITCH(SANITIZERS)});
+  /* A compiler that we do not know may accept their flags and do nothing. */
+  self->sanitized = sanitized.verdict != SKIP && !(self->compilers & OTHER_CC);
   end = program_consider(self, sanitized);
   if (end == STAGE_OPEN)
     end = blame_by_switch(self, sanitized, sightings_without(search, sanitized.seen, checked.seen));

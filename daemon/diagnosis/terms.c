@@ -6,31 +6,31 @@ static const struct switch_row {
   compiler_set compilers;
   const char *words;
 } switches[] = {
-    [SWITCH(UNOPTIMIZED)] = {CLANG_AND_GCC, "no optimization"},
-    [SWITCH(SANITIZERS)] = {CLANG_AND_GCC, "sanitizers and no optimization"},
-    [SWITCH(NO_STRICT_ALIASING)] = {CLANG_AND_GCC, "no strict aliasing"},
-    [SWITCH(WRAPPING)] = {CLANG_AND_GCC, "signed arithmetic made to wrap"},
-    [SWITCH(KEEP_NULL_CHECKS)] = {CLANG_AND_GCC, "tests for null kept"},
-    [SWITCH(ZERO_LOCALS)] = {CLANG_AND_GCC, "locals set to zero"},
-    [SWITCH(NO_STACK_REUSE)] = {CLANG_AND_GCC, "no sharing of stack slots"},
-    [SWITCH(NO_RESTRICT)] = {CLANG_AND_GCC, "restrict ignored"},
+    [SWITCH(UNOPTIMIZED)] = {ANY_CC, "no optimization"},
+    [SWITCH(SANITIZERS)] = {ANY_CC, "sanitizers and no optimization"},
+    [SWITCH(NO_STRICT_ALIASING)] = {ANY_CC, "no strict aliasing"},
+    [SWITCH(WRAPPING)] = {ANY_CC, "signed arithmetic made to wrap"},
+    [SWITCH(KEEP_NULL_CHECKS)] = {ANY_CC, "tests for null kept"},
+    [SWITCH(ZERO_LOCALS)] = {ANY_CC, "locals set to zero"},
+    [SWITCH(NO_STACK_REUSE)] = {ANY_CC, "no sharing of stack slots"},
+    [SWITCH(NO_RESTRICT)] = {ANY_CC, "restrict ignored"},
     [SWITCH(NO_LOOP_BOUNDS)] = {GCC, "no loop bounds inferred from arrays"},
-    [SWITCH(FLOAT_ENVIRONMENT)] = {CLANG_AND_GCC, "the rounding mode honoured"},
-    [SWITCH(NO_BUILT_INS)] = {CLANG_AND_GCC, "nothing assumed of standard functions"},
-    [SWITCH(NO_ALIAS_MARKS)] = {CLANG_AND_GCC, "no aliasing inferred from types or scopes"},
-    [SWITCH(EXACT_FLOAT)] = {CLANG_AND_GCC, "exact floating-point arithmetic"},
-    [SWITCH(NO_REASSOCIATION)] = {CLANG_AND_GCC, "floating-point operations kept in order"},
-    [SWITCH(NO_FINITE_MATH)] = {CLANG_AND_GCC, "NaNs and infinities honoured"},
-    [SWITCH(NO_RECIPROCALS)] = {CLANG_AND_GCC, "no division by a reciprocal"},
-    [SWITCH(SIGNED_ZEROS)] = {CLANG_AND_GCC, "the sign of zero honoured"},
-    [SWITCH(NO_CONTRACTION)] = {CLANG_AND_GCC, "no fused multiply-add"},
-    [SWITCH(NO_APPROXIMATION)] = {CLANG_AND_GCC, "no approximate functions"},
-    [SWITCH(MATH_ERRNO)] = {CLANG_AND_GCC, "errno set by math functions"},
-    [SWITCH(FULL_COMPLEX_RANGE)] = {CLANG_AND_GCC, "the full range of complex numbers"},
+    [SWITCH(FLOAT_ENVIRONMENT)] = {ANY_CC, "the rounding mode honoured"},
+    [SWITCH(NO_BUILT_INS)] = {ANY_CC, "nothing assumed of standard functions"},
+    [SWITCH(NO_ALIAS_MARKS)] = {ANY_CC, "no aliasing inferred from types or scopes"},
+    [SWITCH(EXACT_FLOAT)] = {ANY_CC, "exact floating-point arithmetic"},
+    [SWITCH(NO_REASSOCIATION)] = {ANY_CC, "floating-point operations kept in order"},
+    [SWITCH(NO_FINITE_MATH)] = {ANY_CC, "NaNs and infinities honoured"},
+    [SWITCH(NO_RECIPROCALS)] = {ANY_CC, "no division by a reciprocal"},
+    [SWITCH(SIGNED_ZEROS)] = {ANY_CC, "the sign of zero honoured"},
+    [SWITCH(NO_CONTRACTION)] = {ANY_CC, "no fused multiply-add"},
+    [SWITCH(NO_APPROXIMATION)] = {ANY_CC, "no approximate functions"},
+    [SWITCH(MATH_ERRNO)] = {ANY_CC, "errno set by math functions"},
+    [SWITCH(FULL_COMPLEX_RANGE)] = {ANY_CC, "the full range of complex numbers"},
     [SWITCH(OTHER_SELECTOR)] = {CLANG, "another instruction selector"},
     [SWITCH(OTHER_ALLOCATOR)] = {CLANG, "another register allocator"},
-    [SWITCH(NO_SHRINK_WRAP)] = {CLANG_AND_GCC, "no shrink-wrapping"},
-    [SWITCH(FRAME_POINTER)] = {CLANG_AND_GCC, "a frame pointer"},
+    [SWITCH(NO_SHRINK_WRAP)] = {ANY_CC, "no shrink-wrapping"},
+    [SWITCH(FRAME_POINTER)] = {ANY_CC, "a frame pointer"},
     [SWITCH(NO_EXPRESSION_REPLACEMENT)] = {GCC, "no expressions joined at expansion"},
     [SWITCH(NO_COALESCING)] = {GCC, "no variables merged at expansion"},
 };
@@ -71,7 +71,15 @@ static bool begins_with(bytes text, const char *prefix) {
 compiler_set terms_compiler_of(const PB(Pipeline) *pipeline) {
   if (begins_with(pipeline->compiler, "clang ") || begins_with(pipeline->compiler, "lld "))
     return CLANG;
-  return begins_with(pipeline->compiler, "gcc ") ? GCC : NO_COMPILER;
+  if (begins_with(pipeline->compiler, "gcc "))
+    return GCC;
+  bool is_llvm_link =
+      pipeline_way(pipeline) == WAY(FLAGS) && pipeline->stage == PB_(STAGE__STAGE_LINK);
+  if (is_llvm_link)
+    return CLANG;
+  return pipeline_way(pipeline) == WAY(FILE) || begins_with(pipeline->compiler, "flang ")
+             ? OTHER_CC
+             : NO_COMPILER;
 }
 
 const char *terms_describe_switch(PB(Switch) flags) { return switches[flags].words; }

@@ -7,8 +7,14 @@
 #define SWITCH(name) PB_(SWITCH__SWITCH_##name)
 #define PROMISE(name) PB_(PROMISE__PROMISE_##name)
 
-/* A set of the compilers whose adapters carry out examinations. */
-typedef enum compiler_set { NO_COMPILER = 0, CLANG = 1, GCC = 2, CLANG_AND_GCC = 3 } compiler_set;
+/* A set of the compilers that have switches. */
+typedef enum compiler_set {
+  NO_COMPILER = 0,
+  CLANG = 1,
+  GCC = 2,
+  OTHER_CC = 4,
+  ANY_CC = CLANG | GCC | OTHER_CC
+} compiler_set;
 
 compiler_set terms_compiler_of(const PB(Pipeline) *pipeline);
 

@@ -84,6 +84,15 @@ bool adjustments_name_steps(adjustment_set self, size_t pipeline) {
          find(self, ADJUST_RUN_RANGE_END, pipeline, pipeline);
 }
 
+const PB(Pipeline) *adjustments_find_unable(adjustment_set self, const census *known) {
+  for (size_t i = 0; i < self.count; i++) {
+    const PB(Pipeline) *pipeline = census_at(known, self.items[i].pipeline);
+    if (self.items[i].step && pipeline_is_limit_only(pipeline))
+      return pipeline;
+  }
+  return NULL;
+}
+
 bool adjustments_may_renumber(adjustment_set self, const census *known, size_t pipeline) {
   /* A link reads what the earlier pipelines made, so a skip in any of them can change its steps. */
   bool is_link = census_at(known, pipeline)->stage == PB_(STAGE__STAGE_LINK);

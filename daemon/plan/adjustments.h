@@ -70,6 +70,8 @@ size_t adjustments_count(adjustment_set self, adjustment_kind kind);
 /* Whether the set skips a step of the pipeline, or always runs the end of a range in it. A stock
  * compiler's limit can do neither. */
 bool adjustments_name_steps(adjustment_set self, size_t pipeline);
+/* Returns a pipeline whose steps the set names although it can follow only a limit, or NULL. */
+const PB(Pipeline) *adjustments_find_unable(adjustment_set self, const census *known);
 /* Whether the set's skips may give the pipeline other steps than the census saw. */
 bool adjustments_may_renumber(adjustment_set self, const census *known, size_t pipeline);
 

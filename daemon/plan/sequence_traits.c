@@ -39,6 +39,8 @@ bool sequence_traits_named_after(const PB(Sequence) *sequence, bytes pass) {
 }
 
 const char *sequence_traits_why_none(const PB(Pipeline) *pipeline) {
+  if (pipeline_way(pipeline) != WAY(ADAPTER))
+    return "that needs an adapter";
   switch (pipeline->counters) {
   case PB_(PIPELINE__COUNTERS__COUNTERS_USABLE):
     return "the step queries no debug counter and guards no transformation";

@@ -44,6 +44,9 @@ static boundary bisect_space(search_state *search, adjustment_set adjustments,
   g_auto(search_space) space;
   open_space(&space, search, adjustments, goal);
   boundary bracket = narrow_bracket(&space);
+  const PB(Pipeline) *unable = adjustments_find_unable(adjustments, search->census);
+  if (unable)
+    return narrow_stuck(bracket, state_describe_limit_only(search, unable));
   const PB(Pipeline) *unrepeatable = space_find_unrepeatable(&space);
   if (unrepeatable) {
     bracket.first = MIN(bracket.first, unrepeatable->first_number);

@@ -127,6 +127,13 @@ static unsigned repeats_needed(double odds, double factor, double tolerance, uns
   return more;
 }
 
+/* Returns what the verdict with the culprit skipped multiplies the odds of a miss by. */
+static double odds_of_cure(PB(Verdict) cured) {
+  if (cured == SKIP)
+    return 1;
+  return cured == BAD ? ODDS_WITHOUT_CURE : USUAL_MISSES;
+}
+
 static unsigned passes_to_settle(const search_state *search) {
   plan_runs runs = {0};
   while (state_flaky_verdict(runs, search->rates) == PENDING)
@@ -175,8 +182,7 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
   search_status end = test_again(search, high, differs ? 0 : failures);
   if (end != SEARCH_FOUND)
     return end;
-  double misses = odds_of_misses(&space, found->steps, tests.bad + to_come) *
-                  (cures ? USUAL_MISSES : ODDS_WITHOUT_CURE) *
+  double misses = odds_of_misses(&space, found->steps, tests.bad + to_come) * odds_of_cure(cured) *
                   (passes_above_a_failure(&space) ? ODDS_OUT_OF_ORDER : 1);
   return test_again(search, low,
                     repeats_needed(misses, USUAL_MISSES, TOLERATED_MISS_ODDS, below.confirmations));

@@ -147,11 +147,15 @@ static death_finding blame_skippable(const dying_job *self, const PB(Step) *step
   PB(StepId) *id = step->id;
   override.skip = &id;
   override.n_skip = 1;
-  const PB(Trial) *without = run(self, &override, 0);
-  if (!without)
-    return (death_finding){0};
+  PB(Verdict) cured = SKIP;
+  if (!pipeline_is_limit_only(self->stop->pipeline)) {
+    const PB(Trial) *without = run(self, &override, 0);
+    if (!without)
+      return (death_finding){0};
+    cured = verdict_on(self, without);
+  }
   death_finding found = blame(self, step);
-  found.culprit->cures_alone = state_cure_of(verdict_on(self, without));
+  found.culprit->cures_alone = state_cure_of(cured);
   found.culprit->plain_limit = !state_keeps_passes(self->search);
   return found;
 }

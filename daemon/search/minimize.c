@@ -181,6 +181,11 @@ static void report_complete(chain_search *self, PB(Culprit) *culprit) {
 bool minimize_culprit(search_state *search, const boundary *found, PB(Culprit) *culprit) {
   AUTO_MESSAGE PB(Culprit) *last = message_copy(culprit);
   const char *pass = state_printable(search, culprit->step->id->pass);
+  if (pipeline_is_limit_only(culprit->pipeline)) {
+    state_say(search, "%s has no chain. %s", pass,
+              state_describe_limit_only(search, culprit->pipeline));
+    return true;
+  }
   chain_search self = {search, found->adjustments, {{found->steps.low, last, false}}, 1};
   state_set_progress(search, found->last, log2((double)found->last) + USUAL_CONFIRMATIONS);
   if (file_subsets_least_needed(search, found->adjustments, found->steps.low, &self.base) ==

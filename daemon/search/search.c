@@ -174,6 +174,9 @@ static culprit_result find_the_rest(search_state *search, culprit_result last,
     if (cured == BAD && ends && !state_is_pending(search) && ends(search, context) != BAD)
       break;
   }
+  if (cured == SKIP && pipeline_is_limit_only(last.culprit->pipeline))
+    state_say(search, "No further culprit was sought. %s",
+              state_describe_limit_only(search, last.culprit->pipeline));
   common_cause_report(&earlier, search, cured);
   return last;
 }

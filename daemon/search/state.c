@@ -180,6 +180,12 @@ const PB(Step) *state_get_step(search_state *self, const step_list *steps, uint6
   return step;
 }
 
+const char *state_describe_limit_only(search_state *self, const PB(Pipeline) *pipeline) {
+  return state_printf(self, "%s cannot skip one step and run the next without an adapter: %s.",
+                      state_printable(self, pipeline->compiler),
+                      state_printable(self, pipeline->way->why));
+}
+
 const char *state_test_noun(const search_state *self) {
   return self->options->build_is_test ? "build" : "test";
 }
@@ -359,6 +365,8 @@ PB(Verdict) state_flaky_verdict(plan_runs runs, failure_rates assumed) {
 
 PB(Verdict) state_judge(search_state *self, PB(Trial__Kind) kind, adjustment_set adjustments,
                         cut_point at) {
+  if (adjustments_find_unable(adjustments, self->census))
+    return SKIP;
   plan_runs runs = state_runs_at(self, adjustments, at);
   unsigned tested = runs.good + runs.bad;
   PB(Verdict) verdict = tested || kind == PROBE ? runs.verdict : PENDING;

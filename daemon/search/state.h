@@ -155,7 +155,7 @@ bool state_tells_apart(const search_state *self, const PB(Failure) *a, const PB(
 
 /* Returns the verdict on a plan, or requests a trial and returns PENDING. With CONFIRM only a
  * real test counts, and one unjudged trial is tried again. With `flaky` the plan is tested until
- * its runs settle the verdict. */
+ * its runs settle the verdict. A plan that some pipeline cannot follow is SKIP, with no trial. */
 PB(Verdict) state_judge(search_state *self, PB(Trial__Kind) kind, adjustment_set adjustments,
                         cut_point at);
 void state_request(search_state *self, PB(Trial__Kind) kind, adjustment_set adjustments,
@@ -188,6 +188,8 @@ const char *state_printable(search_state *self, bytes name);
 /* Such as "SROAPass on main in src/a.c". */
 const char *state_describe_step(search_state *self, const PB(Pipeline) *pipeline,
                                 const PB(StepId) *step);
+/* A sentence on a pipeline that can follow only a limit, and on what would change that. */
+const char *state_describe_limit_only(search_state *self, const PB(Pipeline) *pipeline);
 /* "test", or "build" where the build is the test. */
 const char *state_test_noun(const search_state *self);
 const PB(Step) *state_get_step(search_state *self, const step_list *steps, uint64_t number);

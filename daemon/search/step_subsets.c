@@ -65,6 +65,9 @@ static PB(Verdict) list_steps(const search_space *plain, boundary *doubt) {
   const census *known = plain->search->census;
   if (census_size(known) > MOST_PIPELINES || census_steps(known) > MOST_STEPS)
     return too_large(doubt);
+  for (size_t i = 0; i < census_size(known); i++)
+    if (census_at(known, i)->skippable && pipeline_is_limit_only(census_at(known, i)))
+      return give_up(doubt, state_describe_limit_only(plain->search, census_at(known, i)));
   bool pending = false;
   bool missing = false;
   for (size_t i = 0; i < census_size(known) && !state_has_trial(plain->search); i++) {

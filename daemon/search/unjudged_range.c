@@ -34,6 +34,8 @@ static PB(Verdict) judge_ends(search_state *search, adjustment_set adjustments, 
  * the range's last step is looked up in a new listing. */
 static PB(Verdict) judge_skipping(search_state *search, adjustment_set adjustments, cut_point low,
                                   size_t pipeline, const PB(StepId) *last, cut_point *top) {
+  if (adjustments_find_unable(adjustments, search->census))
+    return SKIP;
   g_auto(search_space) space;
   space_init(&space, search, adjustments, cut_all_on(search->census));
   if (space_request_step_list(&space, pipeline))

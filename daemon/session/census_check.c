@@ -8,6 +8,11 @@ static char *compare_pipeline(const PB(Pipeline) *first, const PB(Pipeline) *lat
   if (!bytes_equal(first->compiler, later->compiler))
     return g_strdup_printf("'%.*s' was compiled by %.*s, not %.*s", BYTES_ARG(first->key),
                            BYTES_ARG(later->compiler), BYTES_ARG(first->compiler));
+  if (pipeline_way(first) != pipeline_way(later)) {
+    const PB(Pipeline) *worse = pipeline_way(first) > pipeline_way(later) ? first : later;
+    return g_strdup_printf("%.*s is searched in another way %s (%.*s)", BYTES_ARG(worse->compiler),
+                           worse == later ? "here" : "there", BYTES_ARG(worse->way->why));
+  }
   if (first->steps != later->steps)
     return g_strdup_printf("'%.*s' has %" PRIu64 " steps, not %" PRIu64, BYTES_ARG(first->key),
                            later->steps, first->steps);

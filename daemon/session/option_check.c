@@ -77,7 +77,23 @@ static bool check_option(const session_trial *trial, naming_option option, GErro
   return true;
 }
 
+static gboolean is_limit_only(G_GNUC_UNUSED void *key, void *pipeline, G_GNUC_UNUSED void *data) {
+  return ((PB(Pipeline) *)pipeline)->steps && pipeline_is_limit_only(pipeline);
+}
+
+static bool check_passes_can_be_kept(const session_trial *trial, GError **error) {
+  const PB(Options) *options = trial->owner->summary->options;
+  const PB(Pipeline) *unable = options->n_keep || options->n_only
+                                   ? g_hash_table_find(trial->reports.closed, is_limit_only, NULL)
+                                   : NULL;
+  return !unable || status_fail(error, RPC_INVALID_ARGUMENT, "%s needs an adapter for %.*s: %.*s",
+                                options->n_keep ? "--keep" : "--only", BYTES_ARG(unable->compiler),
+                                BYTES_ARG(unable->way->why));
+}
+
 bool option_check_names(const session_trial *trial, GError **error) {
+  if (!check_passes_can_be_kept(trial, error))
+    return false;
   /* A build that failed or compiled nothing has not shown which passes there are. */
   if (session_trial_build_failed(trial) || !g_hash_table_size(trial->reports.closed))
     return true;

@@ -4,6 +4,8 @@
 #include "daemon/session/events.h"
 #include "daemon/session/search_cache.h"
 
+enum { MAX_COMPILERS = 16 };
+
 void session_summary_write(session *owner) {
   PB(Session) *summary = owner->summary;
   summary->updated = wall_clock_now_s();
@@ -46,6 +48,33 @@ static void update_counts(session *owner) {
   summary->steps = owner->census ? census_steps(owner->census) : 0;
 }
 
+static void count_compiler(PB(Session) *summary, const PB(Pipeline) *pipeline) {
+  for (size_t i = 0; i < summary->n_compilers; i++) {
+    PB(CompilerUse) *use = summary->compilers[i];
+    if (bytes_equal(use->compiler, pipeline->compiler) &&
+        way_kind(use->way) == pipeline_way(pipeline)) {
+      use->pipelines++;
+      return;
+    }
+  }
+  if (summary->n_compilers == MAX_COMPILERS)
+    return;
+  PB(CompilerUse) *use = message_new(&bisect__v1__compiler_use__descriptor);
+  use->compiler = bytes_copy(pipeline->compiler);
+  use->way = message_copy(pipeline->way);
+  use->pipelines = 1;
+  MESSAGE_APPEND(summary, compilers, use);
+}
+
+static void update_compilers(session *owner) {
+  PB(Session) *summary = owner->summary;
+  while (summary->n_compilers)
+    message_free(summary->compilers[--summary->n_compilers]);
+  g_clear_pointer(&summary->compilers, g_free);
+  for (size_t i = 0; i < summary->pipelines; i++)
+    count_compiler(summary, census_at(owner->census, i));
+}
+
 static void attach_stock_checks(const PB(Session) *summary, PB(Culprit) *culprit) {
   for (size_t i = 0; i < summary->n_stock_checks; i++) {
     const PB(StockCheck) *check = summary->stock_checks[i];
@@ -74,6 +103,7 @@ static void update_progress_or_conclusion(session *owner) {
 void session_summary_update(session *owner) {
   bool was_concluded = owner->summary->conclusion != NULL;
   update_counts(owner);
+  update_compilers(owner);
   update_progress_or_conclusion(owner);
   if (owner->summary->conclusion && !was_concluded)
     events_add_conclusion(owner);

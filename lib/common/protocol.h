@@ -49,8 +49,14 @@ static inline bytes pipeline_job_key(const PB(Pipeline) *pipeline) {
 /* The pass of the one step that a pipeline has in WAY(FILE). */
 #define WHOLE_FILE_PASS "optimization"
 
+static inline PB(Way__Kind) way_kind(const PB(Way) *way) { return way ? way->kind : WAY(ADAPTER); }
+
 static inline PB(Way__Kind) pipeline_way(const PB(Pipeline) *pipeline) {
-  return pipeline->way ? pipeline->way->kind : WAY(ADAPTER);
+  return way_kind(pipeline->way);
+}
+
+static inline bool pipeline_is_limit_only(const PB(Pipeline) *pipeline) {
+  return pipeline->way && pipeline->way->limit_only;
 }
 
 /* The gRPC status codes that this project sends or acts on. */

@@ -120,6 +120,9 @@ static void narrow(step_dump *self, const PB(Transformation) *within) {
 
 bool step_dump_take(step_dump *self, const PB(Transformation) *within, GError **error) {
   bundle_draft *draft = self->draft;
+  if (pipeline_way(self->pipeline) != WAY(ADAPTER))
+    return error_set(error, "that needs an adapter for %.*s: %.*s",
+                     BYTES_ARG(self->pipeline->compiler), BYTES_ARG(self->pipeline->way->why));
   if (!self->stock.dump_formats->extension)
     return error_set(error, "bisectd cannot read the dumps of %.*s",
                      BYTES_ARG(self->pipeline->compiler));
@@ -170,6 +173,9 @@ bool step_dump_assemble(step_dump *self, bool later_steps_run, GError **error) {
                             "assembly, and this pipeline is not one");
   PB(Plan__Override) with = limit_at(self->number);
   PB(Plan__Override) without = limit_at(self->number - 1);
+  if (later_steps_run && pipeline_is_limit_only(self->pipeline))
+    return error_set(error, "skipping one step needs an adapter for %.*s: %.*s",
+                     BYTES_ARG(self->pipeline->compiler), BYTES_ARG(self->pipeline->way->why));
   if (later_steps_run) {
     with = without = (PB(Plan__Override))PB_(PLAN__OVERRIDE__INIT);
     without.skip = &self->id;

@@ -59,14 +59,15 @@ static void dump_step(bundle_findings *self, const standalone_compile *own) {
     return;
   }
   g_autoptr(GError) error = NULL;
-  if (!step_dump_take(&self->step, culprit->transformation, &error)) {
+  bool is_dumped = step_dump_take(&self->step, culprit->transformation, &error);
+  if (!is_dumped)
     draft_note_error(self->draft, "There is no dump", error);
-    return;
-  }
+  g_clear_error(&error);
   bool wants_assembly = own && culprit_is_wrong_code(culprit) && diff_tells_little(&self->step);
   if (wants_assembly && !step_dump_assemble(&self->step, false, &error))
     draft_note_error(self->draft, "There is no diff of the assembly", error);
-  pass_replay_find(&self->replayed, &self->step, culprit);
+  if (is_dumped)
+    pass_replay_find(&self->replayed, &self->step, culprit);
 }
 
 static void dump_exposure(bundle_findings *self) {

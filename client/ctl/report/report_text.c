@@ -164,8 +164,13 @@ static void add_facts(report_document *out, const bundle_findings *found) {
 
 static void add_change(report_document *out, const bundle_findings *found) {
   const step_dump *step = &found->step;
-  if (!step->before)
+  if (!step->before) {
+    if (step->assembly_diff && *step->assembly_diff) {
+      document_heading(out, "What the step changed in the assembly");
+      document_diff(out, step->assembly_diff);
+    }
     return;
+  }
   if (step->narrowed)
     document_heading(out, "What the transformation changed");
   else

@@ -89,7 +89,8 @@ static void explain_compiler(const story_teller *self) {
   bytes compiler = answer->step->pipeline->compiler;
   ADD(explanation, "%s goes wrong in %s.", compiler.len ? keep(self, prose_code(compiler)) : "It",
       name_step(self, answer->step));
-  ADD(explanation, "That step %s.", say_what_the_step_does(self->cause));
+  if (self->cause->kind != PB_(CAUSE__KIND__KIND_UNKNOWN))
+    ADD(explanation, "That step %s.", say_what_the_step_does(self->cause));
   for (size_t i = 0; i < self->cause->n_instructions; i++)
     ADD(explanation, "It mistranslates %s.", keep(self, prose_code(self->cause->instructions[i])));
   if (answer->culprit && answer->culprit != answer->step)

@@ -4,6 +4,7 @@
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/json_text.h"
 #include "client/ctl/result/stock_claim.h"
+#include "client/shared/ways.h"
 
 json_t *culprit_cure_to_json(PB(Culprit__Cure) cure) {
   return cure ? json_boolean(cure == PB_(CULPRIT__CURE__CURE_YES)) : json_null();
@@ -31,7 +32,8 @@ static json_t *describe_step(const PB(Culprit) *culprit, const work_tree *tree) 
   g_autofree char *options =
       claim_is_allowed(culprit, CLAIM_SKIP) ? claim_flags(culprit, CLAIM_SKIP, false) : NULL;
   json_t *object = json_object();
-  json_object_set_new(object, "pass", text_to_json(step->id->pass));
+  bool is_file = culprit_is_whole_file(culprit);
+  json_object_set_new(object, "pass", is_file ? json_null() : text_to_json(step->id->pass));
   json_object_set_new(object, "function", text_to_json(bytes_of(function)));
   json_object_set_new(object, "symbol", text_to_json(step->id->symbol));
   json_object_set_new(object, "unit", text_to_json(bytes_of(culprit_unit(step->id->unit))));
@@ -41,6 +43,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const work_tree *tree) 
   json_object_set_new(object, "line", number_to_json(step->line));
   json_object_set_new(object, "pipeline", text_to_json(culprit->pipeline->key));
   json_object_set_new(object, "compiler", text_to_json(culprit->pipeline->compiler));
+  json_object_set_new(object, "way", json_string(ways_name(pipeline_way(culprit->pipeline))));
   json_object_set_new(object, "number", number_to_json(culprit->number));
   bool has_limit = stock_of_pipeline(culprit->pipeline).limit_option != NULL;
   json_object_set_new(object, "stock_limit", number_to_json(has_limit ? step->stock_number : 0));

@@ -31,6 +31,10 @@ bool culprit_is_wrong_code(const PB(Culprit) *culprit) {
   return culprit->kind == PB_(CULPRIT__KIND__KIND_WRONG_CODE);
 }
 
+bool culprit_is_whole_file(const PB(Culprit) *culprit) {
+  return pipeline_way(culprit->pipeline) == WAY(FILE);
+}
+
 const char *culprit_failure_verb(const PB(Culprit) *culprit) {
   return culprit->kind == PB_(CULPRIT__KIND__KIND_HANG) ? "hangs" : "crashes";
 }
@@ -83,6 +87,8 @@ char *culprit_demangle(bytes symbol) {
 }
 
 char *culprit_title(const PB(StepId) *id) {
+  if (id->unit == PB_(UNIT__UNIT_MODULE) && bytes_equal(id->pass, bytes_of(WHOLE_FILE_PASS)))
+    return g_strdup("the optimization of a whole file");
   static const char *const places[] = {"",
                                        "the module ",
                                        "the call graph SCC of ",
@@ -105,6 +111,8 @@ char *culprit_prose(const PB(Culprit) *culprit, const work_tree *tree) {
   g_autofree char *pass = prose_code(culprit->step->id->pass);
   g_autofree char *unit = function ? prose_code(bytes_of(function)) : NULL;
   g_autofree char *file = prose_code(bytes_of(place));
+  if (culprit_is_whole_file(culprit))
+    return g_strdup_printf("the optimization of %s", file);
   return g_strdup_printf("%s%s%s in %s", pass, unit ? " on " : "", unit ?: "", file);
 }
 

@@ -10,6 +10,8 @@ const char *culprit_unit(PB(Unit) unit);
 const char *culprit_kind(const PB(Culprit) *culprit);
 /* Whether the compiler finishes the step, as it does not in a crash or a hang. */
 bool culprit_is_wrong_code(const PB(Culprit) *culprit);
+/* Whether it stands for all the optimization of its file, and so names no pass. */
+bool culprit_is_whole_file(const PB(Culprit) *culprit);
 /* For a culprit that is not wrong code: "crashes" or "hangs". */
 const char *culprit_failure_verb(const PB(Culprit) *culprit);
 

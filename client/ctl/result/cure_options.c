@@ -2,6 +2,7 @@
 
 #include "client/compiler/stock.h"
 #include "client/compiler/stock_flags.h"
+#include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/prose.h"
 #include "lib/support/text.h"
 
@@ -99,9 +100,10 @@ GArray *cure_options_list(const session_answer *answer, const char *flags) {
   for (size_t i = answer->culprit ? answer->culprit->n_chain : 0; i-- > 0;)
     add_suspect(suspects, answer->culprit->chain[i]);
 
-  for (guint i = 0; i < suspects->len; i++)
+  guint with_passes = culprit_is_whole_file(answer->step) ? 0 : suspects->len;
+  for (guint i = 0; i < with_passes; i++)
     add_one_step(&self, suspects->pdata[i]);
-  for (guint i = 0; i < suspects->len; i++)
+  for (guint i = 0; i < with_passes; i++)
     add_one_pass(&self, suspects->pdata[i]);
   for (guint i = 0; i < outside_chain; i++)
     add_one_function(&self, suspects->pdata[i]);

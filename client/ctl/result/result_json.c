@@ -5,6 +5,7 @@
 #include "client/ctl/result/culprit_json.h"
 #include "client/ctl/result/json_text.h"
 #include "client/ctl/result/result.h"
+#include "client/shared/ways.h"
 
 enum { SCHEMA = 1 };
 
@@ -43,6 +44,18 @@ static json_t *describe_causes(const PB(Session) *session, const PB(Conclusion) 
   return causes;
 }
 
+static json_t *describe_compilers(const PB(Session) *session) {
+  json_t *list = json_array();
+  for (size_t i = 0; session && i < session->n_compilers; i++) {
+    const PB(CompilerUse) *use = session->compilers[i];
+    json_array_append_new(list, json_pack("{so ss so sI}", "name", text_to_json(use->compiler),
+                                          "way", ways_name(way_kind(use->way)), "no_adapter",
+                                          use->way ? text_to_json(use->way->why) : json_null(),
+                                          "pipelines", (json_int_t)use->pipelines));
+  }
+  return list;
+}
+
 static bool is_in_diagnosis(const PB(Session) *session) {
   return session && !session->conclusion && result_so_far(session);
 }
@@ -78,6 +91,7 @@ static json_t *describe(const PB(Session) *session, const work_tree *tree, const
   json_object_set_new(object, "tests", session ? json_integer(session->tests) : json_null());
   json_object_set_new(object, "compiles",
                       session ? json_integer((json_int_t)session->compiles) : json_null());
+  json_object_set_new(object, "compilers", describe_compilers(session));
   add_conclusion(object, conclusion, tree);
   json_object_set_new(object, "causes", describe_causes(session, conclusion, tree));
   return object;

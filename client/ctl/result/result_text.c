@@ -10,6 +10,12 @@
 
 enum { PRINTED_LEFT_OUT = 10 };
 
+static const char *say_way(const PB(Way) *way) {
+  if (way_kind(way) == WAY(ADAPTER))
+    return "by step, from inside the compiler";
+  return way->kind == WAY(FLAGS) ? "by step, with stock flags alone" : "by file, against -O0";
+}
+
 static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
                         const work_tree *tree) {
   g_autofree char *place = culprit_place(culprit, tree);
@@ -21,6 +27,7 @@ static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
   if (culprit->pipeline->compiler.len)
     cli_print("  Compiler:  %.*s", BYTES_ARG(culprit->pipeline->compiler));
+  cli_print("  Searched:  %s", say_way(culprit->pipeline->way));
   if (culprit->number)
     cli_print("  Step:      %" PRIu64 " of %" PRIu64 " in the build, %" PRIu64 " in its pipeline",
               culprit->number, session->steps, step->number);
@@ -29,6 +36,15 @@ static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
 }
 
 static void print_what_was_seen(const PB(Culprit) *culprit, const char *subject) {
+  if (culprit_is_whole_file(culprit) && culprit_is_wrong_code(culprit)) {
+    cli_print("  The %s passes with this file and the later ones at -O0, and fails once this one "
+              "is optimized.",
+              subject);
+    if (culprit->cures_alone)
+      cli_print("  -O0 for this file alone %s it.",
+                culprit->cures_alone == PB_(CULPRIT__CURE__CURE_YES) ? "cures" : "does not cure");
+    return;
+  }
   const char *skipping = culprit->step->downgradable ? "Downgrading" : "Skipping";
   if (!culprit_is_wrong_code(culprit))
     cli_print("  The compiler %s here, and did so again when that was checked.",
@@ -129,11 +145,12 @@ static void print_culprit(const session_answer *answer) {
     cli_print("  Warning: here the %s fails in another way than with everything on, so this may be "
               "another bug. --expect ties the search to one failure.",
               subject);
-  if (!is_cleared)
+  bool has_step = !is_cleared && !culprit_is_whole_file(culprit);
+  if (has_step)
     transformation_print(culprit, subject);
   if (culprit->n_chain)
     print_chain(culprit, subject, answer->tree);
-  if (!is_cleared)
+  if (has_step)
     print_stock_advice(culprit, subject, answer->tree);
   cli_print("%s", "");
 }
@@ -194,6 +211,15 @@ static void print_message(const PB(Session) *session, const PB(Conclusion) *conc
     cli_print("%.*s", BYTES_ARG(failure));
 }
 
+static void print_compilers_without_adapters(const PB(Session) *session) {
+  for (size_t i = 0; i < session->n_compilers; i++) {
+    const PB(CompilerUse) *use = session->compilers[i];
+    if (way_kind(use->way) != WAY(ADAPTER))
+      cli_print("%.*s was searched %s. No adapter: %.*s.", BYTES_ARG(use->compiler),
+                say_way(use->way), BYTES_ARG(use->way->why));
+  }
+}
+
 void result_print_found(const PB(Session) *session, const PB(Conclusion) *found,
                         const work_tree *tree) {
   for (size_t i = 0; i < found->n_culprits; i++) {
@@ -221,6 +247,7 @@ void result_print(const PB(Session) *session, const work_tree *tree) {
     print_no_culprit(conclusion);
   if (!cause_replaces_message(conclusion))
     print_message(session, conclusion, tree);
+  print_compilers_without_adapters(session);
 
   if (conclusion->n_left_out)
     cli_print("Left out of the search:");

@@ -13,7 +13,8 @@ enum : uint32_t {
   // Some bits may be undef. That is never logged, since the other bits may be all that is used. But
   // no fact about such a value is taken to be false.
   shadow_undef,
-  // The constant, which steps rightly store, pass and return where nothing will read it.
+  // The constants, which steps rightly store, pass and return where nothing will read them.
+  shadow_all_undef,
   shadow_poison,
   shadow_first_fault,
 };
@@ -39,7 +40,7 @@ llvm::Constant *shadow_of_constant(llvm::Constant &constant) {
   }
   return llvm::ConstantInt::get(shadow_type(constant.getType()),
                                 llvm::isa<llvm::PoisonValue>(constant)  ? shadow_poison
-                                : llvm::isa<llvm::UndefValue>(constant) ? shadow_undef
+                                : llvm::isa<llvm::UndefValue>(constant) ? shadow_all_undef
                                                                         : shadow_defined);
 }
 
@@ -68,6 +69,7 @@ private:
   llvm::Value *shadow(llvm::Value *value);
   llvm::Value *worse(llvm::Value *first, llvm::Value *second);
   llvm::Value *reshape(llvm::Value *shadow, llvm::Type *type);
+  llvm::Value *computed_from(llvm::Value *operand, llvm::Type *type);
   llvm::Value *lane_within(llvm::Value *index, llvm::Type *vector);
   llvm::Value *of_operands(llvm::Instruction &instruction);
   llvm::Value *of_shuffle(llvm::ShuffleVectorInst &shuffle);
@@ -114,6 +116,14 @@ llvm::Value *PoisonChecks::reshape(llvm::Value *shadow, llvm::Type *type) {
   return vector ? builder_.CreateVectorSplat(vector->getNumElements(), shadow) : shadow;
 }
 
+// What is computed from undef may have defined bits, as `undef & 0` has.
+llvm::Value *PoisonChecks::computed_from(llvm::Value *operand, llvm::Type *type) {
+  llvm::Value *given = reshape(shadow(operand), type);
+  return builder_.CreateSelect(
+      builder_.CreateICmpEQ(given, llvm::ConstantInt::get(type, shadow_all_undef)),
+      llvm::ConstantInt::get(type, shadow_undef), given);
+}
+
 llvm::Value *PoisonChecks::lane_within(llvm::Value *index, llvm::Type *vector) {
   return builder_.CreateURem(
       builder_.CreateZExtOrTrunc(index, builder_.getInt32Ty()),
@@ -124,7 +134,7 @@ llvm::Value *PoisonChecks::of_operands(llvm::Instruction &instruction) {
   llvm::Type *type = shadow_type(instruction.getType());
   llvm::Value *worst = llvm::Constant::getNullValue(type);
   for (llvm::Value *operand : instruction.operand_values())
-    worst = worse(worst, reshape(shadow(operand), type));
+    worst = worse(worst, computed_from(operand, type));
   return worst;
 }
 
@@ -154,7 +164,7 @@ llvm::Value *PoisonChecks::inherited(llvm::Instruction &instruction) {
     llvm::Value *if_false = shadow(operand(2));
     llvm::Value *chosen =
         if_true == if_false ? if_true : builder_.CreateSelect(operand(0), if_true, if_false);
-    return worse(chosen, reshape(shadow(operand(0)), type));
+    return worse(chosen, computed_from(operand(0), type));
   }
   if (llvm::isa<llvm::BitCastInst>(instruction) && !is_zero(shadow(operand(0)))) {
     // The lanes are cut anew, so all that is known is that some bits may be undefined.
@@ -199,9 +209,10 @@ void PoisonChecks::check_use(llvm::Instruction &user, llvm::Value *value, const 
   if (is_zero(worst))
     return;
   const uint32_t here = faults_.add(PROMISE(UNREACHABLE), detail, runtime_.site(user));
-  faults_.report(builder_, builder_.CreateSelect(
-                               builder_.CreateICmpEQ(worst, builder_.getInt32(shadow_poison)),
-                               builder_.getInt32(here), worst));
+  llvm::Value *is_constant =
+      builder_.CreateOr(builder_.CreateICmpEQ(worst, builder_.getInt32(shadow_poison)),
+                        builder_.CreateICmpEQ(worst, builder_.getInt32(shadow_all_undef)));
+  faults_.report(builder_, builder_.CreateSelect(is_constant, builder_.getInt32(here), worst));
 }
 
 void PoisonChecks::check_return(llvm::ReturnInst &exit) {
@@ -223,19 +234,21 @@ void PoisonChecks::check_operands(llvm::Instruction &instruction) {
   builder_.SetInsertPoint(&instruction);
   for (const Access &access : accesses_of(instruction))
     if (llvm::isa<llvm::ConstantInt>(access.size) && !is_zero(access.size))
-      check_use(instruction, *access.pointer, "memory is accessed through a poison address");
+      check_use(instruction, *access.pointer, "memory is accessed through an undefined address");
   const auto *branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
   auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (llvm::isa<llvm::SwitchInst>(instruction) || (branch && branch->isConditional()))
     check_use(instruction, branch ? branch->getCondition() : instruction.getOperand(0),
-              "a branch depends on poison");
+              "a branch depends on an undefined value");
   else if (instruction.isIntDivRem())
-    check_use(instruction, instruction.getOperand(1), "a divisor is poison");
+    check_use(instruction, instruction.getOperand(1), "a divisor is undefined");
   else if (llvm::isa<llvm::StoreInst>(instruction))
     check_escape(shadow(instruction.getOperand(0)));
   else if (auto *exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction))
     check_return(*exit);
-  else if (call && (!llvm::isa<llvm::IntrinsicInst>(call) || llvm::isa<llvm::AssumeInst>(call)))
+  else if (llvm::isa<llvm::AssumeInst>(instruction))
+    check_use(instruction, instruction.getOperand(0), "an assumption is undefined");
+  else if (call && !llvm::isa<llvm::IntrinsicInst>(call))
     for (llvm::Value *argument : call->args())
       check_escape(shadow(argument));
 }
