@@ -2,10 +2,10 @@
 // added at any time, but not removed, and must not overlap. A counter with a list refuses the rest.
 #include "client/adapters/gcc/counters.h"
 
-#include <dbgcnt.h>
 #include <opts.h>
 #include <toplev.h>
 
+#include "client/adapters/gcc/base/version.h"
 #include "lib/sequence.h"
 
 namespace bisect_gcc {
@@ -19,8 +19,6 @@ const char *const counter_names[] = {
 #include <dbgcnt.def>
 };
 #undef DEBUG_COUNTER
-
-unsigned queries_of(int index) { return dbg_cnt_counter(debug_counter(index)); }
 
 void allow(const char *name, unsigned first, unsigned last) {
   const std::string option =
@@ -43,6 +41,8 @@ bool user_has_set(const char *name) {
 
 void Counters::attach(bisect_pipeline *pipeline) {
   pipeline_ = pipeline;
+  if (!can_read_counters)
+    return;
   sequence_set_counters(pipeline, SEQUENCE_COUNTERS_USABLE);
   if (!(bisect_pipeline_wants(pipeline) & BISECT_WANT_SEQUENCES))
     return;
@@ -54,7 +54,7 @@ void Counters::attach(bisect_pipeline *pipeline) {
 void Counters::start_step() {
   in_step_ = true;
   for (Counter &counter : counters_) {
-    counter.before = queries_of(counter.index);
+    counter.before = queries_of_counter(counter.index);
     uint64_t limit = 0;
     counter.limited = sequence_is_limited(pipeline_, counter.name, &limit);
     if (!counter.limited)
@@ -72,7 +72,7 @@ void Counters::end_step() {
     return;
   in_step_ = false;
   for (const Counter &counter : counters_) {
-    const unsigned now = queries_of(counter.index);
+    const unsigned now = queries_of_counter(counter.index);
     if (now != counter.before || counter.limited)
       sequence_report(pipeline_, SEQUENCE_GCC_COUNTER, counter.name, counter.before,
                       now - counter.before);

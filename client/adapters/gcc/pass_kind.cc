@@ -37,7 +37,7 @@ const RoleRule *find_rule(const std::string &name) {
 // dladdr would be slow, as it goes through all of GCC's symbols. The loader lists the program
 // first, so this looks at that entry and stops.
 bool is_in_program(const void *address) {
-  const auto holds = [](dl_phdr_info *program, size_t, void *wanted) {
+  const auto contains = [](dl_phdr_info *program, size_t, void *wanted) {
     const uintptr_t offset = reinterpret_cast<uintptr_t>(wanted) - program->dlpi_addr;
     for (unsigned i = 0; i < program->dlpi_phnum; i++)
       if (const auto &segment = program->dlpi_phdr[i];
@@ -45,7 +45,7 @@ bool is_in_program(const void *address) {
         return 1;
     return -1;
   };
-  return dl_iterate_phdr(holds, const_cast<void *>(address)) == 1;
+  return dl_iterate_phdr(contains, const_cast<void *>(address)) == 1;
 }
 
 // Nothing tells whether another plugin's pass is an optimization, so it counts as required.

@@ -107,6 +107,20 @@ void on_finish(void *, void *) {
   pipeline = nullptr;
 }
 
+std::string target_of(const plugin_gcc_version &build) {
+  const char *option = strstr(build.configuration_arguments, "--target=");
+  return option ? std::string(option, strcspn(option, " ")) : "";
+}
+
+// A relocated GCC has another prefix in its headers than in itself, so of the arguments of its
+// configure only the target is compared.
+bool is_built_for(const plugin_gcc_version &running) {
+  plugin_gcc_version relocated = running;
+  relocated.configuration_arguments = gcc_version.configuration_arguments;
+  return plugin_default_version_check(&relocated, &gcc_version) &&
+         target_of(running) == target_of(gcc_version);
+}
+
 } // namespace
 } // namespace bisect_gcc
 
@@ -116,7 +130,7 @@ extern "C" int bisect_adapter_transformation(bisect_event event, const char *rul
 }
 
 int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version) {
-  if (!plugin_default_version_check(version, &gcc_version)) {
+  if (!bisect_gcc::is_built_for(*version)) {
     fprintf(stderr, "bisectd: error: the adapter was built for another build of GCC (%s, %s)\n",
             gcc_version.basever, gcc_version.datestamp);
     return 1;

@@ -5,9 +5,8 @@
 #include <attribs.h>
 #include <cfgloop.h>
 #include <df.h>
-#include <ipa-modref-tree.h>
-#include <ipa-modref.h>
 
+#include "client/adapters/gcc/base/version.h"
 #include "client/shared/known_warnings.h"
 
 namespace bisect_gcc {
@@ -59,10 +58,10 @@ bool needs_constant_folding() {
 
 bool forbid_vectorizing() {
   bool distributed = false;
-  for (class loop *each : loops_list(cfun, 0))
-    distributed |= each->orig_loop_num != 0;
-  if (distributed)
-    for (class loop *each : loops_list(cfun, 0))
+  for (class loop *each : get_loops(cfun))
+    distributed |= each && each->orig_loop_num != 0;
+  for (class loop *each : get_loops(cfun))
+    if (each && distributed)
       each->dont_vectorize = true;
   return distributed;
 }
@@ -88,7 +87,7 @@ void make_up_for(const PassKind &skipped) {
   // So far the summaries describe each function without its callees. A link would hand them to
   // its partitions as if they were complete.
   if (skipped.role() == Role::ModrefPropagation && flag_wpa)
-    ipa_modref_cc_finalize();
+    forget_modref_summaries();
 }
 
 } // namespace bisect_gcc

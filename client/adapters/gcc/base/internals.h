@@ -6,6 +6,7 @@
 #define INCLUDE_ALGORITHM
 #define INCLUDE_FUNCTIONAL
 #define INCLUDE_MAP
+#define INCLUDE_MEMORY
 #define INCLUDE_SET
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
@@ -14,6 +15,7 @@
 
 // clang-format off
 #include <gcc-plugin.h>
+#include <bversion.h>
 #include <tree.h>
 #include <rtl.h>
 #include <memmodel.h>

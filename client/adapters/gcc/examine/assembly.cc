@@ -4,6 +4,8 @@
 #include <regs.h>
 #include <varasm.h>
 
+#include "client/adapters/gcc/examine/version.h"
+
 namespace bisect_gcc {
 namespace {
 
@@ -109,7 +111,7 @@ void withdraw_assembly(Body &body, const Withdrawn &withdrawn) {
     if (!assembly || !withdrawn.at(PROMISE(ASM), statement.where))
       continue;
     // Basic assembly clobbers memory as it is, and its text has no escapes.
-    if (!gimple_asm_input_p(assembly)) {
+    if (!is_basic_assembly(assembly)) {
       if (!body.names_registers())
         separate_operands(statement.before, assembly);
       statement.before.add(with_memory_clobber(assembly));

@@ -252,7 +252,7 @@ void report_if_unwound(gcall *call, location_t where) {
     split_block(gimple_bb(call), call);
   gimple_call_set_tail(call, false);
   add_stmt_to_eh_lp(call, add_reporting_pad(where));
-  make_eh_edges(call);
+  add_edge_to_landing_pad(call);
 }
 
 } // namespace

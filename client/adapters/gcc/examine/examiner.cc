@@ -6,6 +6,7 @@
 #include <context.h>
 #include <langhooks.h>
 
+#include "client/adapters/gcc/base/diagnostics.h"
 #include "client/adapters/gcc/examine/arithmetic.h"
 #include "client/adapters/gcc/examine/assembly.h"
 #include "client/adapters/gcc/examine/calls.h"
@@ -147,7 +148,7 @@ Examiner *Examiner::start(const char *plugin, bisect_pipeline *pipeline) {
 Examiner::Examiner(const PB(Examination) &examination)
     : check_(examination.check), withdrawn_(examination) {
   // Warnings about the added code could fail the build.
-  global_dc->dc_inhibit_warnings = true;
+  silence_warnings();
   if (!in_lto_p && (check_ == CHECK(PROGRAM) || !withdrawn_.empty())) {
     hold_back_folding(withdrawn_, check_ == CHECK(PROGRAM));
     add_pass_after(last_pass_of_source, [this] { examine_source(); });

@@ -60,8 +60,8 @@ void check_range(Statement &user, tree name, const RecordedRange &range) {
 }
 
 void check_integer(Statement &user, tree name) {
-  if (const std::optional<RecordedRange> range = recorded_range(name))
-    check_range(user, name, *range);
+  for (const RecordedRange &range : recorded_ranges(name))
+    check_range(user, name, range);
   const auto zero_bits = int64_t(recorded_zero_bits(name));
   if (!zero_bits)
     return;

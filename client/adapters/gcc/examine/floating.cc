@@ -7,6 +7,9 @@
 namespace bisect_gcc {
 namespace {
 
+// The value of flag_complex_method that follows the C standard.
+constexpr int exact_complex_method = 2;
+
 bool is_float(tree operand) {
   return operand && TREE_TYPE(operand) && FLOAT_TYPE_P(TREE_TYPE(operand));
 }
@@ -34,12 +37,11 @@ bool may_contract(gimple *statement, tree type) {
 
 bool has_licence(gimple *statement) {
   tree type = float_type_of(statement);
-  return type &&
-         (flag_unsafe_math_optimizations || flag_associative_math || flag_reciprocal_math ||
-          flag_finite_math_only || !flag_signed_zeros ||
-          (is_gimple_call(statement) && !flag_errno_math) ||
-          (COMPLEX_FLOAT_TYPE_P(type) && flag_complex_method != flag_default_complex_method) ||
-          may_contract(statement, type));
+  return type && (flag_unsafe_math_optimizations || flag_associative_math || flag_reciprocal_math ||
+                  flag_finite_math_only || !flag_signed_zeros ||
+                  (is_gimple_call(statement) && !flag_errno_math) ||
+                  (COMPLEX_FLOAT_TYPE_P(type) && flag_complex_method != exact_complex_method) ||
+                  may_contract(statement, type));
 }
 
 void put_barriers_around(Statement &statement) {
@@ -72,8 +74,7 @@ bool needs_exact_function(gimple *statement) {
 void make_function_exact(bool has_call) {
   gcc_options options = global_options;
   options.x_flag_finite_math_only = 0;
-  options.x_flag_cx_limited_range = 0;
-  options.x_flag_complex_method = flag_default_complex_method;
+  options.x_flag_complex_method = exact_complex_method;
   options.x_flag_errno_math |= has_call;
   set_function_options(options);
 }

@@ -28,11 +28,11 @@ int atomic_access_of(const gimple *call) {
   if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !gimple_call_num_args(call) ||
       !POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, 0))))
     return 0;
-  const char *name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call)));
-  if (!startswith(name, "__atomic_") && !startswith(name, "__sync_"))
+  const std::string name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call)));
+  if (name.rfind("__atomic_", 0) != 0 && name.rfind("__sync_", 0) != 0)
     return 0;
-  return CHECK_VOLATILE | CHECK_ATOMIC | (strstr(name, "load") ? CHECK_READ : CHECK_WRITE) |
-         (strstr(name, "compare") ? CHECK_PERHAPS : 0);
+  return CHECK_VOLATILE | CHECK_ATOMIC | (strstr(name.c_str(), "load") ? CHECK_READ : CHECK_WRITE) |
+         (strstr(name.c_str(), "compare") ? CHECK_PERHAPS : 0);
 }
 
 bool may_synchronize(gasm *assembly) {
@@ -65,7 +65,7 @@ Operand signal_of(Code &code, tree function) {
                                                                   : Operand(0);
 }
 
-void check_statement(Statement &statement) {
+void check_races_in(Statement &statement) {
   Code &code = statement.before;
   gimple *own = statement.gimple_statement;
   for (const Access &access : shared_scalars_of(own))
@@ -109,7 +109,7 @@ void check_races(Body &body) {
   tree entered = body.entry.call(RUN_TIME(check_race_enter), number_of(cfun->decl), signal);
   body.exit.call(RUN_TIME(check_race_leave), entered);
   for (Statement &statement : body.statements)
-    check_statement(statement);
+    check_races_in(statement);
 }
 
 void withdraw_races(Body &body, const Withdrawn &withdrawn) {

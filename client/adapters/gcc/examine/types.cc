@@ -56,7 +56,7 @@ bool is_landing_pad(gimple *statement) {
   return !next || gimple_code(next) != GIMPLE_LABEL;
 }
 
-void check_statement(Statement &statement) {
+void check_types_in(Statement &statement) {
   gimple *own = statement.gimple_statement;
   const std::vector<Access> accesses = accesses_of(own);
   const bool shows_write = !accesses.empty() && accesses.back().kind == CHECK_WRITE;
@@ -82,7 +82,7 @@ void check_types(Body &body) {
   for (tree local : addressed_locals(body))
     erase_type(body.entry, extent_of_variable(local));
   for (Statement &statement : body.statements)
-    check_statement(statement);
+    check_types_in(statement);
 }
 
 } // namespace bisect_gcc

@@ -21,6 +21,11 @@ bool ends_storage(const gimple *statement);
 // Whether an array is the last member of a struct, and so may be longer than its type says.
 bool is_flexible_array(tree element);
 bool is_unreachable(const gimple *statement);
+// Whether it has no operands, not even an empty list of them.
+bool is_basic_assembly(const gasm *assembly);
+void add_edge_to_landing_pad(gimple *statement);
+// Returns an empty text if the line cannot be read.
+std::string source_line(const char *file, int number);
 
 // A range that is recorded for an integer. With `excluded`, its value is outside of it.
 struct RecordedRange {
@@ -28,7 +33,7 @@ struct RecordedRange {
   tree most;
   bool excluded;
 };
-std::optional<RecordedRange> recorded_range(tree name);
+std::vector<RecordedRange> recorded_ranges(tree name);
 // Returns the bits that an integer of at most 64 is recorded not to have.
 uint64_t recorded_zero_bits(tree name);
 

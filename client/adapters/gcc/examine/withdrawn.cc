@@ -1,5 +1,7 @@
 #include "client/adapters/gcc/examine/withdrawn.h"
 
+#include "client/adapters/gcc/examine/version.h"
+
 namespace bisect_gcc {
 namespace {
 
@@ -97,11 +99,9 @@ private:
 // the text cannot be read, the function is taken to go on.
 bool reaches(expanded_location start, int line) {
   BodyScanner scanner;
-  for (int number = start.line; number < line; number++) {
-    const char_span text = location_get_source_line(start.file, number);
-    if (text && scanner.ends_in(std::string(text.get_buffer(), text.length())))
+  for (int number = start.line; number < line; number++)
+    if (scanner.ends_in(source_line(start.file, number)))
       return false;
-  }
   return true;
 }
 
