@@ -260,9 +260,7 @@ static int ask(bisect_pipeline *self, PB(Step) *step) {
   return run;
 }
 
-int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
-  if (!pipeline)
-    return BISECT_ERROR_ARGUMENT;
+static int decide(bisect_pipeline *pipeline, const bisect_step *step, bool asks) {
   PB(StepId) id = PB_(STEP_ID__INIT);
   PB(Step) message = PB_(STEP__INIT);
   message.id = &id;
@@ -281,7 +279,15 @@ int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
     if (run)
       transformation_gate_start_step(pipeline->transformations, &message);
   }
-  return pipeline->plan->ask ? ask(pipeline, &message) : run;
+  return asks ? ask(pipeline, &message) : run;
+}
+
+int bisect_should_run(bisect_pipeline *pipeline, const bisect_step *step) {
+  return pipeline ? decide(pipeline, step, pipeline->plan->ask) : BISECT_ERROR_ARGUMENT;
+}
+
+int pipeline_count_step(bisect_pipeline *self, const bisect_step *step) {
+  return decide(self, step, false);
 }
 
 void bisect_step_end(bisect_pipeline *pipeline) {

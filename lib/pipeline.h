@@ -8,6 +8,9 @@
 int pipeline_open_in_way(bisect_context *context, const bisect_pipeline_info *info, PB(Way) *way,
                          bisect_pipeline **pipeline);
 
+/* As bisect_should_run, but it never asks the daemon. */
+int pipeline_count_step(bisect_pipeline *self, const bisect_step *step);
+
 /* It lives as long as the pipeline. */
 const PB(PipelinePlan) *pipeline_plan(const bisect_pipeline *self);
 transformation_gate *pipeline_transformation_gate(const bisect_pipeline *self);

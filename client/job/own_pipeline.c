@@ -16,6 +16,11 @@ static int check(int result) {
 }
 
 bisect_pipeline *own_pipeline_open(const Tree__Compiler *compiler, bisect_stage stage) {
+  return own_pipeline_open_part(compiler, stage, NULL);
+}
+
+bisect_pipeline *own_pipeline_open_part(const Tree__Compiler *compiler, bisect_stage stage,
+                                        const char *key) {
   /* The wrapper does one job and exits. */
   static bisect_context *context;
   static PB(Way) way = PB_(WAY__INIT);
@@ -25,15 +30,19 @@ bisect_pipeline *own_pipeline_open(const Tree__Compiler *compiler, bisect_stage 
   way.limit_only = compiler->limit_only;
   way.why = compiler->why_not;
   bisect_pipeline *self;
-  check(pipeline_open_in_way(
-      context, &(bisect_pipeline_info){.size = sizeof(bisect_pipeline_info), .stage = stage}, &way,
-      &self));
+  bisect_pipeline_info info = {.size = sizeof info, .key = key, .stage = stage};
+  check(pipeline_open_in_way(context, &info, &way, &self));
   return self;
 }
 
 bool own_pipeline_should_run(bisect_pipeline *self, bisect_step step) {
   step.size = sizeof step;
   return check(bisect_should_run(self, &step));
+}
+
+void own_pipeline_count(bisect_pipeline *self, bisect_step step) {
+  step.size = sizeof step;
+  check(pipeline_count_step(self, &step));
 }
 
 void own_pipeline_end(bisect_pipeline *self, int wait_status) {

@@ -5,6 +5,9 @@
 /* The file that it appends to. Each entry is one of these letters, a path and a NUL. */
 #define ENV_TRACE_FILE "BISECT_TRACE_FILE"
 
+/* The wrapper spells the paths of its own files so. They are neither inputs nor outputs. */
+#define TRACE_OWN_FILES "/proc/self/./fd/"
+
 typedef enum trace_event {
   TRACE_READ = 'r',
   TRACE_WRITTEN = 'w',

@@ -114,6 +114,16 @@ static Tree__Command *describe(const compile_job *self) {
   return line;
 }
 
+/* Only an adapter can list the headers within a precompiled one of GCC's. */
+static bool has_hidden_inputs(const compile_job *self, const GPtrArray *traced) {
+  if (self->compiler->adapter.len || !(self->call->family->capabilities & FAMILY_LISTS_INPUTS))
+    return false;
+  for (guint i = 0; i < traced->len; i++)
+    if (g_str_has_suffix(traced->pdata[i], ".gch") || strstr(traced->pdata[i], ".gch/"))
+      return true;
+  return false;
+}
+
 /* `workers_files` is NULL unless the compile went through distcc. */
 static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_files,
                         bool succeeded) {
@@ -127,7 +137,8 @@ static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_
   bool complete = call_note_inputs(self->call, compile, rule, traced, self->record, &input);
   bool remote = workers_files != NULL;
   /* A worker's copy of a file cannot be checked from here. */
-  bool inputs_can_be_checked = complete && !(remote && workers_files->len);
+  bool inputs_can_be_checked =
+      complete && !(remote && workers_files->len) && !has_hidden_inputs(self, traced);
   if (!succeeded || compile->unsavable || !inputs_can_be_checked ||
       !trace_covers(seen, compile, remote))
     return;

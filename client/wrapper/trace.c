@@ -48,6 +48,8 @@ static GHashTable *new_set(void) {
 
 static void add_entry(trace *self, const char *entry, GHashTable *own_files) {
   const char *path = entry + 1;
+  if (g_str_has_prefix(path, TRACE_OWN_FILES))
+    return;
   if (entry[0] == TRACE_WRITTEN && !g_str_equal(path, "/dev/null")) {
     g_hash_table_add(own_files, g_strdup(path));
     g_hash_table_add(self->written, path_absolute(path));

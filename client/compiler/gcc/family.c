@@ -3,7 +3,9 @@
 
 #include "client/compiler/examine.h"
 #include "client/compiler/gcc/dialect.h"
+#include "client/compiler/gcc/flags.h"
 #include "client/compiler/gcc/link.h"
+#include "client/compiler/gcc/probe.h"
 #include "client/compiler/gcc/stock.h"
 
 static const adapter_naming gcc_adapters = {"gcc", "plugin-dev"};
@@ -88,9 +90,11 @@ const compiler_family gcc_family = {
     .c_compiler = "gcc",
     .capabilities = FAMILY_LISTS_INPUTS,
     .examine = examine,
+    .probe_flags = gcc_probe_flags,
     .choose_dialect = choose_dialect,
     .variables = (const char *const[]){"GCC_EXEC_PREFIX", NULL},
     .apply_plan = apply_plan,
+    .run_with_flags = gcc_run_with_flags,
     .name_side_files = name_side_files,
     .dependency_prefix = side_file_prefix,
     .kept_object_prefix = kept_object_prefix,

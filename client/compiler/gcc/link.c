@@ -6,6 +6,7 @@
 #include "client/compiler/compiler.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
+#include "client/shared/ways.h"
 #include "lib/common/variables.h"
 
 /* The path of the note by which a link and its stages talk. It holds the link's Record. */
@@ -91,7 +92,7 @@ int gcc_link_stage(const tool_call *self, const command *stage) {
   if (!note)
     leave_out(self, stage);
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
-  if (!compiler->adapter.len) {
+  if (!compiler->adapter.len && compiler->way != WAY(FLAGS)) {
     g_free(note->why.data);
     note->why = bytes_copy(compiler->why_not);
     write_note(note);
@@ -105,8 +106,7 @@ int gcc_link_stage(const tool_call *self, const command *stage) {
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   if (note->in_experiment)
     compiler_add_switch(self, compiler, arguments);
-  self->family->apply_plan(stage, arguments, compiler);
-  int status = call_run(self, (char **)arguments->pdata);
+  int status = compiler_run(self, stage, arguments, compiler);
   /* The linker turns every failure into status 1. */
   if (WIFEXITED(status) && WEXITSTATUS(status) > 1) {
     note->status = (uint32_t)WEXITSTATUS(status);
