@@ -181,6 +181,7 @@ bool call_is_probe(const tool_call *self, const char *path) {
       "*/CMakeFiles/*/CompilerId*/*",
       "*/meson-private/*",
       "*/.sconf_temp/*",
+      "*/.conf_check_*/*",
   };
   g_autofree char *absolute = path_absolute(path);
   g_autofree char *relative = path_relative(absolute, self->root);

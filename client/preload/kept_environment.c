@@ -67,8 +67,8 @@ bool kept_environment_has_library(char *const envp[]) {
 }
 
 size_t kept_environment_entries(char *const envp[]) {
-  /* The two lists, ccache's switch and the NULL at the end. */
-  size_t count = KEPT_COUNT + 4;
+  /* The three lists, the switches of two caches and the NULL at the end. */
+  size_t count = KEPT_COUNT + 6;
   for (; envp && *envp; envp++)
     count++;
   return count;
@@ -77,13 +77,14 @@ size_t kept_environment_entries(char *const envp[]) {
 size_t kept_environment_text(char *const envp[]) {
   return sizeof PRELOAD "=:" + strlen(kept_environment_get_or_kept(envp, PRELOAD)) +
          strlen(library) + sizeof ASAN "=:" ASAN_LINK_OPTION +
-         strlen(kept_environment_get_or_kept(envp, ASAN));
+         strlen(kept_environment_get_or_kept(envp, ASAN)) + sizeof ENV_SCONS "= " SCONS_NO_CACHE +
+         strlen(kept_environment_get_or_kept(envp, ENV_SCONS));
 }
 
 /* Writes NAME=LIST, with the item put in or taken out, and returns the byte after its end. The
  * build's own items keep their places. */
-static char *write_list(char *text, char *const envp[], const char *name, const char *item,
-                        bool wanted) {
+static char *write_list(char *text, char *const envp[], const char *name, const char *separator,
+                        const char *item, bool wanted) {
   const char *list = kept_environment_get_or_kept(envp, name);
   const char *found = item[0] ? strstr(list, item) : NULL;
   text = stpcpy(stpcpy(text, name), "=");
@@ -91,12 +92,13 @@ static char *write_list(char *text, char *const envp[], const char *name, const 
     return stpcpy(mempcpy(text, list, (size_t)(found - list)), found + strlen(item)) + 1;
   text = stpcpy(text, list);
   if (!found && wanted)
-    text = stpcpy(stpcpy(text, list[0] ? ":" : ""), item);
+    text = stpcpy(stpcpy(text, list[0] ? separator : ""), item);
   return text + 1;
 }
 
 static bool is_rewritten(const char *entry) {
   return value_if_named(entry, PRELOAD) || value_if_named(entry, ASAN) ||
+         value_if_named(entry, ENV_SCONS) || value_if_named(entry, ENV_WAF_CACHE) ||
          value_if_named(entry, "CCACHE_DISABLE") || value_if_named(entry, "CCACHE_NODISABLE");
 }
 
@@ -105,11 +107,13 @@ static char **add_needed(char *const envp[], bool preloaded, char **copy, char *
   for (size_t i = 0; i < KEPT_COUNT; i++)
     if (kept[i][0] && !kept_environment_get(envp, kept_names[i]))
       *copy++ = kept[i];
-  /* ccache would return an object from another plan, and keep ours for later builds. */
+  /* A cache would return an object from another plan, and keep ours for later builds. */
   *copy++ = "CCACHE_DISABLE=1";
+  *copy++ = ENV_WAF_CACHE "=" WAF_NO_CACHE;
   *copy++ = text;
-  *copy++ = text = write_list(text, envp, PRELOAD, library, preloaded);
-  write_list(text, envp, ASAN, ASAN_LINK_OPTION, true);
+  *copy++ = text = write_list(text, envp, ENV_SCONS, " ", SCONS_NO_CACHE, true);
+  *copy++ = text = write_list(text, envp, PRELOAD, ":", library, preloaded);
+  write_list(text, envp, ASAN, ":", ASAN_LINK_OPTION, true);
   return copy;
 }
 

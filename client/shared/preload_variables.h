@@ -15,4 +15,11 @@
 /* Without this in ASAN_OPTIONS, ASan refuses to start behind the preload library. */
 #define ASAN_LINK_OPTION "verify_asan_link_order=0"
 
+/* These turn off the caches of SCons and waf. waf's has no switch, but takes a folder that it
+ * cannot use for an empty one. */
+#define ENV_SCONS "SCONSFLAGS"
+#define SCONS_NO_CACHE "--cache-disable"
+#define ENV_WAF_CACHE "WAFCACHE"
+#define WAF_NO_CACHE "/dev/null"
+
 #endif

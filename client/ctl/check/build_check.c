@@ -83,6 +83,13 @@ static void keep_those_owed_by_build(GPtrArray *stale) {
   }
 }
 
+GPtrArray *build_check_missed(const local_trial *trial, build_state state) {
+  GPtrArray *stale = state == BUILD_HAS_STALE_OBJECTS ? stale_jobs(trial->tree, trial->record->id)
+                                                      : stale_links(trial->tree);
+  keep_those_owed_by_build(stale);
+  return stale;
+}
+
 static const char *explain_missed_compile(const local_trial *trial, build_job *missed) {
   const work_tree *tree = trial->tree;
   if (tree->state->by_hand && !g_str_equal(tree->jobs->trial, trial->record->id))
@@ -100,15 +107,14 @@ static const char *explain_missed_compile(const local_trial *trial, build_job *m
            "build command rebuild everything, as in 'make clean && make'";
   default:
     return "Its output was made to look old, but the build does not go by that file's time: it may "
-           "use a stamp file or checksums, have no rule with a prerequisite for it, or need it "
+           "use a stamp file or a cache, have no rule for it, or need it "
            "only after cleaning. Make the build command rebuild everything, as in 'make clean && "
            "make'; unchanged files are then served quickly";
   }
 }
 
 static bool check_compiles(const local_trial *trial, GError **error) {
-  g_autoptr(GPtrArray) stale = stale_jobs(trial->tree, trial->record->id);
-  keep_those_owed_by_build(stale);
+  g_autoptr(GPtrArray) stale = build_check_missed(trial, BUILD_HAS_STALE_OBJECTS);
   if (!stale->len)
     return true;
   g_autofree char *name = job_check_describe(trial->tree, stale->pdata[0]);
@@ -156,8 +162,7 @@ static GPtrArray *find_members_not_replaced(const local_trial *trial, const GPtr
 }
 
 static bool check_links(const local_trial *trial, GError **error) {
-  g_autoptr(GPtrArray) stale = stale_links(trial->tree);
-  keep_those_owed_by_build(stale);
+  g_autoptr(GPtrArray) stale = build_check_missed(trial, BUILD_HAS_STALE_LINKS);
   if (!stale->len)
     return true;
   explain_stale_holder(trial->tree, choose_holder_to_name(stale), error);

@@ -23,4 +23,8 @@ typedef enum build_state {
  * whether the build command succeeded. */
 build_state build_check(local_trial *trial, bool built, GError **error);
 
+/* After BUILD_HAS_STALE_OBJECTS or BUILD_HAS_STALE_LINKS, returns an array of the jobs in question,
+ * for g_ptr_array_unref. */
+GPtrArray *build_check_missed(const local_trial *trial, build_state state);
+
 #endif

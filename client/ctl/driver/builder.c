@@ -6,6 +6,7 @@
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/judge/judge.h"
 #include "client/ctl/tree/environment.h"
+#include "client/ctl/tree/removal.h"
 #include "client/ctl/trial/trial_experiment.h"
 #include "client/ctl/trial/trial_setup.h"
 
@@ -82,7 +83,7 @@ static round_decision decide_after_round(build_state state, const process_result
   if (process_failed(built) && (round > 1 || built->timed_out))
     return ROUND_ACCEPT;
   /* Each round backdates the stale links. If no job runs in the next one, none ever will. */
-  bool in_vain = round == MAX_BUILDS || (round > 1 && !ran_jobs);
+  bool in_vain = round >= MAX_BUILDS || (round > 1 && !ran_jobs);
   return in_vain ? ROUND_GIVE_UP : ROUND_BUILD_AGAIN;
 }
 
@@ -95,18 +96,42 @@ static bool fail_experiment(const char *log_path, const GError *problem, process
   return file_write(log_path, bytes_of(line), true, error);
 }
 
+/* Takes `problem`. */
+static bool give_up(const local_trial *trial, build_state state, GError *problem,
+                    process_result *built, GError **error) {
+  g_autoptr(GError) cause = problem;
+  g_autofree char *log_path = local_trial_log_path(trial, "build");
+  if (state != BUILD_UNUSABLE && trial_experiment(trial))
+    return fail_experiment(log_path, cause, built, error);
+  /* If the daemon is gone, the build's output explains nothing. */
+  if (!connection_failed_with(cause, RPC_UNAVAILABLE))
+    capture_quote(log_path, &cause);
+  g_propagate_error(error, g_steal_pointer(&cause));
+  return false;
+}
+
 bool builder_run_checked(trial_monitor *monitor, process_spec how, process_result *built,
                          unsigned *runs, GError **error) {
   local_trial *trial = monitor->trial;
   g_autofree char *log_path = local_trial_log_path(trial, "build");
+  g_autoptr(GError) problem = NULL;
+  build_state state = BUILD_MATCHES_PLAN;
+  removal *removed = NULL;
   for (int round = 1;; round++) {
     size_t journal_before = trial->tree->jobs->journal_offset;
-    if (!run_round(monitor, how, round, built, error))
+    bool ran = run_round(monitor, how, round, built, error);
+    bool removed_in_vain = removed && !removal_end(g_steal_pointer(&removed));
+    if (!ran)
       return false;
     ++*runs;
+    /* If this build failed for lack of those files, that says nothing about the plan. */
+    if (removed_in_vain) {
+      cleanup_process_renew(&monitor->cleanup, trial->tree);
+      return give_up(trial, state, g_steal_pointer(&problem), built, error);
+    }
 
-    g_autoptr(GError) problem = NULL;
-    build_state state = build_check(trial, !process_failed(built), &problem);
+    g_clear_error(&problem);
+    state = build_check(trial, !process_failed(built), &problem);
     cleanup_process_renew(&monitor->cleanup, trial->tree);
     if (state != BUILD_MATCHES_PLAN && !disk_full_check(trial, log_path, error))
       return false;
@@ -114,19 +139,12 @@ bool builder_run_checked(trial_monitor *monitor, process_spec how, process_resul
       built->status = EXIT_FAILURE;
 
     bool ran_jobs = trial->tree->jobs->journal_offset != journal_before;
-    switch (decide_after_round(state, built, round, ran_jobs)) {
-    case ROUND_ACCEPT:
+    round_decision decision = decide_after_round(state, built, round, ran_jobs);
+    if (decision == ROUND_ACCEPT)
       return true;
-    case ROUND_BUILD_AGAIN:
-      break;
-    case ROUND_GIVE_UP:
-      if (state != BUILD_UNUSABLE && trial_experiment(trial))
-        return fail_experiment(log_path, problem, built, error);
-      /* If the daemon is gone, the build's output explains nothing. */
-      if (!connection_failed_with(problem, RPC_UNAVAILABLE))
-        capture_quote(log_path, &problem);
-      g_propagate_error(error, g_steal_pointer(&problem));
-      return false;
-    }
+    if (decision == ROUND_GIVE_UP && state != BUILD_UNUSABLE)
+      removed = removal_begin(trial->tree, build_check_missed(trial, state));
+    if (decision == ROUND_GIVE_UP && !removed)
+      return give_up(trial, state, g_steal_pointer(&problem), built, error);
   }
 }

@@ -90,7 +90,7 @@ static bool must_be_removed(const build_job *writer, build_tools *tools) {
 
 static void backdate_job(const work_tree *tree, const build_job *writer, build_tools *tools) {
   if (job_owns_output(tree->jobs, writer) && g_file_test(writer->output, G_FILE_TEST_IS_REGULAR)) {
-    if (must_be_removed(writer, tools))
+    if (tree->state->needs_removal || must_be_removed(writer, tools))
       unlink(writer->output);
     else
       backdate(writer->output);
@@ -101,22 +101,28 @@ static void backdate_job(const work_tree *tree, const build_job *writer, build_t
 
 /* Backdating an object is not always enough: it may be gone, or be made by the same rule as the
  * program. So its holders are backdated too, and theirs, until no more are found. */
-void backdate_jobs(const work_tree *tree, const GPtrArray *chosen) {
-  if (!chosen->len)
-    return;
-  g_autoptr(build_tools) tools = build_tools_new(tree->root);
-  g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+GPtrArray *backdate_add_holders(const work_tree *tree, const GPtrArray *chosen) {
+  GPtrArray *all = g_ptr_array_new();
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < chosen->len; i++)
-    if (g_hash_table_add(done, chosen->pdata[i]))
-      backdate_job(tree, chosen->pdata[i], tools);
-  for (guint known = 0; known < g_hash_table_size(done);) {
-    known = g_hash_table_size(done);
+    if (g_hash_table_add(listed, chosen->pdata[i]))
+      g_ptr_array_add(all, chosen->pdata[i]);
+  for (guint known = 0; known < all->len;) {
+    known = all->len;
     JOBS_EACH (tree->jobs, holder)
-      if (!g_hash_table_contains(done, holder) && job_holds_any(holder, done)) {
-        g_hash_table_add(done, holder);
-        backdate_job(tree, holder, tools);
+      if (!g_hash_table_contains(listed, holder) && job_holds_any(holder, listed)) {
+        g_hash_table_add(listed, holder);
+        g_ptr_array_add(all, holder);
       }
   }
+  return all;
+}
+
+void backdate_jobs(const work_tree *tree, const GPtrArray *chosen) {
+  g_autoptr(build_tools) tools = build_tools_new(tree->root);
+  g_autoptr(GPtrArray) all = backdate_add_holders(tree, chosen);
+  for (guint i = 0; i < all->len; i++)
+    backdate_job(tree, all->pdata[i], tools);
 }
 
 static bool has_known_stamp(const build_job *job) {

@@ -11,6 +11,9 @@
 /* Makes the next build run these jobs, and the links and archives that hold their outputs. */
 void backdate_jobs(const work_tree *tree, const GPtrArray *chosen);
 
+/* Returns a new array with all the jobs that this would touch. */
+GPtrArray *backdate_add_holders(const work_tree *tree, const GPtrArray *chosen);
+
 /* Makes the objects that hold skipped steps look old, and leaves the programs as they are. Returns
  * an array of their jobs, for backdate_undo and then g_ptr_array_unref. */
 GPtrArray *backdate_objects_for_now(const work_tree *tree);

@@ -7,8 +7,8 @@
 #include "lib/support/text.h"
 
 const char *const environment_variables[] = {
-    ENV_TRIAL_FILE, ENV_SERVER,     ENV_CONFIG,       ENV_WRAPPER,
-    "LD_PRELOAD",   "ASAN_OPTIONS", "CCACHE_DISABLE", NULL,
+    ENV_TRIAL_FILE, ENV_SERVER,       ENV_CONFIG, ENV_WRAPPER,   "LD_PRELOAD",
+    "ASAN_OPTIONS", "CCACHE_DISABLE", ENV_SCONS,  ENV_WAF_CACHE, NULL,
 };
 
 static char **edit_list(char **environment, const char *name, const char *item, bool wanted) {
@@ -41,6 +41,15 @@ char **environment_for_test(const work_tree *tree, const char *server) {
   return g_environ_setenv(environment, ENV_SERVER, server, TRUE);
 }
 
+static char **disable_caches(char **environment) {
+  const char *given = g_environ_getenv(environment, ENV_SCONS) ?: "";
+  g_autofree char *flags =
+      g_strconcat(given, strstr(given, SCONS_NO_CACHE) ? "" : " " SCONS_NO_CACHE, NULL);
+  environment = g_environ_setenv(environment, ENV_SCONS, g_strchug(flags), TRUE);
+  environment = g_environ_setenv(environment, ENV_WAF_CACHE, WAF_NO_CACHE, TRUE);
+  return g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
+}
+
 char **environment_for_build(const work_tree *tree, const char *server, GError **error) {
   g_autofree char *preload = install_preload();
   g_autofree char *wrapper = install_wrapper();
@@ -58,7 +67,7 @@ char **environment_for_build(const work_tree *tree, const char *server, GError *
   }
   char **environment = environment_for_test(tree, server);
   environment = g_environ_setenv(environment, ENV_WRAPPER, wrapper, TRUE);
-  environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
+  environment = disable_caches(environment);
   environment = edit_list(environment, "LD_PRELOAD", preload, true);
   return edit_list(environment, "ASAN_OPTIONS", ASAN_LINK_OPTION, true);
 }

@@ -6,6 +6,7 @@ libctl_la_SOURCES += \
 	client/ctl/tree/environment.c client/ctl/tree/environment.h \
 	client/ctl/tree/jobs.c client/ctl/tree/jobs.h \
 	client/ctl/tree/outputs.c client/ctl/tree/outputs.h \
+	client/ctl/tree/removal.c client/ctl/tree/removal.h \
 	client/ctl/tree/stale.c client/ctl/tree/stale.h \
 	client/ctl/tree/tainted.c client/ctl/tree/tainted.h \
 	client/ctl/tree/tree.c client/ctl/tree/tree.h
