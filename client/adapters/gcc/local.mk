@@ -1,35 +1,36 @@
-EXTRA_DIST +=
-    client / adapters / gcc /
-    exports.map
+EXTRA_DIST += client/adapters/gcc/exports.map
 
-#GCC's symbols come from the compiler that loads the adapter, which is built without RTTI.
-        gcc_cppflags = -isystem $(GCC_PLUGIN_INCLUDE) gcc_cxxflags = -std =
-        c++ 17 - fno - rtti - fno - exceptions $(inlining) $(WARNINGS) gcc_ldflags =
-            $(AM_LDFLAGS) - module - avoid - version - Wl,
-        --version - script = $(srcdir) / client / adapters / gcc /
-                             exports.map
+# GCC's symbols come from the compiler that loads the adapter, which is built without RTTI.
+gcc_cppflags = -isystem $(GCC_PLUGIN_INCLUDE)
+gcc_cxxflags = -std=c++17 -fno-rtti -fno-exceptions $(inlining) $(WARNINGS)
+gcc_ldflags = $(AM_LDFLAGS) -module -avoid-version \
+	-Wl,--version-script=$(srcdir)/client/adapters/gcc/exports.map
 
-                             if HAVE_GCC_12
-#The tests link this a second time, to a stand - in for libbisect.
-                                 noinst_LTLIBRARIES +=
-        libgcc_adapter.la libgcc_adapter_la_SOURCES =
-            client / adapters / gcc / base / diagnostics.h client / adapters / gcc / base /
-            internals.h client / adapters / gcc / base / version.h client / adapters / gcc /
-            changes.cc client / adapters / gcc / changes.h client / adapters / gcc /
-            counters.cc client / adapters / gcc / counters.h client / adapters / gcc /
-            dump.cc client / adapters / gcc / dump.h client / adapters / gcc / gate.cc client /
-            adapters / gcc / gate.h client / adapters / gcc / inputs.cc client / adapters / gcc /
-            inputs.h client / adapters / gcc / pass_kind.cc client / adapters / gcc /
-            pass_kind.h client / adapters / gcc / pass_roles.def client / adapters / gcc /
-            pipeline.cc client / adapters / gcc / pipeline.h client / adapters / gcc /
-            plugin.cc client / adapters / gcc / skipping.cc client / adapters / gcc /
-            skipping.h client / adapters / gcc / warnings.cc client / adapters / gcc /
-            warnings.h libgcc_adapter_la_LIBADD = libknown_warnings.la libgcc_adapter_la_CPPFLAGS =
-                $(gcc_cppflags) libgcc_adapter_la_CXXFLAGS = $(gcc_cxxflags)
+if HAVE_GCC_12
+# The tests link this a second time, to a stand-in for libbisect.
+noinst_LTLIBRARIES += libgcc_adapter.la
+libgcc_adapter_la_SOURCES = \
+	client/adapters/gcc/base/diagnostics.h client/adapters/gcc/base/internals.h \
+	client/adapters/gcc/base/version.h \
+	client/adapters/gcc/changes.cc client/adapters/gcc/changes.h \
+	client/adapters/gcc/counters.cc client/adapters/gcc/counters.h \
+	client/adapters/gcc/dump.cc client/adapters/gcc/dump.h \
+	client/adapters/gcc/gate.cc client/adapters/gcc/gate.h \
+	client/adapters/gcc/inputs.cc client/adapters/gcc/inputs.h \
+	client/adapters/gcc/pass_kind.cc client/adapters/gcc/pass_kind.h \
+	client/adapters/gcc/pass_roles.def \
+	client/adapters/gcc/pipeline.cc client/adapters/gcc/pipeline.h \
+	client/adapters/gcc/plugin.cc \
+	client/adapters/gcc/skipping.cc client/adapters/gcc/skipping.h \
+	client/adapters/gcc/warnings.cc client/adapters/gcc/warnings.h
+libgcc_adapter_la_LIBADD = libknown_warnings.la
+libgcc_adapter_la_CPPFLAGS = $(gcc_cppflags)
+libgcc_adapter_la_CXXFLAGS = $(gcc_cxxflags)
 
-                    pkglib_LTLIBRARIES += gcc - 12.la gcc_12_la_SOURCES =
-#A source that is never built, by which automake knows to link as C++.
-                                              nodist_EXTRA_gcc_12_la_SOURCES =
-                                                  gcc - 12 - link.cc gcc_12_la_LDFLAGS =
-                                                      $(gcc_ldflags) gcc_12_la_LIBADD =
-                                                          libgcc_adapter.la libbisect_core.la endif
+pkglib_LTLIBRARIES += gcc-12.la
+gcc_12_la_SOURCES =
+# A source that is never built, by which automake knows to link as C++.
+nodist_EXTRA_gcc_12_la_SOURCES = gcc-12-link.cc
+gcc_12_la_LDFLAGS = $(gcc_ldflags)
+gcc_12_la_LIBADD = libgcc_adapter.la libbisect_core.la
+endif
