@@ -207,7 +207,27 @@ static void culprits_with_one_cause_end_the_search(void) {
   SIMULATE(culprits_with_one_cause, SEEDS / 3);
 }
 
-UNIT_MAIN(UNIT_CASE(the_program_is_blamed_at_just_the_lines_that_matter),
+static double no_adapter(simulation *self) {
+  add_project(self, "clang 23");
+  for (size_t i = 0; i < self->project.files->len; i++)
+    project_take_adapter_away(&self->project, i);
+  step_site bug = simulation_add_bug(self, project_site_by_file(&self->project));
+  bool is_aliasing = project_chance(&self->project, 0.5);
+  self->cause.cure = is_aliasing ? SWITCH(NO_STRICT_ALIASING) : SWITCH(WRAPPING);
+  const PB(Cause) *cause = diagnose(self, is_aliasing ? BLAME(PROGRAM) : BLAME(COMPILER), LIKELY);
+  if (cause && EXPECT(self, simulation_found(self, bug)))
+    EXPECT(self, is_aliasing
+                     ? cause->promise == PROMISE(ALIASING) && cause->cure == self->cause.cure
+                     : simulation_names(self, cause->step, bug));
+  return 0;
+}
+
+static void without_an_adapter_a_cure_blames_only_what_the_sanitizers_miss(void) {
+  SIMULATE(no_adapter, SEEDS);
+}
+
+UNIT_MAIN(UNIT_CASE(without_an_adapter_a_cure_blames_only_what_the_sanitizers_miss),
+          UNIT_CASE(the_program_is_blamed_at_just_the_lines_that_matter),
           UNIT_CASE(one_licence_and_its_line_are_named),
           UNIT_CASE(a_guilty_culprit_takes_few_tests_despite_harmless_faults),
           UNIT_CASE(the_false_fact_that_is_needed_is_found_behind_the_culprit),

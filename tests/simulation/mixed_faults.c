@@ -30,6 +30,9 @@ static void add_mixed_faults(simulation *self) {
   self->options.minimize = project_chance(project, 0.4);
   self->options.build_is_test = project_chance(project, 0.1);
   add_faults(self);
+  for (size_t i = project_chance(project, 0.3) ? project->files->len : 0; i-- > 0;)
+    if (project_chance(project, 0.5))
+      project_take_adapter_away(project, i);
   self->unjudged_by_chance = project_chance(project, 0.3) ? 0.1 : 0;
   self->unjudged_programs = project_chance(project, 0.2) ? 0.1 : 0;
   self->lost = self->limits = project_chance(project, 0.3) ? 0.1 : 0;

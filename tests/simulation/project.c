@@ -89,6 +89,13 @@ void project_set_compiler(fake_project *self, const char *compiler) {
   }
 }
 
+void project_take_adapter_away(fake_project *self, size_t index) {
+  PB(Way) *way = project_file(self, index)->pipeline->way =
+      message_new(&bisect__v1__way__descriptor);
+  way->kind = WAY(FLAGS);
+  way->limit_only = true;
+}
+
 void project_add_fault(fake_project *self, injected_fault added) {
   g_assert(self->n_faults < MAX_FAULTS);
   self->faults[self->n_faults++] = added;
@@ -326,6 +333,7 @@ static void build_file(fake_project *self, size_t index, const PB(Plan) *plan,
   if (extra_steps && source->vanishes)
     return;
   AUTO_MESSAGE PB(PipelinePlan) *part = plan_for_pipeline(plan, options, known, source->pipeline);
+  g_assert(!pipeline_is_limit_only(source->pipeline) || part->n_skip + part->n_run == 0);
   GByteArray *name = g_bytes_unref_to_array(message_pack(part));
   g_autoptr(GBytes) key = g_byte_array_free_to_bytes(
       g_byte_array_append(name, (const uint8_t *)&extra_steps, sizeof extra_steps));

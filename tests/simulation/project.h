@@ -107,6 +107,8 @@ void project_add_file(fake_project *self, PB(Stage) stage, uint32_t length);
 void project_add_files(fake_project *self, size_t count, uint32_t steps);
 /* Gives each file this compiler, and a source. */
 void project_set_compiler(fake_project *self, const char *compiler);
+/* Has the file searched with stock flags that can only set a limit. */
+void project_take_adapter_away(fake_project *self, size_t index);
 void project_add_fault(fake_project *self, injected_fault added);
 fake_file *project_file(const fake_project *self, size_t index);
 

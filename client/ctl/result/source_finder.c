@@ -133,14 +133,15 @@ char *source_finder_show(source_finder *self, bytes name, bytes pipeline) {
 static char *printable_line(const char *start, size_t length) {
   while (length && g_ascii_isspace(start[length - 1]))
     length--;
+  /* A part of a line could end within a secret, which a bundle would then fail to blank. */
+  if (length > MAX_LINE_BYTES)
+    return g_strdup_printf("[a line of %zu bytes]", length);
   g_autoptr(GString) line = g_string_new(NULL);
-  for (size_t i = 0; i < MIN(length, MAX_LINE_BYTES); i++)
+  for (size_t i = 0; i < length; i++)
     if (start[i] == '\t')
       g_string_append_printf(line, "%*s", (int)(TAB_WIDTH - line->len % TAB_WIDTH), "");
     else
       g_string_append_c(line, start[i]);
-  if (length > MAX_LINE_BYTES)
-    g_string_append(line, " [cut short]");
   return text_printable((bytes){line->len, (uint8_t *)line->str});
 }
 
