@@ -5,7 +5,7 @@ TEST_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
 
 EXTRA_DIST += tests/compatibility tests/fuzz tests/miscompiles tests/release tests/undefined
-EXTRA_DIST += $(addprefix tests/benchmarks/,audit causes cjson daemon-load.sh gcc-sweep join-cost.sh \
+EXTRA_DIST += $(addprefix tests/benchmarks/,audit causes cjson compilers daemon-load.sh gcc-sweep join-cost.sh \
 	lua-search lua.sh many-files overhead script-method timing.sh)
 
 if HAVE_CUNIT

@@ -16,15 +16,17 @@
 #define CODE_BYTES(text) draft_code_bytes(found->draft, text)
 #define ADD(list, ...) draft_add_line(found->draft, list, __VA_ARGS__)
 
-static const char *name_step(const bundle_findings *found, const PB(Culprit) *culprit) {
-  const PB(StepId) *id = culprit->step->id;
-  g_autofree char *function = culprit_demangle(id->symbol);
-  return function ? SAY("%s on %s", CODE_BYTES(id->pass), CODE(function)) : CODE_BYTES(id->pass);
-}
-
 static const char *name_step_and_file(const bundle_findings *found, const PB(Culprit) *culprit) {
   g_autofree char *prose = culprit_prose(culprit, found->answer.tree);
   return draft_prose(found->draft, prose);
+}
+
+static const char *name_step(const bundle_findings *found, const PB(Culprit) *culprit) {
+  if (culprit_is_whole_file(culprit))
+    return name_step_and_file(found, culprit);
+  const PB(StepId) *id = culprit->step->id;
+  g_autofree char *function = culprit_demangle(id->symbol);
+  return function ? SAY("%s on %s", CODE_BYTES(id->pass), CODE(function)) : CODE_BYTES(id->pass);
 }
 
 static void add_block(report_document *out, const bundle_findings *found, const char *language,
@@ -58,6 +60,8 @@ static const char *say_where_it_fails(const bundle_findings *found) {
   const char *step = name_step_and_file(found, culprit);
   if (!culprit_is_wrong_code(culprit))
     return SAY("The compiler %s while it runs %s.", culprit_failure_verb(culprit), step);
+  if (culprit_is_whole_file(culprit))
+    return SAY("The %s starts to fail with %s.", result_subject(found->answer.session), step);
   return SAY("The %s passes with every optimization before %s, and fails once that runs too.",
              result_subject(found->answer.session), step);
 }
