@@ -70,7 +70,8 @@ typedef int family_run_tool_fn(const tool_call *self);
 typedef bool family_runs_front_ends_fn(const command *compound);
 
 /* Inserts the options that make it do so. */
-typedef void family_expose_front_ends_fn(const command *compound, GPtrArray *arguments);
+typedef void family_expose_front_ends_fn(const command *compound, GPtrArray *arguments,
+                                         const Tree__Compiler *compiler);
 
 /* When the wrapper splits a command that links, each object gets a temporary name. This appends the
  * options that keep that name out of what the compile writes on the side, such as coverage notes.
@@ -93,6 +94,11 @@ typedef void family_take_link_fn(const tool_call *self, const link_line *line);
  * `arguments`, with which the linker will run. */
 typedef void family_begin_link_fn(const tool_call *self, const link_line *line,
                                   Tree__Record *record, GPtrArray *arguments);
+
+/* If the family has made the link a job for which it must watch the linker, this runs that with
+ * `arguments`, sets `wait_status` and returns true. */
+typedef bool family_run_link_fn(const tool_call *self, const Tree__Record *record,
+                                const GPtrArray *arguments, int *wait_status);
 
 /* Called afterwards. Completes `record`, and returns the wait status to journal. */
 typedef int family_end_link_fn(Tree__Record *record, int wait_status);
@@ -144,6 +150,7 @@ struct compiler_family {
   /* These are optional, but a dialect with a `link_stage_language` needs the last. */
   family_take_link_fn *take_link;
   family_begin_link_fn *begin_link;
+  family_run_link_fn *run_link;
   family_end_link_fn *end_link;
   family_run_link_stage_fn *run_link_stage;
 

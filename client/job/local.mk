@@ -4,4 +4,5 @@ libclient_la_SOURCES += \
 	client/job/job_key.c client/job/job_key.h \
 	client/job/own_pipeline.c client/job/own_pipeline.h \
 	client/job/producers.c client/job/producers.h \
+	client/job/repeated_run.c client/job/repeated_run.h \
 	client/job/warnings.c client/job/warnings.h

@@ -76,6 +76,11 @@ static bool has_trait(const command *self, dialect_trait trait) {
   return self->dialect->traits & trait;
 }
 
+/* How many arguments name the program. */
+static guint program_words(const command *self) {
+  return self->dialect && has_trait(self, DIALECT_SUBCOMMAND) ? 2 : 1;
+}
+
 static bool is_source_extension(const command *self, const char *extension) {
   const char *more = self->dialect->more_sources;
   return option_listed(source_extensions, extension) ||
@@ -232,7 +237,7 @@ static void remove_end_of_options(command *self, guint mark) {
 
 static void read_arguments(command *self, command_reading *seen) {
   char **words = (char **)self->arguments->pdata;
-  for (guint i = 1; words[i]; i++) {
+  for (guint i = program_words(self); words[i]; i++) {
     if (has_trait(self, DIALECT_ENDS_OPTIONS) && g_str_equal(words[i], "--"))
       remove_end_of_options(self, i);
     if (!words[i])
@@ -286,7 +291,7 @@ const char *command_option(const command *self, const char *prefix) {
 GPtrArray *command_select(const command *self, unsigned roles) {
   GPtrArray *chosen = g_ptr_array_new_null_terminated(self->arguments->len, g_free, TRUE);
   for (guint i = 0; i < self->arguments->len; i++)
-    if (i == 0 || (self->roles[i] & roles))
+    if (i < program_words(self) || (self->roles[i] & roles))
       g_ptr_array_add(chosen, g_strdup(self->arguments->pdata[i]));
   return chosen;
 }
@@ -298,10 +303,13 @@ void command_digest(const command *self, unsigned roles, digest *sum) {
     /* A driver that also links gives the program's name, which may be random, as -dumpdir. */
     if (g_str_equal(self->arguments->pdata[i], "-dumpdir") && !(roles & ROLE_OUTPUT))
       i++;
-    else if (self->roles[i] & roles)
+    else if (i < program_words(self) || (self->roles[i] & roles))
       digest_add_text(sum, self->arguments->pdata[i]);
   }
 }
+
+/* The argument that chooses the front end must stay first. */
+int command_first_option(const command *self) { return (int)program_words(self) + self->frontend; }
 
 void command_insert(const command *self, GPtrArray *arguments, ...) {
   g_autoptr(GPtrArray) added = g_ptr_array_new_with_free_func(g_free);
@@ -312,8 +320,7 @@ void command_insert(const command *self, GPtrArray *arguments, ...) {
   va_end(options);
   if (self->dialect->spell_added)
     self->dialect->spell_added(added);
-  /* The argument that chooses the front end must stay first. */
-  int at = self->frontend ? 2 : 1;
+  int at = command_first_option(self);
   for (guint i = 0; i < added->len; i++)
     g_ptr_array_insert(arguments, at++, g_strdup(added->pdata[i]));
 }

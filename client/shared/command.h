@@ -16,6 +16,8 @@ typedef enum dialect_trait {
   DIALECT_ENDS_OPTIONS = 1 << 3,
   /* Under -grecord-* and the like, the options that we add end up in the output. */
   DIALECT_RECORDS_FLAGS = 1 << 4,
+  /* The first argument names the driver within a larger program, as in `zig cc`. It has no role. */
+  DIALECT_SUBCOMMAND = 1 << 5,
 } dialect_trait;
 
 typedef struct driver_dialect {
@@ -104,6 +106,9 @@ GPtrArray *command_select(const command *self, unsigned roles);
 
 /* Adds the arguments whose role is among `roles` to a digest. */
 void command_digest(const command *self, unsigned roles, digest *sum);
+
+/* The index at which an option can be inserted before all others. */
+int command_first_option(const command *self);
 
 /* Inserts options, ended by NULL, at the front of a copy of this command's arguments. A driver
  * that would warn if it has no use for them is told not to. */

@@ -11,6 +11,9 @@
 #define ENV_CONFIGURE "BISECT_CONFIGURE"
 /* Set for a test: when the census began, in nanoseconds. A later program is under test. */
 #define ENV_BUILT_SINCE "BISECT_BUILT_SINCE"
+/* Set for the wrapper when bisectctl runs one compile by itself: its Compiler in base64, a colon,
+ * and the work tree's state folder. */
+#define ENV_ALONE "BISECT_ALONE"
 
 /* Without this in ASAN_OPTIONS, ASan refuses to start behind the preload library. */
 #define ASAN_LINK_OPTION "verify_asan_link_order=0"

@@ -290,7 +290,7 @@ static _Noreturn void run_compound(const tool_call *self, const command *compoun
     call_exit(split_run(self, compound, compiler));
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   experiment_add_to_driver_link(self, compound, arguments);
-  self->family->expose_front_ends(compound, arguments);
+  self->family->expose_front_ends(compound, arguments, compiler);
   call_pass_on(self, (char **)arguments->pdata);
 }
 

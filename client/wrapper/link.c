@@ -18,6 +18,15 @@ static Tree__Record *start(const tool_call *self, Tree__Record__Kind kind, const
   return record;
 }
 
+static int run_linker(const tool_call *self, const Tree__Record *record,
+                      const GPtrArray *arguments) {
+  int status;
+  for (const compiler_family *const *family = compiler_families; *family; family++)
+    if ((*family)->run_link && (*family)->run_link(self, record, arguments, &status))
+      return status;
+  return call_run(self, (char **)arguments->pdata);
+}
+
 int link_intercept(const tool_call *self) {
   g_autoptr(link_line) line = link_line_parse(self->argv);
   if (line->files->len + line->libraries->len == 0 || call_is_probe(self, line->output))
@@ -36,7 +45,7 @@ int link_intercept(const tool_call *self) {
       (*family)->begin_link(self, line, record, arguments);
   warnings_relax_link(self, line, arguments);
 
-  int status = call_run(self, (char **)arguments->pdata);
+  int status = run_linker(self, record, arguments);
   experiment_forget_sightings(self);
   int journaled_status = status;
   for (const compiler_family *const *family = compiler_families; *family; family++)

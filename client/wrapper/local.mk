@@ -1,5 +1,6 @@
 pkglibexec_PROGRAMS += bisect-wrapper
 bisect_wrapper_SOURCES = \
+	client/wrapper/alone.c client/wrapper/alone.h \
 	client/wrapper/compile.c client/wrapper/compile.h \
 	client/wrapper/distcc.c client/wrapper/distcc.h \
 	client/wrapper/experiment.c client/wrapper/experiment.h \

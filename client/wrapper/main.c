@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "client/compiler/family.h"
+#include "client/wrapper/alone.h"
 #include "client/wrapper/compile.h"
 #include "client/wrapper/distcc.h"
 #include "client/wrapper/link.h"
@@ -37,6 +38,8 @@ int main(int argc, char **argv) {
     fputs("bisect-wrapper is run for you by bisectctl; see bisectctl --help\n", stderr);
     return 2;
   }
+  if (getenv(ENV_ALONE))
+    alone_main(getenv(ENV_ALONE), argv[1], argv + 2);
   tool_call self = {0};
   tool_identity called = family_set_program(&self, argv[1], argv + 2);
   const char *trial_file = getenv(ENV_TRIAL_FILE);

@@ -95,7 +95,7 @@ int split_run(const tool_call *self, const command *compound, const Tree__Compil
   g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
   guint sources = 0;
   int status = 0;
-  for (guint i = 1; i < compound->arguments->len; i++) {
+  for (guint i = (guint)command_first_option(compound); i < compound->arguments->len; i++) {
     if (compound->roles[i] != ROLE_SOURCE) {
       arguments_add(rest, word_at(compound, i), NULL);
       continue;

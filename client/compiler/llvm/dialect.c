@@ -139,8 +139,8 @@ static driver_option look_up_frontend(const char *word) {
 
 /* A driver warns of an option that it has no use for, and the build may make that an error. */
 static void spell_for_driver(GPtrArray *options) {
-  g_ptr_array_insert(options, 0, g_strdup("--start-no-unused-arguments"));
-  g_ptr_array_add(options, g_strdup("--end-no-unused-arguments"));
+  g_ptr_array_insert(options, 0, g_strdup(CLANG_START_MARK));
+  g_ptr_array_add(options, g_strdup(CLANG_END_MARK));
 }
 
 static void spell_for_cl(GPtrArray *options) {
@@ -186,4 +186,22 @@ const driver_dialect *clang_dialect(char *const *words) {
   if (g_str_equal(mode, "cl"))
     return &cl_dialect;
   return g_str_equal(mode, "cpp") ? &cpp_dialect : &plain_dialect;
+}
+
+/* zig's other commands are passed on, as a preprocessor is. */
+const driver_dialect *zig_dialect(char *const *words) {
+  static const driver_dialect cc = {.traits = CLANG_TRAITS | DIALECT_SUBCOMMAND,
+                                    .look_up = look_up_driver,
+                                    .more_sources = more_sources};
+  return words[1] && option_listed(" cc c++ ", words[1]) ? &cc : &cpp_dialect;
+}
+
+static driver_option look_up_flang(const char *word) {
+  static const char valued[] = " -J -Xflang -fintrinsic-modules-path -module-dir ";
+  return option_listed(valued, word) ? (driver_option){word, 1} : look_up_driver(word);
+}
+
+const driver_dialect *flang_dialect(char *const *words) {
+  static const driver_dialect driver = {.traits = CLANG_TRAITS, .look_up = look_up_flang};
+  return g_strcmp0(words[1], "-fc1") == 0 ? &cpp_dialect : &driver;
 }

@@ -6,5 +6,11 @@
 
 /* Chooses as clang does: by the first argument, the last --driver-mode=, or else its own name. */
 const driver_dialect *clang_dialect(char *const *words);
+dialect_chooser zig_dialect;
+dialect_chooser flang_dialect;
+
+/* clang does not warn of unused options between these. */
+#define CLANG_START_MARK "--start-no-unused-arguments"
+#define CLANG_END_MARK "--end-no-unused-arguments"
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "client/compiler/llvm/dialect.h"
 #include "client/compiler/llvm/examine.h"
+#include "client/compiler/llvm/flags.h"
 #include "client/compiler/llvm/link.h"
 #include "client/compiler/llvm/opt_llc.h"
 #include "client/compiler/llvm/stock.h"
@@ -39,8 +40,9 @@ static bool runs_front_ends(const command *compound) {
 /* The wrapper meets a front end only if it runs as a process. clang does that unasked whenever it
  * has more than one job to run, so the options can be left out where they would show in the output.
  */
-static void expose_front_ends(const command *compound, GPtrArray *arguments) {
-  if (!compound->records_flags)
+static void expose_front_ends(const command *compound, GPtrArray *arguments,
+                              const Tree__Compiler *compiler) {
+  if (!compound->records_flags && !clang_is_too_old_for_marks(compiler))
     command_insert(compound, arguments, "-fno-integrated-cc1", "-fno-crash-diagnostics", NULL);
 }
 
@@ -74,11 +76,13 @@ const compiler_family llvm_family = {
     .c_compiler = "clang",
     .capabilities = FAMILY_AUDITS,
     .examine = llvm_examine,
+    .probe_flags = llvm_probe_flags,
     .is_driver = is_driver,
     .run_tool = opt_llc_run,
     .choose_dialect = clang_dialect,
     .variables = (const char *const[]){"CCC_OVERRIDE_OPTIONS", NULL},
     .apply_plan = apply_plan,
+    .run_with_flags = flags_run_clang,
     .join_experiment = join_experiment,
     .runs_front_ends = runs_front_ends,
     .expose_front_ends = expose_front_ends,
@@ -87,6 +91,7 @@ const compiler_family llvm_family = {
     .name_side_files = name_side_files,
     .kept_object_prefix = kept_object_prefix,
     .begin_link = llvm_link_begin,
+    .run_link = llvm_link_run,
     /* With a symbolizer, or without. */
     .stack_frame = "^( *#[0-9]+ |[0-9]+ +\\S+ +)0x[0-9a-f]{16}( |$)",
     .runtime_library = "^(lib)?clang_rt\\.",

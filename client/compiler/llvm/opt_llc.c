@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/compiler/compiler.h"
+#include "client/compiler/llvm/limit.h"
 #include "client/compiler/llvm/tool.h"
 #include "client/job/job_key.h"
 #include "client/job/producers.h"
@@ -101,6 +102,33 @@ static digest digest_step_setup(const command *step) {
   return sum;
 }
 
+static int run_with_adapter(const tool_call *self, const command *step,
+                            const Tree__Compiler *compiler) {
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
+  g_ptr_array_insert(arguments, 1,
+                     g_strdup_printf("-%s=%.*s", is_llc(self) ? "load" : "load-pass-plugin",
+                                     BYTES_ARG(compiler->adapter)));
+  if (self->current.trial->audit && is_llc(self) && has_option(step, "run-pass*"))
+    g_ptr_array_insert(arguments, 2, g_strdup("-run-pass=" AUDIT_LLC_PASS));
+  return call_run(self, (char **)arguments->pdata);
+}
+
+static void add_option(G_GNUC_UNUSED const limit_job *job, GPtrArray *arguments,
+                       const char *option) {
+  g_ptr_array_insert(arguments, 1, g_strdup(option));
+}
+
+static int run_with_limit(const tool_call *self, const command *step,
+                          const Tree__Compiler *compiler) {
+  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
+  return limit_run(&(limit_job){.call = self,
+                                .compiler = compiler,
+                                .stage = is_llc(self) ? BISECT_STAGE_LINK : BISECT_STAGE_COMPILE,
+                                .arguments = arguments,
+                                .add_option = add_option,
+                                .reads_standard_input = g_str_equal(step->source, "-")});
+}
+
 static int run_step(const tool_call *self, const command *step, const Tree__Compiler *compiler) {
   bool must_run;
   AUTO_MESSAGE Tree__Record *record = job_key_name_compile(self, step, step->output, &must_run);
@@ -111,13 +139,8 @@ static int run_step(const tool_call *self, const command *step, const Tree__Comp
   if (!audit)
     call_note_inputs(self, step, "", NULL, record, NULL);
   llvm_tool_begin(self, record, compiler, digest_step_setup(step));
-  g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
-  g_ptr_array_insert(arguments, 1,
-                     g_strdup_printf("-%s=%.*s", is_llc(self) ? "load" : "load-pass-plugin",
-                                     BYTES_ARG(compiler->adapter)));
-  if (audit && is_llc(self) && has_option(step, "run-pass*"))
-    g_ptr_array_insert(arguments, 2, g_strdup("-run-pass=" AUDIT_LLC_PASS));
-  int status = call_run(self, (char **)arguments->pdata);
+  int status = compiler->adapter.len ? run_with_adapter(self, step, compiler)
+                                     : run_with_limit(self, step, compiler);
   call_finish(self, record, status);
   return status;
 }
@@ -173,6 +196,19 @@ static bool makes_code_for_build(const tool_call *self, const command *step) {
   return !call_is_probe(self, step->source) && !(step->output && call_is_probe(self, step->output));
 }
 
+/* Returns nothing if the command can follow a plan. */
+static bytes why_not_searched(const command *step, const Tree__Compiler *compiler) {
+  if (!compiler_is_searched(compiler))
+    return compiler->why_not;
+  if (compiler->adapter.len)
+    return bytes_of(NULL);
+  g_autofree char *input = path_absolute(step->source);
+  g_autofree char *output = path_absolute(step->output);
+  if (g_str_equal(input, output))
+    return bytes_of("it overwrites its input, and without an adapter it may have to run twice");
+  return bytes_of(limit_is_overridden(step->arguments) ? LIMIT_WHY_OVERRIDDEN : NULL);
+}
+
 static int search_step(const tool_call *self, const command *step) {
   if (getenv(ENV_JOB) || !makes_code_for_build(self, step))
     call_pass_on(self, self->argv);
@@ -183,8 +219,9 @@ static int search_step(const tool_call *self, const command *step) {
   if (is_llc(self) && (has_option(step, "O0") || has_option(step, "O=0")))
     llvm_tool_leave_out(self, step->source, step->output, bytes_of(""));
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
-  if (!compiler->adapter.len)
-    llvm_tool_leave_out(self, step->source, step->output, compiler->why_not);
+  bytes why_not = why_not_searched(step, compiler);
+  if (why_not.len)
+    llvm_tool_leave_out(self, step->source, step->output, why_not);
   return run_step(self, step, compiler);
 }
 

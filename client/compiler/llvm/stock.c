@@ -13,8 +13,10 @@ static char *limit_flags(uint64_t limit) {
   return g_strdup_printf("-mllvm " LIMIT_OPTION "=%" PRIu64, limit);
 }
 
+/* zig's name has that of its clang in parentheses. */
 static unsigned driver_version(const char *compiler) {
-  return stock_major_version(compiler, "clang");
+  const char *within = strstr(compiler, "(clang ");
+  return stock_major_version(within ? within + 1 : compiler, "clang");
 }
 
 /* With -g, stock clang 14 and 19 crash at most limits while tracking variables. The older way of
@@ -187,7 +189,39 @@ static char *switch_flags(PB(Switch) change, unsigned major_version) {
   return g_strdup(spell_switch(change, major_version));
 }
 
-/* ---- The table ---- */
+static unsigned flang_version(const char *compiler) {
+  return stock_major_version(compiler, "flang");
+}
+
+/* The other switches are about C, or have no flag in flang. */
+static char *flang_switch_flags(PB(Switch) change, unsigned major_version) {
+  enum { FIRST_WITH_WRAPPING = 20 };
+  switch (change) {
+  case PB_(SWITCH__SWITCH_WRAPPING):
+    return major_version >= FIRST_WITH_WRAPPING ? switch_flags(change, major_version) : NULL;
+  case PB_(SWITCH__SWITCH_NO_STRICT_ALIASING):
+    return g_strdup("-mllvm -enable-tbaa=false");
+  case PB_(SWITCH__SWITCH_NO_ALIAS_MARKS):
+    return g_strdup("-mllvm -enable-tbaa=false -mllvm -enable-scoped-noalias=false");
+  case PB_(SWITCH__SWITCH_EXACT_FLOAT):
+    return g_strdup("-fno-fast-math -ffp-contract=off");
+  case PB_(SWITCH__SWITCH_UNOPTIMIZED):
+  case PB_(SWITCH__SWITCH_NO_REASSOCIATION):
+  case PB_(SWITCH__SWITCH_NO_RECIPROCALS):
+  case PB_(SWITCH__SWITCH_SIGNED_ZEROS):
+  case PB_(SWITCH__SWITCH_NO_CONTRACTION):
+  case PB_(SWITCH__SWITCH_NO_APPROXIMATION):
+  case PB_(SWITCH__SWITCH_FRAME_POINTER):
+  case PB_(SWITCH__SWITCH_OTHER_SELECTOR):
+  case PB_(SWITCH__SWITCH_OTHER_ALLOCATOR):
+  case PB_(SWITCH__SWITCH_NO_SHRINK_WRAP):
+    return switch_flags(change, major_version);
+  default:
+    return NULL;
+  }
+}
+
+/* ---- The tables ---- */
 
 static const stock_dump_format dump_formats[] = {{".ll", "LLVM IR"}, {".mir", "MIR"}, {NULL, NULL}};
 
@@ -218,4 +252,15 @@ const stock_operations llvm_stock = {
     .noise = LLVM_NOISE,
     .function_heading = "^define ",
     .replay = &llvm_replay,
+};
+
+const stock_operations flang_stock = {
+    .limit_option = LIMIT_OPTION,
+    .limit_flags = limit_flags,
+    .driver_version = flang_version,
+    .quiet_flags = "-Qunused-arguments",
+    .crash_signatures = crash_signatures,
+    .pass_cures = pass_cures,
+    .function_cure = function_cure,
+    .switch_flags = flang_switch_flags,
 };

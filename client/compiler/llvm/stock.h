@@ -5,5 +5,6 @@
 #include "client/compiler/stock.h"
 
 extern const stock_operations llvm_stock;
+extern const stock_operations flang_stock;
 
 #endif

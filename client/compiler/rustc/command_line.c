@@ -41,6 +41,8 @@ static role read_codegen_option(rust_command *self, const char *setting) {
     self->extra_filename = value;
   if (g_str_equal(name, "lto"))
     self->link_time_optimized = !g_regex_match_simple("^(n|no|off|false)$", value, G_REGEX_RAW, 0);
+  if (g_str_equal(name, "opt-level"))
+    self->optimized = !g_str_equal(value, "0");
   self->incremental |= g_str_equal(name, "incremental");
   return ROLE_FLAG;
 }
@@ -96,8 +98,10 @@ rust_command *rust_command_parse(char *const *argv) {
       base->roles[i] = ROLE_SOURCE;
     } else if (full ? g_strv_contains(plain_switches, word) : !strchr(valued_letters, word[1])) {
       base->roles[i] = ROLE_FLAG;
-      if (g_str_equal(word, "-O"))
+      if (g_str_equal(word, "-O")) {
         digest_add_text(&self->setup, word);
+        self->optimized = true;
+      }
     } else {
       const char *value = word + 2;
       g_autofree char *name = full ? split_setting(word, &value) : g_strndup(word, 2);

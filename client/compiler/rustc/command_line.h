@@ -15,6 +15,7 @@ typedef struct rust_command {
   bool proc_macro;
   bool asks_a_question;
   bool incremental;
+  bool optimized;
   bool link_time_optimized;
   /* From each kind in --emit to its path, or to "" if it has none. */
   GHashTable *emits;

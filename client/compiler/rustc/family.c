@@ -1,10 +1,12 @@
-/* rustc, run by cargo or by any other build. One crate is one job, with a pipeline for each stage
- * of each codegen unit. */
+/* rustc, run by cargo or by any other build. One crate is one job. With an adapter it has a
+ * pipeline for each stage of each codegen unit. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/examine.h"
 #include "client/compiler/llvm/examine.h"
+#include "client/compiler/llvm/limit.h"
 #include "client/compiler/llvm/link.h"
 #include "client/compiler/llvm/stock.h"
 #include "client/compiler/llvm/tool.h"
@@ -58,11 +60,8 @@ static char *find_output(const tool_call *self, const rust_command *crate) {
 }
 
 /* Returns the path of the dependency file that rustc will write, for g_free. */
-static char *add_rust_options(const rust_command *crate, const Tree__Compiler *compiler,
-                              const char *scratch, GPtrArray *arguments) {
-  /* The flag is unstable, and the variable is how a stable rustc is told to take such flags. */
-  setenv("RUSTC_BOOTSTRAP", "1", 1);
-  g_ptr_array_add(arguments, g_strdup_printf("-Zllvm-plugins=%.*s", BYTES_ARG(compiler->adapter)));
+static char *add_rust_options(const rust_command *crate, const char *scratch,
+                              GPtrArray *arguments) {
   /* The incremental cache would return code from another plan, and keep ours for later builds. But
    * without one rustc splits the crate differently, so it gets an empty one. */
   if (crate->incremental)
@@ -102,12 +101,54 @@ static void add_link(Tree__Record *record, const char *note_path) {
   record->why = bytes_copy(note->why);
 }
 
+static int run_with_adapter(const tool_call *self, const Tree__Compiler *compiler,
+                            GPtrArray *arguments) {
+  /* The flag is unstable, and the variable is how a stable rustc is told to take such flags. */
+  setenv("RUSTC_BOOTSTRAP", "1", 1);
+  g_ptr_array_add(arguments, g_strdup_printf("-Zllvm-plugins=%.*s", BYTES_ARG(compiler->adapter)));
+  return call_run(self, (char **)arguments->pdata);
+}
+
+/* The stock limit counts all threads together. With a jobserver that has no tokens, rustc takes its
+ * codegen units one at a time and in a fixed order, and makes the same code as ever. */
+static void give_empty_jobserver(void) {
+  int ends[2];
+  if (pipe(ends) < 0) {
+    GError *error = NULL;
+    error_set(&error, "cannot make a pipe for rustc: %s", g_strerror(errno));
+    call_fail(error);
+  }
+  g_autofree char *flags = g_strdup_printf("-j --jobserver-fds=%d,%d --jobserver-auth=%d,%d",
+                                           ends[0], ends[1], ends[0], ends[1]);
+  setenv("CARGO_MAKEFLAGS", flags, 1);
+}
+
+static void add_llvm_option(G_GNUC_UNUSED const limit_job *job, GPtrArray *arguments,
+                            const char *option) {
+  g_ptr_array_add(arguments, g_strconcat("-Cllvm-args=", option, NULL));
+}
+
+static int run_with_limit(const tool_call *self, const rust_command *crate,
+                          const Tree__Compiler *compiler, const GPtrArray *arguments,
+                          const char *scratch) {
+  g_autofree char *cache = g_build_filename(scratch, "incremental", NULL);
+  if (crate->optimized)
+    give_empty_jobserver();
+  return limit_run(&(limit_job){.call = self,
+                                .compiler = compiler,
+                                .stage = BISECT_STAGE_COMPILE,
+                                .arguments = arguments,
+                                .add_option = add_llvm_option,
+                                .cache = cache,
+                                .unoptimized = !crate->optimized});
+}
+
 static int run_crate(const tool_call *self, const rust_command *crate,
                      const Tree__Compiler *compiler) {
   bool must_run;
   AUTO_MESSAGE Tree__Record *record =
       job_key_name_compile(self, crate->base, crate->base->output, &must_run);
-  /* The plugin's flag is part of the hash by which crates know one another. */
+  /* Our flag is part of the hash by which crates know one another. */
   record->records_flags = true;
   record->remove_to_rebuild = getenv("CARGO_CRATE_NAME") != NULL;
   llvm_tool_begin(self, record, compiler, crate->setup);
@@ -117,10 +158,11 @@ static int run_crate(const tool_call *self, const rust_command *crate,
   folder_remove(scratch);
   g_mkdir_with_parents(scratch, 0700);
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
-  g_autofree char *rule = add_rust_options(crate, compiler, scratch, arguments);
+  g_autofree char *rule = add_rust_options(crate, scratch, arguments);
   g_autofree char *link_note = g_build_filename(scratch, "link", NULL);
   setenv(ENV_RUST_LINK, link_note, 1);
-  int status = call_run(self, (char **)arguments->pdata);
+  int status = compiler->adapter.len ? run_with_adapter(self, compiler, arguments)
+                                     : run_with_limit(self, crate, compiler, arguments, scratch);
   call_note_inputs(self, crate->base, rule, NULL, record, NULL);
   if (crate->link_time_optimized)
     add_crates_to_input(record);
@@ -143,8 +185,10 @@ static int run_rustc(const tool_call *self) {
   if (g_str_equal(path_name(base->output), "-") || g_strcmp0(crate->named_output, "-") == 0)
     llvm_tool_leave_out(self, base->source, "-", bytes_of(WHY_STANDARD_OUTPUT));
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);
-  if (!compiler->adapter.len)
+  if (!compiler_is_searched(compiler))
     llvm_tool_leave_out(self, base->source, base->output, compiler->why_not);
+  if (!compiler->adapter.len && limit_is_overridden(base->arguments))
+    llvm_tool_leave_out(self, base->source, base->output, bytes_of(LIMIT_WHY_OVERRIDDEN));
   return run_crate(self, crate, compiler);
 }
 
@@ -170,12 +214,20 @@ static void examine(const tool_call *self, const char *program, Tree__Compiler *
   llvm_examine_host(self, program, &rustc, compiler);
 }
 
+static bool probe_flags(G_GNUC_UNUSED const tool_call *self, const char *program,
+                        Tree__Compiler *compiler) {
+  g_autofree char *help = examine_output(
+      (const char *[]){program, "-Cllvm-args=" LIMIT_HELP_OPTION, "/dev/null", NULL});
+  return limit_read_help(help, compiler);
+}
+
 static bool is_driver(G_GNUC_UNUSED const char *tool_name) { return false; }
 
 const compiler_family rustc_family = {
     .compiler_names = " rustc ",
     .capabilities = FAMILY_AUDITS,
     .examine = examine,
+    .probe_flags = probe_flags,
     .is_driver = is_driver,
     .run_tool = run_rustc,
     .take_link = take_link,

@@ -113,13 +113,10 @@ static bool run_in(const standalone_compile *self, const char *folder, const cha
   g_auto(GStrv) words = flags_split(line);
   g_autoptr(GPtrArray) arguments = arguments_copy(words);
   g_ptr_array_insert(arguments, 0, g_strdup(self->program));
-  if (current->record) {
-    g_autoptr(command) parsed =
-        family_read_command(rerun_family(self->job), (char **)arguments->pdata);
-    rerun_family(self->job)->apply_plan(parsed, arguments, self->job->command->compiler);
-  }
   g_auto(GStrv) environment =
       current->record ? rerun_environment(current, self->job) : rerun_stock_environment(self->job);
+  if (current->record)
+    g_free(rerun_apply_plan(current, self->job, arguments, &environment));
   return draft_run(self->draft, arguments, folder, environment, result);
 }
 

@@ -7,6 +7,8 @@
 #include "client/ctl/base/capture.h"
 #include "client/ctl/tree/environment.h"
 #include "client/shared/inputs.h"
+#include "client/shared/install.h"
+#include "client/shared/preload_variables.h"
 #include "lib/common/variables.h"
 
 const compiler_family *rerun_family(const build_job *compile) {
@@ -40,7 +42,7 @@ static bool can_follow_plan(const build_job *job) {
   bool has_command = job->kind == TREE__RECORD__KIND__COMPILE && job->census && job->command &&
                      job->command->n_arguments;
   const compiler_family *family = has_command ? rerun_family(job) : NULL;
-  return family && family->apply_plan;
+  return family && (job->command->compiler->way || family->apply_plan);
 }
 
 const build_job *rerun_find(const local_trial *self) {
@@ -84,27 +86,45 @@ char **rerun_environment(const local_trial *self, const build_job *compile) {
   return set_bytes(environment, ENV_COMPILER, compile->command->compiler->name);
 }
 
+char *rerun_apply_plan(const local_trial *self, const build_job *compile, GPtrArray *arguments,
+                       char ***environment) {
+  const Tree__Compiler *compiler = compile->command->compiler;
+  char *program = bytes_to_text(compile->command->program);
+  if (compiler->adapter.len) {
+    g_autoptr(command) parsed =
+        family_read_command(rerun_family(compile), (char **)arguments->pdata);
+    rerun_family(compile)->apply_plan(parsed, arguments, compiler);
+    return program;
+  }
+  g_autoptr(GBytes) packed = message_pack(compiler);
+  g_autofree char *text = g_base64_encode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+  g_autofree char *request = g_strconcat(text, ":", self->tree->folder, NULL);
+  *environment = g_environ_setenv(*environment, ENV_ALONE, request, TRUE);
+  g_ptr_array_insert(arguments, 0, program);
+  g_ptr_array_insert(arguments, 0, install_wrapper());
+  return install_wrapper();
+}
+
 bool rerun_compile(const local_trial *self, const build_job *compile, process_spec how,
                    process_result *ran, GError **error) {
   g_autoptr(command) parsed = rerun_command(compile);
   g_autoptr(GPtrArray) arguments = command_select(parsed, ROLE_FLAG | ROLE_SOURCE | ROLE_LINK);
   g_autofree char *output =
       g_strdup_printf("%s/scratch/%d-%s", self->tree->folder, getpid(), path_name(parsed->output));
-  rerun_family(compile)->apply_plan(parsed, arguments, compile->command->compiler);
   g_ptr_array_add(arguments, g_strdup("-o"));
   g_ptr_array_add(arguments, g_strdup(output));
 
-  g_autofree char *program = bytes_to_text(compile->command->program);
   g_autofree char *folder = bytes_to_text(compile->command->folder);
   g_autofree char *log_path = local_trial_log_path(self, "build");
   g_auto(GStrv) environment = rerun_environment(self, compile);
+  g_autofree char *program = rerun_apply_plan(self, compile, arguments, &environment);
   how.program = program;
   how.arguments = arguments;
   how.folder = folder;
   how.environment = environment;
   how.log_path = log_path;
   /* The adapter answers this signal by naming the pass that is running. */
-  how.timeout_signal = SIGABRT;
+  how.timeout_signal = compile->command->compiler->adapter.len ? SIGABRT : SIGTERM;
   bool done = process_run(&how, ran, error);
   unlink(output);
   if (done && !ran->timed_out && ran->status == EX_TEMPFAIL) {

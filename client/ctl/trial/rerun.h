@@ -16,6 +16,11 @@ const build_job *rerun_find(const local_trial *self);
 bool rerun_compile(const local_trial *self, const build_job *compile, process_spec how,
                    process_result *ran, GError **error);
 
+/* Changes the `arguments` and `environment` of a command for the compile's compiler, so that it
+ * follows the current trial's plan. Returns the program to run, for g_free. */
+char *rerun_apply_plan(const local_trial *self, const build_job *compile, GPtrArray *arguments,
+                       char ***environment);
+
 /* Whether the files that the compile reads are as they were in the census. */
 bool rerun_has_input(const work_tree *tree, const build_job *compile);
 
