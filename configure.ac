@@ -53,5 +53,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([
 $PACKAGE_STRING will be installed under $prefix.
 $bisect_summary
+  Other adapters are built when a search meets their compiler and finds its headers.
   Unit tests: $have_cunit
 ])

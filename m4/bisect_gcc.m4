@@ -8,7 +8,7 @@ AC_DEFUN([BISECT_GCC],
    AS_CASE([$with_gcc], [yes|check], [bisect_gcc=gcc-12], [bisect_gcc=$with_gcc])
    GCC_PLUGIN_INCLUDE=
    AS_IF([test "$with_gcc" = no],
-     [bisect_gcc_result="no (not chosen)"],
+     [bisect_gcc_result=none],
      [AC_MSG_CHECKING([for the plugin headers of $bisect_gcc])
       bisect_gcc_version=`"$bisect_gcc" -dumpfullversion 2>/dev/null`
       bisect_gcc_include=`"$bisect_gcc" -print-file-name=plugin 2>/dev/null`/include
@@ -16,11 +16,11 @@ AC_DEFUN([BISECT_GCC],
         [12.*], [test -f "$bisect_gcc_include/gcc-plugin.h" && GCC_PLUGIN_INCLUDE=$bisect_gcc_include])
       AC_MSG_RESULT([${GCC_PLUGIN_INCLUDE:-no}])
       AS_IF([test -n "$GCC_PLUGIN_INCLUDE"],
-        [bisect_gcc_result="yes ($bisect_gcc_version)"],
+        [bisect_gcc_result=$bisect_gcc_version],
         [test "$with_gcc" = check],
-        [bisect_gcc_result="no (install gcc-12-plugin-dev)"],
+        [bisect_gcc_result=none],
         [AC_MSG_ERROR([$bisect_gcc is not a GCC 12 with plugin headers. On Debian: apt-get install gcc-12-plugin-dev])])])
    bisect_summary="$bisect_summary
-  GCC 12 adapter: $bisect_gcc_result"
+  Adapter for GCC: $bisect_gcc_result"
    AC_SUBST([GCC_PLUGIN_INCLUDE])
    AM_CONDITIONAL([HAVE_GCC_12], [test -n "$GCC_PLUGIN_INCLUDE"])])

@@ -1,5 +1,5 @@
-# Finds the LLVM versions to build an adapter for. Lists them in LLVM_VERSIONS, and adds a line for
-# each to $bisect_summary.
+# Finds the LLVM versions to build an adapter for. Lists them in LLVM_VERSIONS, and adds a line to
+# $bisect_summary.
 
 # _BISECT_LLVM_VERSION(MAJOR): sets LLVM_<MAJOR>_INCLUDE and the conditional HAVE_LLVM_<MAJOR>.
 AC_DEFUN([_BISECT_LLVM_VERSION],
@@ -9,20 +9,15 @@ AC_DEFUN([_BISECT_LLVM_VERSION],
      [AC_PATH_PROG([LLVM_CONFIG_$1], [llvm-config-$1])
       AS_IF([test -n "$LLVM_CONFIG_$1"], [LLVM_$1_INCLUDE=`"$LLVM_CONFIG_$1" --includedir`])
       AS_IF([test -f "$LLVM_$1_INCLUDE/llvm/Passes/PassBuilder.h"],
-        [bisect_llvm_result="yes (`"$LLVM_CONFIG_$1" --version`)"],
+        [LLVM_VERSIONS="$LLVM_VERSIONS $1"],
         [test "$with_llvm" = yes],
-        [LLVM_$1_INCLUDE=
-         bisect_llvm_result="no (install llvm-$1-dev)"],
-        [AC_MSG_ERROR([the headers of LLVM $1 are missing. On Debian: apt-get install llvm-$1-dev])])],
-     [bisect_llvm_result="no (not chosen)"])
-   bisect_summary="$bisect_summary
-  LLVM $1 adapter: $bisect_llvm_result"
-   AS_IF([test -n "$LLVM_$1_INCLUDE"], [LLVM_VERSIONS="$LLVM_VERSIONS $1"])
+        [LLVM_$1_INCLUDE=],
+        [AC_MSG_ERROR([the headers of LLVM $1 are missing. On Debian: apt-get install llvm-$1-dev])])])
    AC_SUBST([LLVM_$1_INCLUDE])
    AM_CONDITIONAL([HAVE_LLVM_$1], [test -n "$LLVM_$1_INCLUDE"])])
 
 # The build names the versions only here. For a new one, see client/adapters/llvm/base/private_state.h.
-m4_define([_BISECT_LLVM_VERSIONS], [14 16 19 22])
+m4_define([_BISECT_LLVM_VERSIONS], [14 15 16 17 18 19 20 21 22])
 
 AC_DEFUN([BISECT_LLVM],
   [AC_ARG_WITH([llvm],
@@ -39,4 +34,6 @@ AC_DEFUN([BISECT_LLVM],
    done
    AC_SUBST([LLVM_VERSIONS], [""])
    m4_foreach_w([bisect_major], _BISECT_LLVM_VERSIONS, [_BISECT_LLVM_VERSION(bisect_major)
-])])
+])
+   bisect_summary="$bisect_summary
+  Adapters for LLVM:${LLVM_VERSIONS:- none}"])

@@ -61,7 +61,7 @@ void register_callbacks(llvm::PassBuilder &builder) {
   // LTO at its early extension point, so this one takes effect only in ThinLTO.
   builder.registerOptimizerLastEPCallback(
       [gate](auto &&...) { gate->suggest_phase(Phase::ThinLto); });
-#if LLVM_VERSION_MAJOR >= 16
+#if LLVM_VERSION_MAJOR >= 15
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [gate](auto &&...) { gate->suggest_phase(Phase::FullLto); });
 #endif

@@ -146,7 +146,7 @@ void SyntheticCheck::attach_to_ir(llvm::DIBuilder &builder, FunctionInfo &info,
     auto &next = const_cast<llvm::Instruction &>(before);
     builder.insertDbgValueIntrinsic(&value, variable_at(builder, info, location, bits_of(value)),
                                     plain, location,
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
                                     next.getIterator());
 #else
                                     &next);

@@ -22,7 +22,7 @@ bool verify_machine_code(const llvm::MachineFunction &function, llvm::Pass *pass
   if (function.getProperties().hasProperty(
           llvm::MachineFunctionProperties::Property::FailsVerification))
     return true;
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
   return function.verify(pass, nullptr, &llvm::errs(), /*AbortOnError=*/false);
 #else
   return function.verify(pass, nullptr, /*AbortOnError=*/false);

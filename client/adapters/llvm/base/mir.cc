@@ -35,7 +35,7 @@ void mir_print(llvm::raw_ostream &file, const llvm::MachineModuleInfo &owner,
   }
   llvm::printMIR(file, module);
   for (const llvm::MachineFunction *code : functions)
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
     llvm::printMIR(file, owner, *code);
 #else
     llvm::printMIR(file, *code);

@@ -2,7 +2,7 @@
 // version against this header and its source.
 //
 // Where it can be, a private member is reached by its name, so that a change stops the compile.
-// The one guess at a layout is checked at run time.
+// The one guess at a layout is checked at run time. So a version after 22 may be tried.
 #ifndef CLIENT_ADAPTERS_LLVM_BASE_PRIVATE_STATE_H
 #define CLIENT_ADAPTERS_LLVM_BASE_PRIVATE_STATE_H
 
@@ -23,8 +23,7 @@
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/PassInfo.h>
 
-static_assert(LLVM_VERSION_MAJOR >= 14 && LLVM_VERSION_MAJOR <= 22,
-              "check private_state.h and private_state.cc against this LLVM, then widen the range");
+static_assert(LLVM_VERSION_MAJOR >= 14);
 
 // An Any knows its type by the address of one of these. The adapter exports nothing, so copies of
 // its own would match none of LLVM's.
@@ -59,7 +58,7 @@ std::unique_ptr<llvm::ValueSymbolTable> &private_name_table(llvm::Function &func
 
 using CombinerRules = llvm::SparseBitVector<>;
 
-// Returns the set of disabled rules within a GlobalISel combiner of LLVM 19 or later, or null if it
+// Returns the set of disabled rules within a GlobalISel combiner of LLVM 17 or later, or null if it
 // cannot be found. It can be found only while it is empty.
 CombinerRules *private_disabled_rules(llvm::Pass &combiner);
 
@@ -76,6 +75,8 @@ template <typename Gate> void private_replace_global_gate() {
 #if LLVM_VERSION_MAJOR >= 16
   // With no -opt-disable yet read, this is the OptBisect on 22 too.
   auto &gate = static_cast<llvm::OptBisect &>(llvm::getGlobalPassGate());
+#elif LLVM_VERSION_MAJOR == 15
+  llvm::OptBisect &gate = llvm::getOptBisector();
 #else
   llvm::OptBisect &gate = *llvm::OptBisector;
 #endif

@@ -137,7 +137,7 @@ void ResultFacts::add_address() {
 }
 
 void ResultFacts::add_newer_flags() {
-#if LLVM_VERSION_MAJOR >= 19
+#if LLVM_VERSION_MAJOR >= 18
   if (auto *either = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&result_);
       either && either->isDisjoint())
     add(builder_.CreateIsNotNull(builder_.CreateAnd(operand(0), operand(1))), PROMISE(RANGE),
@@ -145,6 +145,8 @@ void ResultFacts::add_newer_flags() {
   if (llvm::isa<llvm::PossiblyNonNegInst>(result_) && result_.hasNonNeg())
     add(is_negative(builder_, operand(0)), PROMISE(RANGE),
         "a value that is marked as not negative is negative");
+#endif
+#if LLVM_VERSION_MAJOR >= 19
   if (llvm::isa<llvm::TruncInst>(result_))
     for (const bool is_signed : {true, false})
       if (is_signed ? result_.hasNoSignedWrap() : result_.hasNoUnsignedWrap())
@@ -261,8 +263,11 @@ llvm::AttributeList without_value_facts(llvm::LLVMContext &context,
       .addAttribute(llvm::Attribute::Returned)
       .addAttribute(llvm::Attribute::Dereferenceable)
       .addAttribute(llvm::Attribute::DereferenceableOrNull);
+#if LLVM_VERSION_MAJOR >= 17
+  facts.addAttribute(llvm::Attribute::NoFPClass);
+#endif
 #if LLVM_VERSION_MAJOR >= 19
-  facts.addAttribute(llvm::Attribute::Range).addAttribute(llvm::Attribute::NoFPClass);
+  facts.addAttribute(llvm::Attribute::Range);
 #endif
   for (const unsigned index : attributes.indexes()) {
     attributes = attributes.removeAttributesAtIndex(context, index, facts);

@@ -97,7 +97,7 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
         *frame.pass, [&] { return argument_of(*frame.pass); }, pipeline_, decision);
   if (frame.pass && dump_wanted(pipeline_, decision.allowed_step))
     dump_around_legacy(frame, argument_of(*frame.pass));
-  if (!decision.run && name == "stack-coloring")
+  if (!decision.run && (name == "stack-coloring" || name == "Merge disjoint stack slots"))
     if (llvm::MachineFunction *function = legacy_machine_function(frame))
       drop_lifetime_markers(*function);
   latest_ = frame;

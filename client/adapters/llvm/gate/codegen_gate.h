@@ -31,7 +31,7 @@ public:
   bool announce_fatal_pass();
 
   bool isEnabled() const override { return true; }
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
   bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) const override {
     return const_cast<CodegenGate *>(this)->should_run(pass, pass, unit);
   }

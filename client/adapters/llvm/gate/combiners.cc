@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t most_rules = 1024;
 
 // Up to 16 a combiner reads its option for each function, and later only when it is made.
-constexpr bool rereads_option = LLVM_VERSION_MAJOR < 19;
+constexpr bool rereads_option = LLVM_VERSION_MAJOR < 17;
 
 } // namespace
 

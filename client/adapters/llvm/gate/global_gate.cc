@@ -17,7 +17,7 @@ public:
   explicit GlobalGate(const llvm::OptBisect &stock) : OptBisect(stock) {}
 
   bool isEnabled() const override { return true; }
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
   bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) const override {
     return const_cast<GlobalGate *>(this)->should_run(pass, unit);
   }
