@@ -44,9 +44,7 @@ include client/compiler/local.mk
 include client/preload/local.mk
 include client/ctl/local.mk
 include client/wrapper/local.mk
-include client/adapters/llvm/local.mk
-include client/adapters/gcc/local.mk
-include client/adapters/gcc/examine/local.mk
+include client/adapters/local.mk
 include etc/local.mk
 include man/local.mk
 include systemd/local.mk

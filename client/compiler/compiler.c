@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "client/compiler/adapter_kit.h"
 #include "client/compiler/by_file.h"
 #include "client/compiler/examine.h"
 #include "client/compiler/stock.h"
@@ -41,26 +42,35 @@ static Tree__Compiler *examine(const tool_call *self, const char *program) {
   return compiler;
 }
 
+/* Returns NULL if there is no record, or if its adapter has since gone from the cache. */
+static Tree__Compiler *read_record(const char *path) {
+  AUTO_MESSAGE Tree__Compiler *compiler = file_read_message(path, &tree__compiler__descriptor);
+  if (!compiler || !compiler->name.len)
+    return NULL;
+  g_autofree char *adapter = bytes_to_text(compiler->adapter);
+  return adapter[0] && access(adapter, F_OK) != 0 ? NULL : g_steal_pointer(&compiler);
+}
+
 Tree__Compiler *compiler_identify(const tool_call *self) {
   g_autofree char *real = realpath(self->program, NULL);
   const char *program = real ? real : self->program;
   digest name = digest_of(self->current.trial->modules.data, self->current.trial->modules.len);
+  g_autofree char *kit_id = adapter_kit_path(self, ADAPTER_KIT_ID);
+  file_digest_identity(kit_id, &name);
   file_digest_identity(program, &name);
   if (self->current.trial->best_way)
     digest_add_number(&name, self->current.trial->best_way);
   g_autofree char *path =
       g_build_filename(self->folder, "compilers", digest_to_hex(name).text, NULL);
-  Tree__Compiler *compiler = file_read_message(path, &tree__compiler__descriptor);
-  if (compiler && compiler->name.len)
+  Tree__Compiler *compiler = read_record(path);
+  if (compiler)
     return compiler;
-  message_free(compiler);
 
   /* The first compiles of a parallel build all get here, and one does the work. */
   g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
   int lock = file_lock(lock_path, O_RDWR);
-  compiler = file_read_message(path, &tree__compiler__descriptor);
-  if (!compiler || !compiler->name.len) {
-    message_free(compiler);
+  compiler = read_record(path);
+  if (!compiler) {
     compiler = examine(self, program);
     file_publish_message(path, compiler, NULL);
   }

@@ -40,20 +40,4 @@ bool examine_wants_adapter(const tool_call *self) {
   return self->current.trial->audit || self->current.trial->best_way == WAY(ADAPTER);
 }
 
-char *examine_adapter_path(const tool_call *self, const adapter_naming *naming,
-                           const char *version) {
-  return g_strdup_printf("%.*s/%s-%d.so", BYTES_ARG(self->current.trial->modules), naming->stem,
-                         examine_major(version));
-}
-
-char *examine_find_adapter(const tool_call *self, const adapter_naming *naming, const char *version,
-                           bytes shown_name, Tree__Compiler *compiler) {
-  g_autofree char *adapter = examine_adapter_path(self, naming, version);
-  if (g_file_test(adapter, G_FILE_TEST_EXISTS))
-    return g_steal_pointer(&adapter);
-  compiler->why_not = bytes_printf(
-      "bisectd has no adapter for %.*s; if that version is supported, install %s-%d-%s and build "
-      "bisectd again",
-      BYTES_ARG(shown_name), naming->stem, examine_major(version), naming->package_suffix);
-  return NULL;
-}
+bool examine_is_debian(void) { return g_file_test("/etc/debian_version", G_FILE_TEST_EXISTS); }

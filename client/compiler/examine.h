@@ -22,16 +22,7 @@ char *examine_version(Tree__Compiler *compiler, const char *program, const char 
 /* False if the user has asked for another way, so that no time need go into an adapter. */
 bool examine_wants_adapter(const tool_call *self);
 
-/* The adapter for major version N is STEM-N.so, and Debian has its headers in STEM-N-SUFFIX. */
-typedef struct adapter_naming {
-  const char *stem;
-  const char *package_suffix;
-} adapter_naming;
-
-char *examine_adapter_path(const tool_call *self, const adapter_naming *naming,
-                           const char *version);
-/* The same, but if that is not installed it returns NULL, and sets `why_not`. */
-char *examine_find_adapter(const tool_call *self, const adapter_naming *naming, const char *version,
-                           bytes shown_name, Tree__Compiler *compiler);
+/* Whether this system has Debian's names for its packages. */
+bool examine_is_debian(void);
 
 #endif

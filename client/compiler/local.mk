@@ -1,4 +1,8 @@
 libclient_la_SOURCES += \
+	client/compiler/adapter.c client/compiler/adapter.h \
+	client/compiler/adapter_cache.c client/compiler/adapter_cache.h \
+	client/compiler/adapter_kit.c client/compiler/adapter_kit.h \
+	client/compiler/adapter_request.h \
 	client/compiler/by_file.c client/compiler/by_file.h \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \

@@ -30,3 +30,8 @@ char *install_state(const char *name) {
   g_autofree char *path = g_build_filename(g_get_user_state_dir(), "bisectd", name, NULL);
   return g_canonicalize_filename(path, NULL);
 }
+
+char *install_cache(void) {
+  g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "bisectd", NULL);
+  return g_canonicalize_filename(path, NULL);
+}

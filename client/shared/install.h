@@ -17,4 +17,7 @@ char *install_checks(void);
 /* A path within $XDG_STATE_HOME/bisectd. */
 char *install_state(const char *name);
 
+/* $XDG_CACHE_HOME/bisectd. */
+char *install_cache(void);
+
 #endif

@@ -1,6 +1,7 @@
 # What bisectctl and the wrapper both link. client/job and client/compiler add to it.
 noinst_LTLIBRARIES += libclient.la
 libclient_la_SOURCES = \
+	client/shared/adapter_wait.c client/shared/adapter_wait.h \
 	client/shared/arguments.c client/shared/arguments.h \
 	client/shared/command.c client/shared/command.h \
 	client/shared/elf_magic.h \

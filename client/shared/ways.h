@@ -6,6 +6,8 @@
 
 /* Names the best way that any compiler may take. */
 #define ENV_WAY "BISECT_WAY"
+/* The C++ compiler that builds adapters on demand. */
+#define ENV_CXX "BISECT_CXX"
 
 /* Returns "adapter", "flags" or "file". */
 const char *ways_name(PB(Way__Kind) kind);

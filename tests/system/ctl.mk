@@ -7,6 +7,7 @@ TESTS += tests/system/saved-outputs.test
 TESTS += tests/system/warnings.test
 EXTRA_DIST += tests/system/warnings
 TESTS += tests/system/trust.test
+TESTS += tests/system/on-demand.test
 TESTS += tests/system/ways.test
 TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test

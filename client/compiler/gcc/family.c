@@ -1,47 +1,12 @@
 /* GCC: gcc, g++ and gfortran. */
 #include "client/compiler/family.h"
 
-#include "client/compiler/examine.h"
 #include "client/compiler/gcc/dialect.h"
+#include "client/compiler/gcc/examine.h"
 #include "client/compiler/gcc/flags.h"
 #include "client/compiler/gcc/link.h"
 #include "client/compiler/gcc/probe.h"
 #include "client/compiler/gcc/stock.h"
-
-static const adapter_naming gcc_adapters = {"gcc", "plugin-dev"};
-
-/* GCC's driver is small, and the compilers that it runs can be rebuilt on their own. */
-static void add_gcc_programs(Tree__Compiler *compiler, const char *program) {
-  static const char *const questions[] = {"-print-prog-name=cc1", "-print-prog-name=cc1plus",
-                                          "-print-prog-name=lto1"};
-  for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
-    g_autofree char *path = examine_output((const char *[]){program, questions[i], NULL});
-    if (path && path[0] == '/')
-      MESSAGE_APPEND(compiler, files, bytes_copy(bytes_of(g_strchomp(path))));
-  }
-}
-
-static void examine(const tool_call *self, const char *program, Tree__Compiler *compiler) {
-  g_autofree char *version = examine_version(compiler, program, "gcc", "\\) ([0-9]+\\.[0-9.]+)");
-  if (!version)
-    return;
-  add_gcc_programs(compiler, program);
-  g_autofree char *adapter =
-      examine_find_adapter(self, &gcc_adapters, version, compiler->name, compiler);
-  if (!adapter)
-    return;
-  /* A cross compiler, or another build of the same version, refuses the plugin. */
-  g_autofree char *plugin = g_strconcat("-fplugin=", adapter, NULL);
-  if (examine_succeeds(
-          (const char *[]){program, plugin, "-fsyntax-only", "-x", "c", "/dev/null", NULL}, NULL,
-          NULL))
-    compiler->adapter = bytes_of(g_steal_pointer(&adapter));
-  else
-    compiler->why_not =
-        bytes_printf("%s cannot load %s, which was built for another GCC; to search "
-                     "this one, configure bisectd --with-gcc=%s",
-                     program, adapter, program);
-}
 
 static const driver_dialect *choose_dialect(G_GNUC_UNUSED char *const *words) {
   return &gcc_dialect;
@@ -89,7 +54,7 @@ const compiler_family gcc_family = {
     .compiler_names = " gcc ",
     .c_compiler = "gcc",
     .capabilities = FAMILY_LISTS_INPUTS,
-    .examine = examine,
+    .examine = gcc_examine,
     .probe_flags = gcc_probe_flags,
     .choose_dialect = choose_dialect,
     .variables = (const char *const[]){"GCC_EXEC_PREFIX", NULL},

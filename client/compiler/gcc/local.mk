@@ -1,6 +1,7 @@
 libclient_la_SOURCES += \
 	client/compiler/gcc/attempt.c client/compiler/gcc/attempt.h \
 	client/compiler/gcc/dialect.c client/compiler/gcc/dialect.h \
+	client/compiler/gcc/examine.c client/compiler/gcc/examine.h \
 	client/compiler/gcc/family.c \
 	client/compiler/gcc/flags.c client/compiler/gcc/flags.h \
 	client/compiler/gcc/link.c client/compiler/gcc/link.h \

@@ -13,6 +13,12 @@ typedef struct llvm_host {
   const char *own_version;
   /* Of a linker that took no plugins at first: the major version from which it does. */
   int first_with_plugins;
+  /* To check an adapter that is built on demand: the kit's sample, the options that optimize it,
+   * with spaces between them, and what comes before a plugin's path. */
+  const char *sample;
+  bool reads_bitcode;
+  const char *sample_options;
+  const char *plugin_option;
 } llvm_host;
 
 /* As family_examine_fn. */

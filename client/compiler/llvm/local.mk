@@ -6,6 +6,7 @@ libclient_la_SOURCES += \
 	client/compiler/llvm/flags.c client/compiler/llvm/flags.h \
 	client/compiler/llvm/flang.c \
 	client/compiler/llvm/gold_plugin.c client/compiler/llvm/gold_plugin.h \
+	client/compiler/llvm/headers.c client/compiler/llvm/headers.h \
 	client/compiler/llvm/limit.c client/compiler/llvm/limit.h \
 	client/compiler/llvm/link.c client/compiler/llvm/link.h \
 	client/compiler/llvm/opt_llc.c client/compiler/llvm/opt_llc.h \

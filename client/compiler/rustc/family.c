@@ -210,7 +210,10 @@ static void take_link(const tool_call *self, const link_line *line) {
 static void examine(const tool_call *self, const char *program, Tree__Compiler *compiler) {
   static const llvm_host rustc = {.name = "rustc",
                                   .version_options = {"--version", "--verbose"},
-                                  .own_version = "^rustc ([^ \n]+)"};
+                                  .own_version = "^rustc ([^ \n]+)",
+                                  .sample = "sample.rs",
+                                  .sample_options = "-O --crate-type=lib --emit=obj",
+                                  .plugin_option = "-Zllvm-plugins="};
   llvm_examine_host(self, program, &rustc, compiler);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "lib/support/text.h"
 
@@ -87,6 +88,15 @@ void cli_remark(const char *format, ...) {
   va_start(arguments, format);
   print_line(stderr, format, arguments);
   va_end(arguments);
+}
+
+bool cli_is_terminal(void) {
+  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void cli_clear_line(void) {
+  if (cli_is_terminal())
+    fputs("\r\033[K", stderr);
 }
 
 const char *cli_plural(uint64_t count) { return count == 1 ? "" : "s"; }

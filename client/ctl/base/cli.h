@@ -43,6 +43,11 @@ bool cli_setting(const char *variable, uint64_t *value, GError **error);
 void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void cli_remark(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Whether standard error can show a line that is kept up to date. */
+bool cli_is_terminal(void);
+/* Takes any such line away. */
+void cli_clear_line(void);
+
 /* From now on cli_print goes to standard error too, for a command whose output a shell evaluates.
  */
 void cli_print_to_stderr(void);

@@ -9,12 +9,16 @@
 #include <unistd.h>
 
 #include "client/ctl/base/capture.h"
+#include "client/ctl/base/cli.h"
 #include "client/ctl/base/supervisor.h"
+#include "client/shared/adapter_wait.h"
 #include "client/shared/command.h"
+#include "lib/common/variables.h"
 
 enum { TICK_MS = 200 };
 
 static volatile sig_atomic_t interrupted;
+static uint64_t excused_ms;
 
 static void note_interrupt(G_GNUC_UNUSED int signal_number) { interrupted = 1; }
 
@@ -40,6 +44,25 @@ static void ask_to_stop(int lifeline, int signal_number) {
   send(lifeline, &chosen, 1, MSG_NOSIGNAL);
 }
 
+uint64_t process_excused_ms(void) { return excused_ms; }
+
+/* Returns `elapsed_ms` if the command is waiting for an adapter to be built, and otherwise 0. */
+static uint64_t excuse(const process_spec *self, uint64_t elapsed_ms) {
+  const char *trial_file = g_environ_getenv(self->environment, ENV_TRIAL_FILE);
+  if (!trial_file || !trial_file[0])
+    return 0;
+  g_autofree char *folder = g_path_get_dirname(trial_file);
+  g_autofree char *compiler = NULL;
+  if (!adapter_wait_poll(folder, &compiler))
+    return 0;
+  if (compiler) {
+    cli_clear_line();
+    cli_remark("building an adapter for %s; this is done once, and may take a minute", compiler);
+  }
+  excused_ms += elapsed_ms;
+  return elapsed_ms;
+}
+
 /* The lifeline is a socket to the supervisor. This reads the output until the supervisor has gone
  * and so closed that. The end of the output is no such sign, since a command may hand its output to
  * a server that lives on, as ssh does. Returns false if the command had to be stopped for an
@@ -48,7 +71,7 @@ static bool follow(const process_spec *self, int output, int lifeline, capture *
                    process_result *result, GError **error) {
   struct pollfd sources[] = {{output, POLLIN, 0}, {lifeline, POLLIN, 0}};
   uint64_t began = now_ms();
-  uint64_t next_tick = began + TICK_MS;
+  uint64_t last_tick = began;
   bool wanted = true;
   for (bool ended = false;;) {
     if (poll(sources, G_N_ELEMENTS(sources), ended ? 0 : TICK_MS) < 0)
@@ -64,12 +87,16 @@ static bool follow(const process_spec *self, int output, int lifeline, capture *
       continue;
 
     uint64_t now = now_ms();
+    bool ticks = now - last_tick >= TICK_MS;
+    if (ticks) {
+      began += excuse(self, now - last_tick);
+      last_tick = now;
+    }
     if (self->timeout_ms && now - began >= self->timeout_ms) {
       result->timed_out = true;
       result->timed_out_ns = time_now_ns();
       ask_to_stop(lifeline, self->timeout_signal);
-    } else if (interrupted || now >= next_tick) {
-      next_tick = now + TICK_MS;
+    } else if (interrupted || ticks) {
       wanted = process_check(error) && (!self->tick || self->tick(self->context, error));
       if (!wanted)
         ask_to_stop(lifeline, SIGTERM);

@@ -54,6 +54,10 @@ bool process_check(GError **error);
  * `result`. This itself fails if no process can be started, on an interrupt, or if `tick` does. */
 bool process_run(const process_spec *self, process_result *result, GError **error);
 
+/* While an adapter is built on demand, a command's clock stands still: that time counts neither
+ * for its timeout nor for its duration. This is the total of it so far. */
+uint64_t process_excused_ms(void);
+
 bool process_failed(const process_result *result);
 /* Returns a message to free, or NULL if the command succeeded. */
 PB(Failure) *process_failure(const process_result *result);

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "client/ctl/base/cli.h"
+#include "client/ctl/base/process.h"
 
-static bool is_terminal(void) {
-  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+/* For the estimate, which leaves out what only the first trial has to wait for. */
+static int64_t working_time_us(void) {
+  return g_get_monotonic_time() - (int64_t)process_excused_ms() * 1000;
 }
 
 static char *format_time(int64_t us) {
@@ -58,6 +60,7 @@ char *progress_describe_result(const PB(Trial) *record) {
 void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Progress) *ahead) {
   self->number = record->number;
   self->began_us = g_get_monotonic_time();
+  self->work_began_us = working_time_us();
   self->phase = "building";
   g_free(self->outlook);
   if (ahead && ahead->found && record->kind != PB_(TRIAL__KIND__KIND_CENSUS)) {
@@ -70,7 +73,7 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
         self->trials ? format_time(self->spent_us / self->trials * ahead->trials_left) : NULL;
     self->outlook = g_strconcat(left, time ? " and " : "", time ? time : "", " to go", NULL);
   }
-  if (is_terminal())
+  if (cli_is_terminal())
     progress_update(self, NULL);
   else if (record->number)
     cli_remark("trial %u: %s", record->number, self->outlook);
@@ -78,7 +81,7 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
 
 void progress_update(progress_display *self, const char *phase) {
   self->phase = phase ? phase : self->phase;
-  if (!self->outlook || !is_terminal())
+  if (!self->outlook || !cli_is_terminal())
     return;
   struct winsize size = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -92,7 +95,7 @@ void progress_update(progress_display *self, const char *phase) {
 
 void progress_hide(progress_display *self) {
   if (self->line_shown)
-    fputs("\r\033[K", stderr);
+    cli_clear_line();
   self->line_shown = false;
 }
 
@@ -110,5 +113,5 @@ void progress_end(progress_display *self, const PB(Trial) *record) {
     self->spent_us = 0;
   }
   self->trials++;
-  self->spent_us += g_get_monotonic_time() - self->began_us;
+  self->spent_us += working_time_us() - self->work_began_us;
 }

@@ -11,6 +11,7 @@ typedef struct progress_display {
   const char *phase;
   uint32_t number;
   int64_t began_us;
+  int64_t work_began_us;
   /* The trials so far, for the estimate. */
   int64_t spent_us;
   unsigned trials;

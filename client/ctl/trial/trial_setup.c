@@ -89,11 +89,14 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   }
 
   g_autofree char *modules = install_modules();
+  g_autofree char *cache = install_cache();
   Tree__Orders header = TREE__ORDERS__INIT;
   header.trial = trial->record->id;
   header.server = bytes_of(trial->daemon->address);
   header.root = tree->state->root;
   header.modules = bytes_of(modules);
+  header.cache = bytes_of(cache);
+  header.adapter_cxx = bytes_of(g_getenv(ENV_CXX));
   header.census = local_trial_is_census(trial);
   header.audit = options->audit != NULL;
   header.testing = testing;
