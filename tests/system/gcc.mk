@@ -1,4 +1,5 @@
 TESTS += tests/system/gcc.test tests/system/gcc-examine.test tests/system/gcc-run.test
+TESTS += tests/system/gcc-flags.test
 
 if HAVE_GCC_12
 # Without -rpath, libtool would not make shared objects of modules that are never installed.

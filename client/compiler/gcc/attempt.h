@@ -3,13 +3,14 @@
 #define CLIENT_COMPILER_GCC_ATTEMPT_H
 
 #include "client/compiler/gcc/passes.h"
-#include "client/job/call.h"
+#include "client/job/repeated_run.h"
 
 typedef struct gcc_function {
   /* GCC's cgraph_uid, by which -fdisable- can take ranges of functions. */
   uint32_t uid;
-  /* It is interned. */
+  /* These are interned. The file is relative to the work tree, or NULL if it is not known. */
   const char *symbol;
+  const char *file;
 } gcc_function;
 
 /* For each stage, an array of gcc_function in the order of execution, or NULL if it is not known.
@@ -34,9 +35,10 @@ typedef struct gcc_attempt {
 } gcc_attempt;
 
 /* Runs the driver with `arguments`, and hands `options` straight to the compiler proper, as the
- * text of a response file. `passes` may be NULL, and then no function is listed. */
-gcc_attempt gcc_attempt_run(const tool_call *self, const GPtrArray *arguments, const GArray *passes,
-                            const char *options);
+ * text of a response file. `passes` may be NULL, and then no function is listed. With the work
+ * tree's `root`, functions get their files. */
+gcc_attempt gcc_attempt_run(repeated_run *run, const GPtrArray *arguments, const GArray *passes,
+                            const char *options, const char *root);
 void gcc_attempt_clear(gcc_attempt *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gcc_attempt, gcc_attempt_clear)
 

@@ -6,11 +6,9 @@
 #include "client/compiler/gcc/flags.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/compiler/gcc/memory_file.h"
 #include "client/compiler/gcc/probe.h"
 #include "client/compiler/gcc/stop.h"
 #include "client/job/own_pipeline.h"
@@ -38,6 +36,7 @@ typedef struct flags_job {
   const tool_call *call;
   const command *compile;
   const GPtrArray *arguments;
+  repeated_run *run;
   bisect_pipeline *pipeline;
   gcc_planning planning;
   /* Where the guess is kept. NULL on a distcc worker, where nothing would remove the file. */
@@ -54,13 +53,6 @@ static bool has_died(int wait_status) {
 }
 
 /* ---- Following the plan ---- */
-
-static void prepare_to_repeat(const flags_job *self) {
-  if (g_file_test(self->compile->output, G_FILE_TEST_IS_REGULAR))
-    unlink(self->compile->output);
-  if (g_strcmp0(self->compile->source, "-") == 0)
-    lseek(STDIN_FILENO, 0, SEEK_SET);
-}
 
 /* The functions of the last stage depend on the steps before it. If those were wrong, a guess at
  * them might turn on a step that the plan skips, and that step may hang. */
@@ -82,7 +74,11 @@ static gcc_steps *try_guess(const flags_job *self, gcc_functions *guess, gcc_att
   bool is_stock = options->len == 0;
   if (!is_stock)
     g_string_append(options, WITH_ANY_SKIP);
-  *attempt = gcc_attempt_run(self->call, self->arguments, self->planning.passes, options->str);
+  /* A link's steps come from many sources. */
+  bool with_files = self->compile->kind == COMMAND_LINK_STAGE &&
+                    (bisect_pipeline_wants(self->pipeline) & BISECT_WANT_DETAIL);
+  *attempt = gcc_attempt_run(self->run, self->arguments, self->planning.passes, options->str,
+                             with_files ? self->call->root : NULL);
 
   g_autoptr(gcc_steps) steps = gcc_steps_decide(&self->planning, &attempt->functions);
   const gcc_step *wrong = gcc_steps_first_difference(steps, spelled);
@@ -105,7 +101,9 @@ static gcc_steps *follow_plan(const flags_job *self, gcc_attempt *attempt) {
     if (steps)
       return steps;
     gcc_attempt_clear(attempt);
-    prepare_to_repeat(self);
+    /* GCC would leave it there if the next attempt failed. */
+    if (g_file_test(self->compile->output, G_FILE_TEST_IS_REGULAR))
+      unlink(self->compile->output);
   }
   GError *error = NULL;
   error_set(&error, "%s cannot follow the plan for %s: its functions differ in every compile",
@@ -132,7 +130,7 @@ static int run_job(const flags_job *self) {
     signal(SIGTERM, note_timeout);
   g_auto(gcc_attempt) attempt = {0};
   g_autoptr(gcc_steps) steps = follow_plan(self, &attempt);
-  fwrite(attempt.messages->str, 1, attempt.messages->len, stderr);
+  repeated_run_show(self->run);
   report(self, steps, &attempt);
   if (timed_out)
     call_exit(W_EXITCODE(0, SIGTERM));
@@ -170,16 +168,6 @@ static char *partition_key(const command *stage) {
   return NULL;
 }
 
-/* The compile may have to read it again. */
-static void keep_standard_input(void) {
-  g_autoptr(GString) source = g_string_new(NULL);
-  char block[BUFSIZ];
-  for (size_t length; (length = fread(block, 1, sizeof block, stdin)) > 0;)
-    g_string_append_len(source, block, (gssize)length);
-  g_autoptr(memory_file) copy = memory_file_new((bytes){source->len, (uint8_t *)source->str});
-  dup2(copy->fd, STDIN_FILENO);
-}
-
 static char *guess_path(const tool_call *self, const char *key) {
   return self->root ? g_strdup_printf("%s/inputs/%s.functions", self->folder,
                                       digest_to_hex(digest_of(key, strlen(key))).text)
@@ -200,8 +188,6 @@ int gcc_run_with_flags(const tool_call *self, const command *compile, GPtrArray 
     return status;
   }
   pipeline_set_unskippable(pipeline, UNSKIPPABLE);
-  if (g_strcmp0(compile->source, "-") == 0)
-    keep_standard_input();
   g_autoptr(GArray) passes = gcc_probe_passes(self, compile, compiler);
   g_autoptr(GPtrArray) aliases = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
   for (guint i = 0; i < passes->len; i++)
@@ -209,5 +195,6 @@ int gcc_run_with_flags(const tool_call *self, const command *compile, GPtrArray 
   g_autofree char *path = guess_path(self, pipeline_key(pipeline));
   gcc_planning planning = {passes, aliases, pipeline_plan(pipeline),
                            in_link || is_for_link_time(compile)};
-  return run_job(&(flags_job){self, compile, arguments, pipeline, planning, path});
+  g_autoptr(repeated_run) run = repeated_run_new(self, g_strcmp0(compile->source, "-") == 0);
+  return run_job(&(flags_job){self, compile, arguments, run, pipeline, planning, path});
 }

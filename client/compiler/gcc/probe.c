@@ -28,7 +28,8 @@ static gcc_attempt compile_sample(const probing *self, const GArray *passes, con
   g_ptr_array_extend_and_steal(
       arguments,
       arguments_copy((char *[]){"-S", "-o", "/dev/null", "-x", "cpp-output", source->path, NULL}));
-  return gcc_attempt_run(self->call, arguments, passes, options);
+  g_autoptr(repeated_run) run = repeated_run_new(self->call, false);
+  return gcc_attempt_run(run, arguments, passes, options, NULL);
 }
 
 /* Whether the sample compiles with the first `count` passes off, and its functions are listed. */

@@ -30,6 +30,7 @@ bisect_step gcc_step_describe(const gcc_planning *planning, const gcc_step *step
                        .aliases = planning->aliases->pdata[step->pass],
                        .unit = step->function ? body : BISECT_UNIT_MODULE,
                        .symbol = step->function ? step->function->symbol : NULL,
+                       .file = step->function ? step->function->file : NULL,
                        .flags = !is_step(planning, pass) ? BISECT_STEP_REQUIRED
                                 : inlines                ? BISECT_STEP_DOWNGRADABLE
                                                          : 0};
