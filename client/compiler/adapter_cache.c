@@ -186,13 +186,8 @@ static char *refuse(char **why_not, const char *reason) {
   return NULL;
 }
 
-char *adapter_cache_get(const adapter_request *request, const GPtrArray *headers, const char *name,
-                        char **why_not) {
-  g_autofree char *cxx = adapter_kit_find_cxx(request->call);
-  if (!cxx)
-    return refuse(why_not, request->call->current.trial->adapter_cxx.len
-                               ? ENV_CXX " names no program"
-                               : "there is no C++ compiler to build an adapter; install g++");
+static char *get_with(const char *cxx, const adapter_request *request, const GPtrArray *headers,
+                      const char *name, char **why_not) {
   cache_entry self = {.request = request, .headers = headers, .cxx = cxx};
   digest sum = {0};
   if (!name_entry(&self, &sum))
@@ -207,4 +202,19 @@ char *adapter_cache_get(const adapter_request *request, const GPtrArray *headers
   self.check = check_name;
   g_autofree char *problem = build_and_check(&self);
   return problem[0] ? refuse(why_not, problem) : g_steal_pointer(&adapter);
+}
+
+char *adapter_cache_get(const adapter_request *request, const GPtrArray *headers, const char *name,
+                        char **why_not) {
+  g_autoptr(GPtrArray) compilers = adapter_kit_find_cxx(request);
+  if (!compilers->len)
+    return refuse(why_not, request->call->current.trial->adapter_cxx.len
+                               ? ENV_CXX " names no program"
+                               : "there is no C++ compiler to build an adapter; install g++");
+  char *adapter = NULL;
+  for (guint i = 0; i < compilers->len && !adapter; i++) {
+    g_clear_pointer(why_not, g_free);
+    adapter = get_with(compilers->pdata[i], request, headers, name, why_not);
+  }
+  return adapter;
 }

@@ -1,6 +1,7 @@
 #include "client/compiler/adapter_kit.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -21,15 +22,34 @@ char *adapter_kit_path(const tool_call *call, const char *name) {
   return g_strdup_printf("%.*s/adapter-kit/%s", BYTES_ARG(call->current.trial->modules), name);
 }
 
-char *adapter_kit_find_cxx(const tool_call *call) {
-  g_autofree char *chosen = bytes_to_text(call->current.trial->adapter_cxx);
-  if (chosen[0])
-    return g_find_program_in_path(chosen);
-  static const char *const names[] = {"/usr/bin/g++", "/usr/bin/c++", "/usr/bin/clang++",
-                                      "g++",          "c++",          "clang++"};
+/* Only one that the system has released will do. The compiler that is being searched may be a
+ * debug build, or broken. Returns the default one, or else the newest, or NULL. */
+static char *find_system_clang(void) {
+  glob_t found = {0};
+  glob("/usr/bin/clang++{-[1-9][0-9],}", GLOB_BRACE, NULL, &found);
+  char *chosen = found.gl_pathc ? g_strdup(found.gl_pathv[found.gl_pathc - 1]) : NULL;
+  globfree(&found);
+  return chosen;
+}
+
+static char *find_usual_cxx(void) {
+  static const char *const names[] = {"/usr/bin/g++", "/usr/bin/c++", "g++", "c++", "clang++"};
   char *found = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(names) && !found; i++)
     found = g_find_program_in_path(names[i]);
+  return found;
+}
+
+GPtrArray *adapter_kit_find_cxx(const adapter_request *request) {
+  GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *chosen = bytes_to_text(request->call->current.trial->adapter_cxx);
+  char *usual = chosen[0] ? g_find_program_in_path(chosen) : find_usual_cxx();
+  bool wants_clang = !chosen[0] && (request->kind->is_quicker_with_clang || !usual);
+  char *clang = wants_clang ? find_system_clang() : NULL;
+  if (clang)
+    g_ptr_array_add(found, clang);
+  if (usual)
+    g_ptr_array_add(found, usual);
   return found;
 }
 

@@ -8,9 +8,11 @@
 /* The file of the kit whose content differs between builds of bisectd. */
 #define ADAPTER_KIT_ID "id"
 
-/* These return paths for g_free. The second is NULL if there is no C++ compiler. */
+/* For g_free. */
 char *adapter_kit_path(const tool_call *call, const char *name);
-char *adapter_kit_find_cxx(const tool_call *call);
+
+/* Returns the paths of the C++ compilers to try, in order. There may be none. */
+GPtrArray *adapter_kit_find_cxx(const adapter_request *request);
 
 typedef struct kit_result {
   /* What went wrong, for g_free, or NULL. */

@@ -14,6 +14,8 @@ typedef struct adapter_kind {
   const char *stem;
   /* Older versions are not tried. Newer ones than the sources know are. */
   int first_major;
+  /* Then clang is tried before the usual C++ compiler. */
+  bool is_quicker_with_clang;
   /* The folder within each include folder whose change means new headers. */
   const char *own_headers;
   /* Appends the compiler's include folders. If there are none, returns why, for g_free. */

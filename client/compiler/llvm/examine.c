@@ -6,8 +6,11 @@
 #include "client/compiler/llvm/headers.h"
 #include "lib/support/text.h"
 
-static const adapter_kind llvm_adapters = {
-    .stem = "llvm", .first_major = 14, .own_headers = "llvm", .find_headers = llvm_headers_find};
+static const adapter_kind llvm_adapters = {.stem = "llvm",
+                                           .first_major = 14,
+                                           .is_quicker_with_clang = true,
+                                           .own_headers = "llvm",
+                                           .find_headers = llvm_headers_find};
 
 /* Most of a compiler built on LLVM is in shared libraries, which can be rebuilt on their own. */
 static void add_libraries(Tree__Compiler *compiler, const char *program) {
