@@ -1,5 +1,7 @@
 #include "client/compiler/family.h"
 
+#include "client/compiler/recognise.h"
+
 const compiler_family *const compiler_families[] = {
 #define FAMILY(table, ...) &(table),
 #include "client/compiler/families.def"
@@ -24,12 +26,16 @@ bool family_tool_is_driver(tool_identity found) {
   return family && (!family->is_driver || family->is_driver(found.name));
 }
 
-tool_identity family_set_program(tool_call *self, const char *path, char **argv) {
-  tool_identity found = tool_at(path);
-  self->program = path;
-  self->argv = argv;
+void family_set_tool(tool_call *self, tool_identity found) {
   self->tool_name = found.name;
   self->family = family_of_tool(found);
+}
+
+tool_identity family_set_program(tool_call *self, const char *path, char **argv) {
+  tool_identity found = recognise_given_compiler(path, self->folder);
+  self->program = path;
+  self->argv = argv;
+  family_set_tool(self, found);
   return found;
 }
 

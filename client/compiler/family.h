@@ -17,6 +17,8 @@ typedef enum family_capability {
   /* Its adapter lists the files that a compile read in ENV_INPUTS_FILE. That is for a compiler
    * whose trace misses some, such as the headers within a precompiled one. */
   FAMILY_LISTS_INPUTS = 1 << 1,
+  /* Its driver may link without starting a linker. */
+  FAMILY_MAY_LINK_ITSELF = 1 << 2,
 } family_capability;
 
 /* Recognising a compiler. */
@@ -73,6 +75,9 @@ typedef bool family_runs_front_ends_fn(const command *compound);
 typedef void family_expose_front_ends_fn(const command *compound, GPtrArray *arguments,
                                          const Tree__Compiler *compiler);
 
+/* Returns NULL if the command can be split. Otherwise it is left out, for this static reason. */
+typedef const char *family_refuse_split_fn(const command *compound);
+
 /* When the wrapper splits a command that links, each object gets a temporary name. This appends the
  * options that keep that name out of what the compile writes on the side, such as coverage notes.
  */
@@ -128,6 +133,7 @@ struct compiler_family {
   dialect_chooser *choose_dialect;
   /* Optional. The variables besides the usual ones that change a compile, ended by NULL. */
   const char *const *variables;
+  /* For a compiler that has an adapter. */
   family_apply_plan_fn *apply_plan;
   /* For a compiler that has passed `probe_flags`. */
   family_run_without_adapter_fn *run_with_flags;
@@ -139,6 +145,8 @@ struct compiler_family {
   family_runs_front_ends_fn *runs_front_ends;
   family_expose_front_ends_fn *expose_front_ends;
   family_replace_front_end_fn *replace_front_end;
+  /* Optional. */
+  family_refuse_split_fn *refuse_split;
   /* Optional. Keeps the driver from warning of options that one part of a split has no use for. */
   const char *allow_unused_options;
   /* These three are optional. The prefixes are those of a dependency file, and of an object under
@@ -180,7 +188,11 @@ const compiler_family *family_of_compiler(bytes name);
 /* Whether it is a compiler with a cc-like command line. */
 bool family_tool_is_driver(tool_identity found);
 
-/* Sets the call's `program`, `argv`, `tool_name` and `family`, and returns what the program is. */
+/* Sets the call's `tool_name` and `family`. */
+void family_set_tool(tool_call *self, tool_identity found);
+
+/* The same for a program that is given as a compiler, and it also sets `program` and `argv`.
+ * Returns what recognise_given_compiler says of it. */
 tool_identity family_set_program(tool_call *self, const char *path, char **argv);
 
 /* Whether the pattern of that name matches in any family. */

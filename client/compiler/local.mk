@@ -7,12 +7,14 @@ libclient_la_SOURCES += \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \
 	client/compiler/compiler.c client/compiler/compiler.h \
+	client/compiler/recognise.c client/compiler/recognise.h \
 	client/compiler/stock.c client/compiler/stock.h \
 	client/compiler/stock_flags.c client/compiler/stock_flags.h
 
 include client/compiler/llvm/local.mk
 include client/compiler/gcc/local.mk
 include client/compiler/rustc/local.mk
+include client/compiler/other/local.mk
 
 # The preload library links this alone.
 noinst_LTLIBRARIES += libtools.la

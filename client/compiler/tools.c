@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/shared/elf_magic.h"
@@ -69,4 +70,69 @@ tool_identity tool_at(const char *path) {
     found = (tool_identity){.kind = TOOL_NONE};
   close(fd);
   return found;
+}
+
+static bool is_listed(const char *word, const char *const *list) {
+  while (*list && strcmp(word, *list) != 0)
+    list++;
+  return *list;
+}
+
+static bool has_listed_prefix(const char *word, const char *const *list) {
+  while (*list && strncmp(word, *list, strlen(*list)) != 0)
+    list++;
+  return *list;
+}
+
+/* Assembly is not among them: it has no steps, and assemblers are called in the same way. */
+static bool is_code_file(const char *word) {
+  static const char *const extensions[] = {
+      "c",   "i",    "cc",  "cp",  "cpp", "cxx", "c++", "C",   "CPP", "ii",  "m",
+      "mi",  "mm",   "M",   "mii", "f",   "for", "ftn", "fpp", "f90", "f95", "f03",
+      "f08", "F",    "FOR", "FTN", "FPP", "F90", "F95", "F03", "F08", "cu",  "hip",
+      "cl",  "cppm", "ll",  "bc",  "rs",  "o",   "obj", "a",   NULL};
+  const char *dot = strrchr(word, '.');
+  /* A shell's command may end in such a name too. */
+  return dot && is_listed(dot + 1, extensions) && (!strchr(word, ' ') || access(word, F_OK) == 0);
+}
+
+static bool is_response_file(const char *word) {
+  struct stat status;
+  return word[0] == '@' && stat(word + 1, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool tool_is_called_like_compiler(char *const argv[]) {
+  bool has_code = false;
+  bool has_request = false;
+  for (size_t i = 1; argv[i]; i++) {
+    const char *word = argv[i];
+    if (is_response_file(word))
+      return true;
+    if (word[0] == '-') {
+      has_code |= has_listed_prefix(word, NAMES("-x", "-Wl,"));
+      has_request |=
+          is_listed(word, NAMES("-c", "-S")) ||
+          has_listed_prefix(word, NAMES("-o", "-O", "-flto", "-C", "--crate-", "--emit"));
+      i += strcmp(word, "-o") == 0 && argv[i + 1];
+    } else if (is_code_file(word)) {
+      has_code = true;
+    } else if (i == 1 && !is_listed(word, NAMES("cc", "c++"))) {
+      /* Unless it is as in `zig cc`, it is a script to interpret or a program to launch. */
+      return false;
+    }
+  }
+  return has_code && has_request;
+}
+
+program_form tool_form(const char *path) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (fd < 0)
+    return FORM_NONE;
+  char start[SELFMAG] = "";
+  (void)!pread(fd, start, sizeof start, 0);
+  program_form form = memcmp(start, "#!", 2) == 0 ? FORM_SCRIPT : FORM_NONE;
+  if (elf_begins(start, sizeof start))
+    form = elf_is_static(fd) ? FORM_STATIC : FORM_DYNAMIC;
+  close(fd);
+  return form;
 }

@@ -16,8 +16,10 @@
 #include "lib/support/text.h"
 
 void call_pass_on(const tool_call *self, char *const *argv) {
-  g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
-  setenv(ENV_WRAPPED, pid, 1);
+  g_autofree char *wrapped = self->tool_name
+                                 ? g_strdup_printf("%d", (int)getpid())
+                                 : g_strdup_printf("%d %s", (int)getpid(), self->program);
+  setenv(ENV_WRAPPED, wrapped, 1);
   execv(self->program, argv);
   perror(self->program);
   _exit(127);
@@ -170,6 +172,11 @@ void call_leave_out(const tool_call *self, const char *source, const char *outpu
   record->source = bytes_copy(bytes_of(from));
   record->why = bytes_copy(why);
   call_journal(self, record);
+}
+
+bool call_program_is_new(const tool_call *self) {
+  Tree__Stamp stamp;
+  return file_stamp(self->program, &stamp) && stamp.changed_ns >= self->current.trial->began_ns;
 }
 
 bool call_is_probe(const tool_call *self, const char *path) {

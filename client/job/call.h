@@ -11,7 +11,7 @@ typedef struct compiler_family compiler_family;
 typedef struct tool_call {
   const char *program;
   char **argv;
-  /* Without target or version, such as "g++". */
+  /* Without target or version, such as "g++". NULL for a program that is no known tool. */
   const char *tool_name;
   /* NULL unless the program is a compiler. */
   const compiler_family *family;
@@ -69,6 +69,9 @@ bool call_note_inputs(const tool_call *self, const command *compile, const char 
 void call_leave_out(const tool_call *self, const char *source, const char *output, bytes why);
 #define WHY_STANDARD_OUTPUT                                                                        \
   "it is compiled to standard output, so no file can be marked for rebuilding"
+
+/* Whether the call's program has been written since the census began. */
+bool call_program_is_new(const tool_call *self);
 
 /* Whether a path belongs to one of the test compiles by which build systems learn about tools. */
 bool call_is_probe(const tool_call *self, const char *path);

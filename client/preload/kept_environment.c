@@ -20,7 +20,8 @@ static const char *const kept_names[] = {[KEPT_CONFIGURE] = ENV_CONFIGURE,
                                          ENV_WRAPPER,
                                          ENV_CONFIG,
                                          ENV_RETRY_SECONDS,
-                                         ENV_BUILT_SINCE};
+                                         ENV_BUILT_SINCE,
+                                         ENV_CAUGHT};
 enum { KEPT_COUNT = sizeof kept_names / sizeof *kept_names };
 /* NAME=VALUE, or empty. */
 static char kept[KEPT_COUNT][PATH_MAX];

@@ -83,10 +83,23 @@ static bool active(char *const envp[]) {
          kept_environment_get_or_kept(envp, ENV_TRIAL_FILE)[0];
 }
 
+/* Returns what follows the id in ENV_WRAPPED if that names this process, or else NULL. */
+static const char *wrapped_as(char *const envp[]) {
+  const char *wrapped = kept_environment_get(envp, ENV_WRAPPED);
+  char *rest = NULL;
+  return wrapped && strtol(wrapped, &rest, 10) == getpid() ? rest : NULL;
+}
+
 /* Whether this process is the wrapper turning into the real tool, or is that tool. */
 static bool is_wrapped(char *const envp[]) {
-  const char *wrapped = kept_environment_get(envp, ENV_WRAPPED);
-  return wrapped && strtol(wrapped, NULL, 10) == getpid();
+  const char *rest = wrapped_as(envp);
+  return rest && !*rest;
+}
+
+/* The same for the program at `path`, which the wrapper has found to be no tool. */
+static bool is_passed_on(const char *path, char *const envp[]) {
+  const char *rest = wrapped_as(envp);
+  return rest && *rest && strcmp(rest + 1, path) == 0;
 }
 
 /* Whether this process is a program that the build made, and that a test runs. */
@@ -97,6 +110,16 @@ static bool is_under_test(const char *path, char *const envp[]) {
   struct stat status;
   return since_ns && stat(path, &status) == 0 &&
          status.st_ctim.tv_sec * 1000000000LL + status.st_ctim.tv_nsec >= since_ns;
+}
+
+/* Of a program whose name says nothing. A static one may need shims. One that cannot be run is left
+ * to fail in its own way. */
+static bool needs_closer_look(const char *path, bool preloadable, char *const argv[],
+                              char *const envp[]) {
+  program_form form = under_test ? FORM_NONE : tool_form(path);
+  bool is_candidate = (form == FORM_STATIC && preloadable) ||
+                      (form != FORM_NONE && tool_is_called_like_compiler(argv));
+  return is_candidate && access(path, X_OK) == 0 && !is_under_test(path, envp);
 }
 
 static const char *file_name(const char *path) {
@@ -135,12 +158,29 @@ static int intercept(launch how, const char *file, char *const argv[], char *con
   /* A test may check what such a program gets, or hands on, in an environment of its own making. */
   if (!kept_environment_has_library(envp) && (under_test || is_under_test(path, envp)))
     return launch_really(&how, file, argv, envp);
-  bool wants_wrapper = tool_at(path).kind != TOOL_NONE;
+  bool wants_wrapper =
+      (how.spawn || !is_passed_on(path, envp)) &&
+      (tool_at(path).kind != TOOL_NONE || needs_closer_look(path, preloadable, argv, envp));
   char *environment[kept_environment_entries(envp)];
   char text[kept_environment_text(envp)];
   kept_environment_complete(envp, preloadable || wants_wrapper, environment, text);
   return wants_wrapper ? launch_wrapper(how, path, argv, environment)
                        : launch_really(&how, file, argv, environment);
+}
+
+/* It is not if it is a script's interpreter, or was started through the dynamic loader. */
+static bool is_own_program(const char *path) {
+  struct stat named;
+  struct stat own;
+  return stat(path, &named) == 0 && stat("/proc/self/exe", &own) == 0 &&
+         named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+}
+
+static bool has_escaped_wrapper(const char *path, char *const argv[], char *const envp[]) {
+  if (is_wrapped(envp) || is_passed_on(path, envp))
+    return false;
+  return tool_at("/proc/self/exe").kind != TOOL_NONE ||
+         (!under_test && tool_is_called_like_compiler(argv) && is_own_program(path));
 }
 
 /* The C library passes main's arguments to constructors. */
@@ -155,8 +195,9 @@ __attribute__((constructor)) static void begin(int argc, char **argv, char **env
     /* What a configure script runs are its probes. */
     if (!kept_environment_get_or_kept(envp, ENV_CONFIGURE)[0])
       run_listing_begin(kept_environment_get(envp, ENV_TRIAL_FILE), argv);
-    if (!is_wrapped(envp) && tool_at("/proc/self/exe").kind != TOOL_NONE)
-      launch_wrapper((launch){0}, (const char *)getauxval(AT_EXECFN), argv, envp);
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    if (has_escaped_wrapper(path, argv, envp))
+      launch_wrapper((launch){0}, path, argv, envp);
   }
   errno = saved;
 }

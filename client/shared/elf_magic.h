@@ -3,6 +3,7 @@
 #define CLIENT_SHARED_ELF_MAGIC_H
 
 #include <elf.h>
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -23,6 +24,20 @@ static inline int elf_type(const void *data, size_t size) {
   if (size < sizeof(Elf32_Ehdr) || !elf_begins(data, size))
     return -1;
   return header[offsetof(Elf32_Ehdr, e_type) + (header[EI_DATA] == ELFDATA2MSB)];
+}
+
+/* Whether it is a program of this machine's word size that names no dynamic loader. */
+static inline bool elf_is_static(int fd) {
+  ElfW(Ehdr) header;
+  if (pread(fd, &header, sizeof header, 0) != sizeof header ||
+      !elf_begins(&header, sizeof header) || header.e_phentsize != sizeof(ElfW(Phdr)))
+    return false;
+  ElfW(Phdr) segments[32];
+  ssize_t size = pread(fd, segments, sizeof segments, (off_t)header.e_phoff);
+  for (ssize_t i = 0; i < header.e_phnum && i < size / (ssize_t)sizeof *segments; i++)
+    if (segments[i].p_type == PT_INTERP)
+      return false;
+  return size > 0;
 }
 
 #endif

@@ -24,6 +24,11 @@ static bool is_object(const char *data, size_t size) {
   return elf_type(data, size) == ET_REL || is_bitcode(data, size) || is_coff(data, size);
 }
 
+bool link_objects_is_object(const char *path) {
+  g_autoptr(GBytes) content = file_map(path);
+  return content && is_object(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+}
+
 static void add(Tree__Record *record, const char *name, const char *archive, const char *data,
                 size_t size) {
   digest sum = digest_of(data, size);

@@ -8,6 +8,9 @@
  * shared library brings nothing: the program picks up its changes without a new link. */
 void link_objects_add(Tree__Record *record, const char *path);
 
+/* Whether the file is an object by itself. */
+bool link_objects_is_object(const char *path);
+
 /* Appends the file as one object, whatever it holds. */
 void link_objects_add_whole(Tree__Record *record, const char *path);
 

@@ -15,6 +15,7 @@ libclient_la_SOURCES = \
 	client/shared/plan_file.c client/shared/plan_file.h \
 	client/shared/preload_variables.h \
 	client/shared/run_list_format.h \
+	client/shared/static_programs.c client/shared/static_programs.h \
 	client/shared/ways.c client/shared/ways.h
 nodist_libclient_la_SOURCES = client/shared/tree.pb-c.c client/shared/tree.pb-c.h
 libclient_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"' \

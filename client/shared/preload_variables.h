@@ -5,8 +5,11 @@
 
 /* The wrapper's path. */
 #define ENV_WRAPPER "BISECT_WRAPPER"
-/* The id of the process that the wrapper has already dealt with. */
+/* The id of the process that the wrapper has already dealt with. If a space and a path follow, that
+ * holds only for that program, which may yet turn into a compiler. */
 #define ENV_WRAPPED "BISECT_WRAPPED"
+/* The file in which the wrapper notes what it catches, for a wrapper that watches an ancestor. */
+#define ENV_CAUGHT "BISECT_CAUGHT"
 /* Set for all that a script named configure starts. */
 #define ENV_CONFIGURE "BISECT_CONFIGURE"
 /* Set for a test: when the census began, in nanoseconds. A later program is under test. */

@@ -4,10 +4,12 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
+#include "client/job/caught.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
 #include "client/shared/inputs.h"
 #include "client/wrapper/experiment.h"
+#include "client/wrapper/link.h"
 #include "client/wrapper/saved_outputs.h"
 #include "client/wrapper/split.h"
 #include "client/wrapper/trace.h"
@@ -298,6 +300,8 @@ static _Noreturn void run_compound(const tool_call *self, const command *compoun
 static _Noreturn void pass_on(const tool_call *self, const command *other) {
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   experiment_add_to_driver_link(self, other, arguments);
+  if (other->links && self->family->capabilities & FAMILY_MAY_LINK_ITSELF)
+    call_exit(link_run_driver(self, (char **)arguments->pdata));
   call_pass_on(self, (char **)arguments->pdata);
 }
 
@@ -337,6 +341,8 @@ int compile_intercept(const tool_call *self, compile_remote_fn *run_remotely) {
     run_within_job(self);
   if (compile->kind == COMMAND_OTHER)
     pass_on(self, compile);
+  if (compile->kind != COMMAND_ASSEMBLE)
+    caught_note(CAUGHT_COMPILE);
   if (is_probe(self, compile))
     call_stand_aside(self);
   if (compile->kind == COMMAND_ASSEMBLE)
@@ -346,6 +352,8 @@ int compile_intercept(const tool_call *self, compile_remote_fn *run_remotely) {
     leave_out(self, compile, compiler->why_not);
   if (writes_standard_output(compile) && !self->current.trial->audit)
     leave_out(self, compile, bytes_of(WHY_STANDARD_OUTPUT));
+  if (compile->kind == COMMAND_COMPOUND && split_refusal(self, compile))
+    leave_out(self, compile, bytes_of(split_refusal(self, compile)));
   if (compile->kind == COMMAND_COMPOUND && !compile->frontend)
     run_compound(self, compile, compiler);
   return compile_one(self, compile, compiler, run_remotely);

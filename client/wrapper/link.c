@@ -1,6 +1,7 @@
 #include "client/wrapper/link.h"
 
 #include "client/compiler/family.h"
+#include "client/job/caught.h"
 #include "client/job/warnings.h"
 #include "client/shared/link_objects.h"
 #include "client/wrapper/experiment.h"
@@ -11,9 +12,14 @@ static char *key_of(const tool_call *self, Tree__Record__Kind kind, const char *
   return g_strconcat(kind == TREE__RECORD__KIND__LINK ? "link " : "archive ", relative, NULL);
 }
 
-static Tree__Record *start(const tool_call *self, Tree__Record__Kind kind, const char *output) {
+static Tree__Record *new_record(const tool_call *self, Tree__Record__Kind kind,
+                                const char *output) {
   g_autofree char *path = path_absolute(output);
-  Tree__Record *record = call_record(self, kind, key_of(self, kind, output), path);
+  return call_record(self, kind, key_of(self, kind, output), path);
+}
+
+static Tree__Record *start(const tool_call *self, Tree__Record__Kind kind, const char *output) {
+  Tree__Record *record = new_record(self, kind, output);
   call_journal(self, record);
   return record;
 }
@@ -29,6 +35,7 @@ static int run_linker(const tool_call *self, const Tree__Record *record,
 
 int link_intercept(const tool_call *self) {
   g_autoptr(link_line) line = link_line_parse(self->argv);
+  caught_note(CAUGHT_LINK);
   if (line->files->len + line->libraries->len == 0 || call_is_probe(self, line->output))
     call_stand_aside(self);
   for (const compiler_family *const *family = compiler_families; *family; family++)
@@ -53,6 +60,23 @@ int link_intercept(const tool_call *self) {
       journaled_status = (*family)->end_link(record, journaled_status);
   call_finish(self, record, journaled_status);
   return status;
+}
+
+int link_run_driver(const tool_call *self, char *const *argv) {
+  g_autoptr(link_line) line = link_line_parse(argv);
+  if (!(self->family->capabilities & FAMILY_MAY_LINK_ITSELF) || call_is_probe(self, line->output))
+    return call_run(self, argv);
+  AUTO_MESSAGE Tree__Record *record = new_record(self, TREE__RECORD__KIND__LINK, line->output);
+  link_line_add_objects(line, self, record);
+  watched_run ran = caught_watch(self, argv, line->output, call_run);
+  if (ran.status != 0 || !ran.wrote_output || ran.caught & CAUGHT_LINK || !record->n_ingredients)
+    return ran.status;
+  const Tree__Experiment *experiment = self->current.trial->experiment;
+  record->link_switch = experiment ? experiment->link_switch : 0;
+  record->records_flags = record->link_switch;
+  call_journal(self, record);
+  call_finish(self, record, ran.status);
+  return ran.status;
 }
 
 /* ar [--OPTION...] [-]KEYS [POSITION] ARCHIVE MEMBER...  Returns the archive if members go in. */

@@ -9,4 +9,8 @@
 int link_intercept(const tool_call *self);
 int archive_intercept(const tool_call *self);
 
+/* Runs a compiler's driver that may link. If it does so without a linker, the link is journalled as
+ * the driver's arguments show it. Returns the wait status. */
+int link_run_driver(const tool_call *self, char *const *argv);
+
 #endif

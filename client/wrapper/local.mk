@@ -7,8 +7,10 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/link.c client/wrapper/link.h \
 	client/wrapper/main.c \
 	client/wrapper/saved_outputs.c client/wrapper/saved_outputs.h \
+	client/wrapper/shim.c client/wrapper/shim.h \
 	client/wrapper/split.c client/wrapper/split.h \
 	client/wrapper/ticket.c client/wrapper/ticket.h \
 	client/wrapper/trace.c client/wrapper/trace.h \
+	client/wrapper/unknown_program.c client/wrapper/unknown_program.h \
 	client/wrapper/worker.c client/wrapper/worker.h
 bisect_wrapper_LDADD = libclient.la

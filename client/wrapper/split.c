@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/wrapper/experiment.h"
+#include "client/wrapper/link.h"
 
 static const char *word_at(const command *compound, guint index) {
   return compound->arguments->pdata[index];
@@ -87,6 +88,10 @@ bool split_is_needed(const tool_call *self, const command *compound) {
   return !self->family->runs_front_ends || !self->family->runs_front_ends(compound);
 }
 
+const char *split_refusal(const tool_call *self, const command *compound) {
+  return self->family->refuse_split ? self->family->refuse_split(compound) : NULL;
+}
+
 int split_run(const tool_call *self, const command *compound, const Tree__Compiler *compiler) {
   /* The driver refuses this, and says why. */
   if (!compound->links && compound->names_output)
@@ -106,7 +111,9 @@ int split_run(const tool_call *self, const command *compound, const Tree__Compil
       char *object = object_path(self, compound, i);
       g_ptr_array_add(objects, object);
       add_object(self, part, compound, word_at(compound, i), compiler, object);
-      arguments_add(rest, "-xnone", object);
+      if (command_option(compound, "-x"))
+        arguments_add(rest, "-xnone", NULL);
+      arguments_add(rest, object, NULL);
     }
     /* As the driver does, go on to the other sources after an error. */
     int part_status = run_part(self, part);
@@ -115,7 +122,7 @@ int split_run(const tool_call *self, const command *compound, const Tree__Compil
   experiment_add_to_driver_link(self, compound, rest);
   /* Without a link, what is left may be a header to precompile. */
   if (status == 0 && (compound->links || compound->inputs > sources))
-    status = call_run(self, (char **)rest->pdata);
+    status = link_run_driver(self, (char **)rest->pdata);
   for (guint i = 0; i < objects->len && !compound->keeps_temporaries; i++)
     unlink(objects->pdata[i]);
   return status;

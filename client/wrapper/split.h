@@ -9,6 +9,9 @@
 
 bool split_is_needed(const tool_call *self, const command *compound);
 
+/* Returns why the command cannot be split, or NULL. */
+const char *split_refusal(const tool_call *self, const command *compound);
+
 /* Returns the wait status that the whole command would have had, if it returns at all. */
 int split_run(const tool_call *self, const command *compound, const Tree__Compiler *compiler);
 

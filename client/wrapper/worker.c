@@ -6,6 +6,7 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
+#include "client/compiler/recognise.h"
 #include "client/shared/install.h"
 #include "client/shared/known_warnings.h"
 #include "client/shared/ways.h"
@@ -132,7 +133,8 @@ char *worker_find_compiler(const char *name) {
   g_auto(GStrv) folders = g_strsplit(ended, ":", -1);
   for (char **folder = folders; folder[1]; folder++) {
     g_autofree char *path = g_build_filename(*folder, name, NULL);
-    if (family_tool_is_driver(tool_at(path)))
+    if (family_tool_is_driver(tool_at(path)) ||
+        family_tool_is_driver(recognise_given_compiler(path, NULL)))
       return g_steal_pointer(&path);
   }
   return NULL;

@@ -9,6 +9,7 @@ EXTRA_DIST += tests/system/warnings
 TESTS += tests/system/trust.test
 TESTS += tests/system/on-demand.test
 TESTS += tests/system/ways.test
+TESTS += tests/system/recognise.test
 TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test
 TESTS += tests/system/by-hand.test

@@ -20,4 +20,8 @@ void coverage_exclude(local_trial *trial, bool built, job_origin origin);
 /* Fails, saying why, if no pipeline has taken part in the census. */
 bool coverage_check(const local_trial *trial, GError **error);
 
+/* If the census's build has shown no compile but ran static programs, they get shims from now on.
+ * Returns whether that has just changed, so that it is worth building again. */
+bool coverage_turn_to_shims(const local_trial *trial);
+
 #endif

@@ -53,6 +53,21 @@ bool builder_run_once(trial_monitor *monitor, process_spec how, process_result *
   return environment && run_phase(monitor, "build", how, built, error);
 }
 
+bool builder_rebuild_outside(const work_tree *tree, const char *clean, const char *build,
+                             uint64_t timeout_ms, GError **error) {
+  g_auto(GStrv) environment = environment_outside();
+  g_autofree char *log_path = tree_path(tree, "logs/extra-build.log");
+  process_spec how = {.shell_command = clean,
+                      .environment = environment,
+                      .log_path = log_path,
+                      .timeout_ms = timeout_ms};
+  process_result ran;
+  if (clean && !process_run(&how, &ran, error))
+    return false;
+  how.shell_command = build;
+  return process_run(&how, &ran, error);
+}
+
 /* `round` counts the trial's builds from 1. */
 static bool run_round(trial_monitor *monitor, process_spec how, int round, process_result *built,
                       GError **error) {

@@ -20,4 +20,9 @@ bool builder_run_once(trial_monitor *monitor, process_spec how, process_result *
 bool builder_run_checked(trial_monitor *monitor, process_spec how, process_result *built,
                          unsigned *runs, GError **error);
 
+/* Cleans, unless `clean` is NULL, and builds as the user would, outside the session. A command that
+ * fails is no error. */
+bool builder_rebuild_outside(const work_tree *tree, const char *clean, const char *build,
+                             uint64_t timeout_ms, GError **error);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "client/ctl/base/cli.h"
 #include "client/ctl/check/build_report.h"
+#include "client/ctl/check/coverage.h"
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/check/job_check.h"
 #include "client/ctl/check/test_check.h"
@@ -14,6 +15,7 @@
 #include "client/ctl/tree/stale.h"
 #include "client/ctl/trial/rerun.h"
 #include "client/ctl/trial/trial_setup.h"
+#include "client/shared/static_programs.h"
 
 enum { MAX_LOST_LEASES = 3, WAIT_US = 200000 };
 
@@ -24,11 +26,13 @@ static PB(StartTrialResponse) *get_trial(driver *self, PB(StartTrialRequest) *re
   return monitor_start_trial(&self->monitor, &self->current, request, error);
 }
 
-static bool set_up_tree(driver *self, GError **error) {
-  if (!trial_setup_begin(&self->current, error))
-    return false;
+static bool clean_for_census(driver *self, GError **error) {
   bool cleans = self->clean && local_trial_is_census(&self->current);
   return !cleans || builder_clean(&self->monitor, self->clean, error);
+}
+
+static bool set_up_tree(driver *self, GError **error) {
+  return trial_setup_begin(&self->current, error) && clean_for_census(self, error);
 }
 
 static bool build_and_check(driver *self, process_result *built, GError **error) {
@@ -41,6 +45,18 @@ static bool build_and_check(driver *self, process_result *built, GError **error)
   if (kind->build_is_test)
     self->tests_run += builds;
   return done;
+}
+
+/* A static program may hide its compilers. Shims can end up in a build's own files, so it gets them
+ * only once a census has seen no compile without. */
+static bool build_with_shims_if_needed(driver *self, process_result *built, GError **error) {
+  if (!build_and_check(self, built, error))
+    return false;
+  if (!local_trial_is_census(&self->current) || !coverage_turn_to_shims(&self->current))
+    return true;
+  cli_remark("no compile was seen, so the build runs again with shims for its static programs");
+  return clean_for_census(self, error) && trial_setup_for_build(&self->current, error) &&
+         build_and_check(self, built, error);
 }
 
 static bool run_test(driver *self, test_judgement *judgement, GError **error) {
@@ -142,7 +158,7 @@ static bool run_whole_build(driver *self, GError **error) {
   if (!judge_fetch_reference(trial, error) || !set_up_tree(self, error))
     return false;
   process_result built;
-  if (!build_and_check(self, &built, error))
+  if (!build_with_shims_if_needed(self, &built, error))
     return false;
   AUTO_MESSAGE PB(ReportBuildRequest) *report = build_report_new(trial, &built, error);
   if (!report)
@@ -324,9 +340,19 @@ static bool restore(driver *self, GError **error) {
   return !self->current.record || run_trial(self, NULL, error);
 }
 
+/* A build tool may have kept the path at which it found a compiler. Whatever file holds a shim's
+ * path was written after a clean, and so is written anew after the next. */
+static bool rebuild_without_shims(driver *self, GError **error) {
+  if (!static_programs_get_shims(self->current.tree->folder))
+    return true;
+  trial_setup_withdraw(self->current.tree);
+  return builder_rebuild_outside(self->current.tree, self->clean, self->build,
+                                 driver_limits(self).timeout_ms, error);
+}
+
 void driver_restore(driver *self) {
   g_autoptr(GError) cause = NULL;
-  if (!restore(self, &cause))
+  if (!restore(self, &cause) || !rebuild_without_shims(self, &cause))
     cli_remark("warning: the tree was not rebuilt, and its next build will mend it: %s",
                cause->message);
 }

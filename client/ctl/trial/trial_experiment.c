@@ -1,8 +1,10 @@
 #include "client/ctl/trial/trial_experiment.h"
 
 #include "client/checks/log_path.h"
+#include "client/compiler/stock.h"
 #include "client/shared/install.h"
 #include "client/shared/preload_variables.h"
+#include "client/shared/ways.h"
 
 const PB(Experiment) *trial_experiment(const local_trial *trial) {
   return trial->record && trial->record->plan ? trial->record->plan->experiment : NULL;
@@ -99,7 +101,36 @@ static GBytes *checks_for_tree(const work_tree *tree, GError **error) {
   return NULL;
 }
 
+static bool is_covered(const PB(Experiment) *experiment, const build_job *job) {
+  for (size_t i = 0; i < experiment->n_pipelines; i++)
+    if (bytes_equal(experiment->pipelines[i], bytes_of(job->key)))
+      return true;
+  return !experiment->n_pipelines;
+}
+
+/* A compiler that is searched by file may be any at all, and have few of the switches. Returns one
+ * such if the switch would change no compile, or else NULL. */
+static const Tree__Compiler *find_compiler_without_switch(const local_trial *trial) {
+  const PB(Experiment) *experiment = trial_experiment(trial);
+  const Tree__Compiler *compiler = NULL;
+  JOBS_EACH (trial->tree->jobs, job) {
+    if (!experiment || !experiment->flags || !job->searched || !is_covered(experiment, job))
+      continue;
+    compiler = job->command ? job->command->compiler : NULL;
+    if (!compiler || compiler->way != WAY(FILE))
+      return NULL;
+    g_autofree char *flags = stock_switch_flags(compiler->name, experiment->flags);
+    if (flags)
+      return NULL;
+  }
+  return compiler;
+}
+
 bool trial_experiment_is_ready(const local_trial *trial, GError **error) {
+  const Tree__Compiler *lacking = find_compiler_without_switch(trial);
+  if (lacking)
+    return error_set(error, "bisectd knows no flag of %.*s for this experiment",
+                     BYTES_ARG(lacking->name));
   if (!trial_experiment_has_checks(trial))
     return true;
   g_autoptr(GBytes) object = checks_for_tree(trial->tree, error);

@@ -20,7 +20,7 @@ PB(Switch) trial_experiment_link_switch(const local_trial *trial);
  * options for the sanitizers replaced if the experiment adds those. */
 char **trial_experiment_environment(const local_trial *trial, char **environment);
 
-/* Whether bisectd's own files that it needs are in order. */
+/* Whether bisectd's own files that it needs are in order, and a compiler has its switch. */
 bool trial_experiment_is_ready(const local_trial *trial, GError **error);
 
 /* If the experiment covers a link's pipeline, this brings that link's compiles into it too. Call it

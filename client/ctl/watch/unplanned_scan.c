@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/compiler/tools.h"
+#include "client/compiler/recognise.h"
 #include "client/ctl/tree/outputs.h"
 #include "client/ctl/watch/test_use.h"
 #include "client/ctl/watch/unplanned.h"
@@ -48,7 +48,10 @@ static GPtrArray *sorted_paths(GHashTable *first, GHashTable *second) {
   return paths;
 }
 
-static bool is_toolchain_program(const char *path) { return tool_at(path).kind != TOOL_NONE; }
+static bool is_toolchain_program(const work_tree *tree, const char *path) {
+  return tool_at(path).kind != TOOL_NONE ||
+         (!tree_file_is_new(tree, path) && recognise_program(path, tree->folder).kind != TOOL_NONE);
+}
 
 /* ---- The build ---- */
 
@@ -65,7 +68,7 @@ void unplanned_scan_census_build(work_tree *tree, GHashTable *programs) {
     const build_job *writer = jobs_find_writer(tree->jobs, path);
     if (writer && job_is_probe(writer))
       unplanned_add_probe(tree, writer);
-    if (!writer && g_hash_table_contains(folders, folder) && !is_toolchain_program(path))
+    if (!writer && g_hash_table_contains(folders, folder) && !is_toolchain_program(tree, path))
       unplanned_add_until_changed(
           tree, path, false,
           "the build runs it, but was not seen to make it. Have --clean remove it and all "
@@ -243,7 +246,7 @@ void unplanned_scan_later_test(work_tree *tree, const file_watch *files) {
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     bool is_known = jobs_find_writer(tree->jobs, path) || unplanned_is_listed(tree, path);
-    if (!is_known && is_executable_file(path) && !is_toolchain_program(path) &&
+    if (!is_known && is_executable_file(path) && !is_toolchain_program(tree, path) &&
         kind_of_content(path) == CONTENT_CODE)
       examine_code(scan, path);
   }
