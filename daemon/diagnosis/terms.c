@@ -69,7 +69,8 @@ static bool begins_with(bytes text, const char *prefix) {
 }
 
 compiler_set terms_compiler_of(const PB(Pipeline) *pipeline) {
-  if (begins_with(pipeline->compiler, "clang ") || begins_with(pipeline->compiler, "lld "))
+  if (begins_with(pipeline->compiler, "clang ") || begins_with(pipeline->compiler, "lld ") ||
+      begins_with(pipeline->compiler, "zig "))
     return CLANG;
   if (begins_with(pipeline->compiler, "gcc "))
     return GCC;

@@ -10,6 +10,7 @@ TESTS += tests/system/trust.test
 TESTS += tests/system/on-demand.test
 TESTS += tests/system/ways.test
 TESTS += tests/system/recognise.test
+TESTS += tests/system/llvm-flags.test
 TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test
 TESTS += tests/system/by-hand.test

@@ -8,7 +8,7 @@ struct bisect_log {
   GStringChunk *names;
   /* From a pass to its pass_need. */
   GHashTable *needs;
-  /* The functions that have been through instruction selection. */
+  /* From each function that has been through instruction selection, to whether that ran. */
   GHashTable *selected;
   /* The latest that a line has named. */
   const char *function;
@@ -129,7 +129,9 @@ static bool read_legacy_unit(bisect_log *self, logged_step *step, char *unit) {
   if (skip_prefix(&unit, "function (")) {
     step->symbol = first_listed(self, unit);
     if (step->need == PASS_DOWNGRADABLE && pass_matches(SELECTION, step->pass))
-      g_hash_table_add(self->selected, (char *)step->symbol);
+      g_hash_table_insert(self->selected, (char *)step->symbol, GINT_TO_POINTER(step->ran));
+    step->drops_markers = g_str_equal(step->pass, "stack-coloring") &&
+                          g_hash_table_lookup(self->selected, step->symbol);
     step->unit = g_hash_table_contains(self->selected, step->symbol) ? BISECT_UNIT_MACHINE_FUNCTION
                                                                      : BISECT_UNIT_FUNCTION;
   } else if (skip_prefix(&unit, "SCC (")) {

@@ -27,6 +27,8 @@ typedef struct logged_step {
   /* The legacy pass manager has asked, as it does in code generation. */
   bool back_end;
   bool ran;
+  /* It is stack coloring, and instruction selection has left lifetime markers for it. */
+  bool drops_markers;
   PB(Change) change;
 } logged_step;
 

@@ -44,6 +44,9 @@ typedef struct follower {
   guint told;
   /* Passes with at least this need run whatever the plan says. */
   pass_need forced;
+  /* So does stack coloring after instruction selection, and it may be told to share no slots. */
+  bool forces_coloring;
+  bool shares_no_slots;
   /* The option that chooses the steps, and whether it skips any. */
   char *guess;
   bool skips;
@@ -134,7 +137,9 @@ static void ask_gate(follower *self) {
 }
 
 static bool is_forced(const follower *self, guint number) {
-  return bisect_log_step(self->log, number)->need >= self->forced && number <= self->users_limit;
+  const logged_step *step = bisect_log_step(self->log, number);
+  return (step->need >= self->forced || (self->forces_coloring && step->drops_markers)) &&
+         number <= self->users_limit;
 }
 
 static bool is_wanted(const follower *self, guint number) {
@@ -254,6 +259,8 @@ static GPtrArray *with_guess(const follower *self, const char *const *options) {
   if (self->skips && has_feature(self, LIMIT_HAS_OLDER_VARIABLE_TRACKING) &&
       !any_matches(arguments, TRACKING_OPTION))
     job->add_option(job, arguments, TRACKING_OPTION "=false");
+  if (self->shares_no_slots)
+    job->add_option(job, arguments, "-no-stack-coloring");
   for (; options && *options; options++)
     job->add_option(job, arguments, *options);
   if (job->cache)
@@ -331,6 +338,44 @@ static int settle(follower *self) {
   }
 }
 
+typedef struct slot_reader {
+  const GByteArray *allowed;
+  guint steps;
+  bool planned_step_shares;
+  bool forced_step_shares;
+} slot_reader;
+
+/* The dump after stack coloring calls a slot dead if its variable has moved into another. */
+static line_fate take_slot_line(bytes line, void *data) {
+  slot_reader *reader = data;
+  g_autofree char *text = bytes_to_text(line);
+  reader->steps += g_str_has_prefix(text, "BISECT: ");
+  if (g_str_has_prefix(text, "  fi#") && g_str_has_suffix(text, " dead\n") && reader->steps &&
+      reader->steps <= reader->allowed->len)
+    *(reader->allowed->data[reader->steps - 1] ? &reader->planned_step_shares
+                                               : &reader->forced_step_shares) = true;
+  return LINE_DROPPED;
+}
+
+/* Some versions crash on the lifetime markers that a skipped stack coloring leaves. It is safe to
+ * run that pass where it would only drop them. Where it would also share slots, that can be turned
+ * off, but only for all functions. If neither follows the plan, the crash stands. */
+static int avoid_marker_crash(follower *self, int status) {
+  self->forces_coloring = true;
+  if (!find_stray(self))
+    return status;
+  guess_again(self);
+  settle(self);
+  slot_reader reader = {.allowed = self->allowed};
+  g_autoptr(GPtrArray) arguments =
+      with_guess(self, (const char *[]){"-print-after=stack-coloring", NULL});
+  repeated_run_again(self->runs, (char **)arguments->pdata, take_slot_line, &reader);
+  self->shares_no_slots = reader.forced_step_shares && !reader.planned_step_shares;
+  self->forces_coloring = !reader.forced_step_shares || self->shares_no_slots;
+  guess_again(self);
+  return settle(self);
+}
+
 typedef struct dump_reader {
   bisect_log *log;
   gint64 deadline_us;
@@ -366,6 +411,8 @@ static int follow(follower *self) {
                                                                       : PASS_INSTRUMENTS;
   guess_limit(self, planned_limit(self));
   int status = settle(self);
+  if (status != 0 && !plan->ask && has_feature(self, LIMIT_HAS_INTERVALS))
+    status = avoid_marker_crash(self, status);
   g_autoptr(bisect_log) dumps = NULL;
   if (status == 0 && plan->report_steps && !plan->ask && has_feature(self, LIMIT_PRINTS_CHANGES)) {
     dumps = learn_changes(self);
