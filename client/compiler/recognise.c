@@ -48,10 +48,6 @@ static const char *read_marks(const char *path) {
   g_autoptr(GBytes) content = file_is_elf(path) ? file_map(path) : NULL;
   if (!content)
     return NO_COMPILER;
-  const char *name = tool_at(path).name;
-  for (size_t i = 0; i < G_N_ELEMENTS(name_marks); i++)
-    if (g_strcmp0(name, name_marks[i].tool) == 0 && holds(content, name_marks[i].text))
-      return name;
   /* An executable may be large, so a text that it lacks is looked for only once. */
   const char *lacking = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
@@ -61,6 +57,10 @@ static const char *read_marks(const char *path) {
     else if (holds(content, texts[1]))
       return marks[i].tool;
   }
+  const char *name = tool_at(path).name;
+  for (size_t i = 0; i < G_N_ELEMENTS(name_marks); i++)
+    if (g_strcmp0(name, name_marks[i].tool) == 0 && holds(content, name_marks[i].text))
+      return name;
   return NO_MARKS;
 }
 
@@ -106,18 +106,23 @@ program_conduct recognise_note_conduct(const char *path, const char *folder, pro
   return recognise_conduct(path, folder);
 }
 
+static bool names_cc_like_compiler(tool_identity named) {
+  for (size_t i = 0; i < G_N_ELEMENTS(name_marks); i++)
+    if (g_strcmp0(named.name, name_marks[i].tool) == 0)
+      return false;
+  return named.kind == TOOL_COMPILER;
+}
+
 /* The name is the more exact, as with "g++" for "gcc", if the marks bear it out. */
 static tool_identity by_marks(tool_identity named, const char *marked_as) {
   tool_identity marked = tool_named(marked_as);
-  return named.kind == marked.kind && named.family_row == marked.family_row ? named : marked;
+  bool agree = named.kind == marked.kind && named.family_row == marked.family_row;
+  return agree && names_cc_like_compiler(named) ? named : marked;
 }
 
 /* For a cc-like compiler that has no marks. */
 static tool_identity by_name(tool_identity named) {
-  for (size_t i = 0; i < G_N_ELEMENTS(name_marks); i++)
-    if (g_strcmp0(named.name, name_marks[i].tool) == 0)
-      return tool_named(ANY_CC);
-  return named.kind == TOOL_COMPILER ? named : tool_named(ANY_CC);
+  return names_cc_like_compiler(named) ? named : tool_named(ANY_CC);
 }
 
 static bool is_other_tool(tool_identity named) {

@@ -124,6 +124,12 @@ bool tool_is_called_like_compiler(char *const argv[]) {
   return has_code && has_request;
 }
 
+/* It looks static, but it heeds LD_PRELOAD. And what ldd asks of it must not reach the wrapper. */
+static bool is_dynamic_loader(const char *path) {
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  return strncmp(name, "ld", 2) == 0 && strstr(name, ".so");
+}
+
 program_form tool_form(const char *path) {
   int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (fd < 0)
@@ -131,7 +137,7 @@ program_form tool_form(const char *path) {
   char start[SELFMAG] = "";
   (void)!pread(fd, start, sizeof start, 0);
   program_form form = memcmp(start, "#!", 2) == 0 ? FORM_SCRIPT : FORM_NONE;
-  if (elf_begins(start, sizeof start))
+  if (elf_begins(start, sizeof start) && !is_dynamic_loader(path))
     form = elf_is_static(fd) ? FORM_STATIC : FORM_DYNAMIC;
   close(fd);
   return form;

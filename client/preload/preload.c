@@ -112,11 +112,17 @@ static bool is_under_test(const char *path, char *const envp[]) {
          status.st_ctim.tv_sec * 1000000000LL + status.st_ctim.tv_nsec >= since_ns;
 }
 
+/* Such a path as /proc/self/exe would mean something else to the wrapper. */
+static bool depends_on_process(const char *path) {
+  return strncmp(path, "/proc/", strlen("/proc/")) == 0 ||
+         strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
 /* Of a program whose name says nothing. A static one may need shims. One that cannot be run is left
  * to fail in its own way. */
 static bool needs_closer_look(const char *path, bool preloadable, char *const argv[],
                               char *const envp[]) {
-  program_form form = under_test ? FORM_NONE : tool_form(path);
+  program_form form = under_test || depends_on_process(path) ? FORM_NONE : tool_form(path);
   bool is_candidate = (form == FORM_STATIC && preloadable) ||
                       (form != FORM_NONE && tool_is_called_like_compiler(argv));
   return is_candidate && access(path, X_OK) == 0 && !is_under_test(path, envp);
@@ -180,7 +186,8 @@ static bool has_escaped_wrapper(const char *path, char *const argv[], char *cons
   if (is_wrapped(envp) || is_passed_on(path, envp))
     return false;
   return tool_at("/proc/self/exe").kind != TOOL_NONE ||
-         (!under_test && tool_is_called_like_compiler(argv) && is_own_program(path));
+         (!under_test && tool_is_called_like_compiler(argv) && !depends_on_process(path) &&
+          is_own_program(path));
 }
 
 /* The C library passes main's arguments to constructors. */

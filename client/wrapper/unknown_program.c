@@ -25,9 +25,16 @@ static bool asks_for_code(const command *compile) {
          !g_strv_contains((const char *const *)compile->arguments->pdata, "-");
 }
 
+/* What it does depends on its script, which is watched if it is started by its own path. */
+static bool is_interpreter(const char *program) {
+  return g_regex_match_simple("^((ba|da|k|z)?sh|perl|python|ruby|node|java)[0-9.]*$",
+                              path_name(program), G_REGEX_RAW, 0);
+}
+
 /* What a dynamic program launches is caught in any case. */
 static bool is_worth_watching(const unknown_call *self) {
-  bool may_compile = !self->launched && !call_program_is_new(self->call);
+  bool may_compile =
+      !self->launched && !call_program_is_new(self->call) && !is_interpreter(self->call->program);
   bool may_need_shims = self->launched && self->is_static;
   return self->call->current.trial->census && (may_compile || may_need_shims) &&
          asks_for_code(self->compile);
