@@ -155,6 +155,7 @@ static void write_orders(Tree__Orders *orders, const ticket *job) {
     give_up(bytes_of(error->message));
   orders->trial = job->trial;
   orders->modules = bytes_of(install_modules());
+  orders->adapter_cxx = bytes_of(g_getenv(ENV_CXX));
   orders->best_way = MAX(allowed, job->compiler->way);
   orders->link_failure_may_be_bug = job->link_failure_may_be_bug;
 }
