@@ -75,10 +75,10 @@ static const build_job *find_failed_job(const local_trial *trial) {
 }
 
 /* Removes from an array of stale jobs those that the build did not have to run. */
-static void keep_those_owed_by_build(GPtrArray *stale) {
+static void keep_those_owed_by_build(const work_tree *tree, GPtrArray *stale) {
   for (guint i = stale->len; i-- > 0;) {
     const build_job *job = stale->pdata[i];
-    if (!job->by_build || job_check_is_left_by_configure(job))
+    if (!job->by_build || job_check_is_left_by_configure(job) || generators_is_made_once(tree, job))
       g_ptr_array_remove_index(stale, i);
   }
 }
@@ -86,7 +86,7 @@ static void keep_those_owed_by_build(GPtrArray *stale) {
 GPtrArray *build_check_missed(const local_trial *trial, build_state state) {
   GPtrArray *stale = state == BUILD_HAS_STALE_OBJECTS ? stale_jobs(trial->tree, trial->record->id)
                                                       : stale_links(trial->tree);
-  keep_those_owed_by_build(stale);
+  keep_those_owed_by_build(trial->tree, stale);
   return stale;
 }
 

@@ -9,6 +9,7 @@
 #include "client/ctl/tree/removal.h"
 #include "client/ctl/trial/trial_experiment.h"
 #include "client/ctl/trial/trial_setup.h"
+#include "client/ctl/watch/generators.h"
 
 /* A build that lacks a prerequisite brings one level of archives up to date each time it runs. This
  * is enough for an archive in an archive in a program. */
@@ -111,6 +112,16 @@ static bool fail_experiment(const char *log_path, const GError *problem, process
   return file_write(log_path, bytes_of(line), true, error);
 }
 
+/* Returns whether the jobs that the build has missed need not run after all. A build that includes
+ * the test runs the program as it would a generator, so it must first show that it can rebuild. */
+static bool excuse_missed_jobs(const local_trial *trial, build_state state) {
+  if (state != BUILD_HAS_STALE_OBJECTS ||
+      (local_trial_build_includes_test(trial) && !jobs_any_tainted(trial->tree->jobs)))
+    return false;
+  g_autoptr(GPtrArray) missed = build_check_missed(trial, state);
+  return generators_mark_made_once(trial->tree, missed);
+}
+
 /* Takes `problem`. */
 static bool give_up(const local_trial *trial, build_state state, GError *problem,
                     process_result *built, GError **error) {
@@ -142,6 +153,8 @@ bool builder_run_checked(trial_monitor *monitor, process_spec how, process_resul
     /* If this build failed for lack of those files, that says nothing about the plan. */
     if (removed_in_vain) {
       cleanup_process_renew(&monitor->cleanup, trial->tree);
+      if (excuse_missed_jobs(trial, state))
+        continue;
       return give_up(trial, state, g_steal_pointer(&problem), built, error);
     }
 
@@ -159,7 +172,7 @@ bool builder_run_checked(trial_monitor *monitor, process_spec how, process_resul
       return true;
     if (decision == ROUND_GIVE_UP && state != BUILD_UNUSABLE)
       removed = removal_begin(trial->tree, build_check_missed(trial, state));
-    if (decision == ROUND_GIVE_UP && !removed)
+    if (decision == ROUND_GIVE_UP && !removed && !excuse_missed_jobs(trial, state))
       return give_up(trial, state, g_steal_pointer(&problem), built, error);
   }
 }

@@ -1,5 +1,6 @@
 #include "client/ctl/watch/generators.h"
 
+#include "client/ctl/tree/backdate.h"
 #include "client/ctl/watch/run_list.h"
 #include "client/ctl/watch/unplanned.h"
 #include "client/shared/inputs.h"
@@ -38,10 +39,17 @@ static GArray *list_generated(const work_tree *tree) {
   return found;
 }
 
-static Tree__Generator *find_or_add(Tree__State *state, const char *path) {
+static Tree__Generator *find(const Tree__State *state, const char *path) {
   for (size_t i = 0; i < state->n_generators; i++)
     if (bytes_equal(state->generators[i]->path, bytes_of(path)))
       return state->generators[i];
+  return NULL;
+}
+
+static Tree__Generator *find_or_add(Tree__State *state, const char *path) {
+  Tree__Generator *known = find(state, path);
+  if (known)
+    return known;
   Tree__Generator *added = message_new(&tree__generator__descriptor);
   added->path = bytes_copy(bytes_of(path));
   MESSAGE_APPEND(state, generators, added);
@@ -91,6 +99,56 @@ void generators_count(work_tree *tree, GHashTable *programs, bool census) {
   }
 }
 
+/* Returns an array of the generators in which the jobs' outputs end up. Returns NULL if one ends up
+ * anywhere else, or if any of it is not what an ordinary build gives. */
+static GPtrArray *find_destinations(const work_tree *tree, const GPtrArray *jobs) {
+  g_autoptr(GPtrArray) all = backdate_add_holders(tree, jobs);
+  g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < all->len; i++)
+    JOB_OBJECTS_EACH (all->pdata[i], object)
+      g_hash_table_add(held, object->owner);
+  g_autoptr(GPtrArray) tools = g_ptr_array_new();
+  for (guint i = 0; i < all->len; i++) {
+    const build_job *job = all->pdata[i];
+    Tree__Generator *tool = find(tree->state, job->output);
+    if (!job_succeeded(job) || job_is_tainted(job) || (!tool && !g_hash_table_contains(held, job)))
+      return NULL;
+    if (tool)
+      g_ptr_array_add(tools, tool);
+  }
+  return g_steal_pointer(&tools);
+}
+
+bool generators_mark_made_once(work_tree *tree, const GPtrArray *missed) {
+  g_autoptr(GPtrArray) tools = find_destinations(tree, missed);
+  bool is_news = false;
+  for (guint i = 0; tools && i < tools->len; i++) {
+    Tree__Generator *tool = tools->pdata[i];
+    is_news |= !tool->made_once;
+    tool->made_once = true;
+  }
+  return is_news;
+}
+
+static bool any_is_made_once(const Tree__State *state) {
+  for (size_t i = 0; i < state->n_generators; i++)
+    if (state->generators[i]->made_once)
+      return true;
+  return false;
+}
+
+bool generators_is_made_once(const work_tree *tree, const build_job *job) {
+  if (!any_is_made_once(tree->state))
+    return false;
+  g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+  g_ptr_array_add(jobs, (build_job *)job);
+  g_autoptr(GPtrArray) tools = find_destinations(tree, jobs);
+  for (guint i = 0; tools && i < tools->len; i++)
+    if (!((const Tree__Generator *)tools->pdata[i])->made_once)
+      return false;
+  return tools != NULL;
+}
+
 /* Returns words like ", such as table.c", or none, for g_free. */
 static char *name_old_outputs(const work_tree *tree, const Tree__Generator *tool,
                               const char *path) {
@@ -110,9 +168,13 @@ static char *name_old_outputs(const work_tree *tree, const Tree__Generator *tool
 void generators_report(const work_tree *tree, PB(TestNotes) *notes) {
   for (size_t i = 0; i < tree->state->n_generators; i++) {
     const Tree__Generator *tool = tree->state->generators[i];
+    g_autofree char *path = bytes_to_text(tool->path);
+    if (tool->made_once)
+      unplanned_note(tree, notes, path,
+                     "the build makes it only after cleaning, so it keeps the census's code. Have "
+                     "the build command clean first, as in 'make clean && make'");
     if (tool->runs >= tool->census_runs)
       continue;
-    g_autofree char *path = bytes_to_text(tool->path);
     g_autofree char *outputs = name_old_outputs(tree, tool, path);
     g_autofree char *why =
         g_strdup_printf("the build ran it in the census, and has since linked it anew "

@@ -9,7 +9,16 @@
  * and every build counts how often each has run since its content last changed. */
 void generators_count(work_tree *tree, GHashTable *programs, bool census);
 
-/* Adds those that have run less often than in the census to `notes->unplanned`. */
+/* Some tools are needed only after cleaning, as kbuild's for reading its configuration is. Call
+ * this with the jobs that nothing will make the build run. If they all hold ordinary code and go
+ * only into generators, the search can go on without them. Returns whether that is so, and news. */
+bool generators_mark_made_once(work_tree *tree, const GPtrArray *missed);
+
+/* Whether the job holds ordinary code, and goes only into generators that have been marked so. */
+bool generators_is_made_once(const work_tree *tree, const build_job *job);
+
+/* Adds those that have run less often than in the census, or are made once, to
+ * `notes->unplanned`. */
 void generators_report(const work_tree *tree, PB(TestNotes) *notes);
 
 #endif
