@@ -115,8 +115,6 @@ struct compiler_family {
   /* The first words of the names that its compilers go by in results, as a list for option_listed.
    */
   const char *compiler_names;
-  /* Optional. The name of its C compiler, which `bisectctl doctor` looks for. */
-  const char *c_compiler;
   /* Of family_capability. */
   unsigned capabilities;
   family_examine_fn *examine;

@@ -52,7 +52,6 @@ static char *kept_object_prefix(const command *compound, const char *source) {
 
 const compiler_family gcc_family = {
     .compiler_names = " gcc ",
-    .c_compiler = "gcc",
     .capabilities = FAMILY_LISTS_INPUTS,
     .examine = gcc_examine,
     .probe_flags = gcc_probe_flags,

@@ -73,7 +73,6 @@ static char *kept_object_prefix(const command *compound, G_GNUC_UNUSED const cha
 const compiler_family llvm_family = {
     /* An adapter that was loaded without the wrapper calls its compiler LLVM. */
     .compiler_names = " clang opt llc lld LLVM ",
-    .c_compiler = "clang",
     .capabilities = FAMILY_AUDITS,
     .examine = llvm_examine,
     .probe_flags = llvm_probe_flags,

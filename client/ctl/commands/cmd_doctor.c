@@ -4,14 +4,12 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "client/compiler/family.h"
 #include "client/ctl/base/connection.h"
 #include "client/ctl/commands/commands.h"
 #include "client/ctl/commands/scratch_session.h"
 #include "client/ctl/pki/certificate.h"
 #include "client/shared/install.h"
 #include "lib/common/client_config.h"
-#include "lib/support/text.h"
 
 enum { RETRY_MS = 2000, EXPIRY_WARNING_DAYS = 30, LOW_SPACE_MB = 1024 };
 
@@ -93,69 +91,51 @@ static void check_storage(doctor *self) {
       free_mb < LOW_SPACE_MB ? "; set XDG_STATE_HOME or BISECT_SAVED_MB" : "");
 }
 
-/* Whether it is the name of a family's C compiler, with or without a version. */
-static bool names_c_compiler(const char *name) {
-  g_autofree char *stem = text_first_match("^(.+?)(?:-[0-9.]+)?$", name);
-  for (const compiler_family *const *family = compiler_families; stem && *family; family++)
-    if (g_strcmp0((*family)->c_compiler, stem) == 0)
-      return true;
-  return false;
+static void describe_compiler(doctor *self, const doctor_compiler *tried,
+                              const Tree__Compiler *found) {
+  g_autofree char *aliases = g_strjoinv(", ", (char **)tried->aliases->pdata);
+  g_autofree char *also = *aliases ? g_strdup_printf(" (also %s)", aliases) : g_strdup("");
+  g_autofree char *what =
+      g_strdup_printf("%s%s is %.*s", tried->program, also, BYTES_ARG(found->name));
+  if (found->adapter.len)
+    say(self, FINE, "%s, and is searched by step, with an adapter", what);
+  else
+    say(self, NOTE, "%s, and is searched %s\nIt has no adapter: %.*s.", what,
+        found->way == WAY(FLAGS) ? "by step, with stock flags alone" : "by file, against -O0",
+        BYTES_ARG(found->why_not));
 }
 
-/* One name for each C compiler on the PATH. */
-static GStrv find_compilers(void) {
-  g_autoptr(GHashTable) by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
-  for (char **folder = folders; *folder; folder++) {
-    g_autoptr(GDir) entries = g_dir_open(*folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-      g_autofree char *path = g_build_filename(*folder, name, NULL);
-      if (!names_c_compiler(name) || tool_at(path).kind == TOOL_NONE)
-        continue;
-      g_autofree char *real = realpath(path, NULL);
-      const char *known = real ? g_hash_table_lookup(by_file, real) : "";
-      if (real && (!known || strlen(name) > strlen(known)))
-        g_hash_table_insert(by_file, g_steal_pointer(&real), g_strdup(name));
-    }
-  }
-  g_autoptr(GList) names = g_hash_table_get_values(by_file);
-  GPtrArray *sorted = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  for (const GList *link = names; link; link = link->next)
-    g_ptr_array_add(sorted, g_strdup(link->data));
-  text_sort(sorted);
-  return (GStrv)g_ptr_array_free(sorted, FALSE);
-}
-
-/* Returns the names of those that work, which `names` owns. The user may not care about a compiler
- * that was merely found on the PATH, so only one that was `chosen` is a problem if it fails. */
-static GPtrArray *check_compilers(doctor *self, scratch_session *scratch, char **names,
-                                  bool chosen) {
+/* Returns the C compilers that can be searched, which `compilers` owns. */
+static GPtrArray *check_compilers(doctor *self, scratch_session *scratch,
+                                  const GPtrArray *compilers) {
   GPtrArray *working = g_ptr_array_new();
-  for (; *names; names++) {
+  for (guint i = 0; i < compilers->len && process_check(NULL); i++) {
+    doctor_compiler *tried = compilers->pdata[i];
     g_autoptr(GError) cause = NULL;
-    g_autofree char *identity = scratch_session_compile(scratch, NULL, *names, NULL, &cause);
-    if (identity) {
-      say(self, FINE, "%s is %s, and its adapter reports to the daemon", *names, identity);
-      g_ptr_array_add(working, *names);
-    } else {
-      say(self, chosen ? PROBLEM : NOTE, "%s cannot be searched: %s", *names, cause->message);
-    }
+    AUTO_MESSAGE Tree__Compiler *found =
+        scratch_session_compile(scratch, NULL, tried, NULL, &cause);
+    if (found)
+      describe_compiler(self, tried, found);
+    else
+      say(self, PROBLEM, "%s cannot be searched: %s", tried->program, cause->message);
+    if (found && tried->sample->is_plain_c)
+      g_ptr_array_add(working, tried);
   }
-  if (!working->len && !chosen)
+  if (!compilers->len)
     say(self, PROBLEM,
-        "no compiler on the PATH can be searched; install one with its headers, such "
-        "as clang-19 and llvm-19-dev, and build bisectd again");
+        "no compiler was found on the PATH; install one, or name it with --compiler");
   return working;
 }
 
 static void check_cache(doctor *self, scratch_session *scratch, const char *cache,
-                        const char *compiler) {
+                        const doctor_compiler *compiler) {
   g_autofree char *program = g_find_program_in_path(cache);
   if (!program)
     return;
   g_autoptr(GError) cause = NULL;
-  g_autofree char *identity = scratch_session_compile(scratch, cache, compiler, NULL, &cause);
-  if (identity)
+  AUTO_MESSAGE Tree__Compiler *found =
+      scratch_session_compile(scratch, cache, compiler, NULL, &cause);
+  if (found)
     say(self, FINE, "%s lets a trial's compiles through", cache);
   else
     say(self, PROBLEM, "%s does not let a trial's compiles through: %s\nTake it out of the build.",
@@ -166,10 +146,12 @@ static void check_worker(doctor *self, scratch_session *scratch, const char *hos
                          const GPtrArray *compilers, bool chosen) {
   g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < compilers->len; i++) {
-    const char *name = compilers->pdata[i];
+    const doctor_compiler *tried = compilers->pdata[i];
+    const char *name = tried->program;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *identity = scratch_session_compile(scratch, "distcc", name, host, &cause);
-    if (identity)
+    AUTO_MESSAGE Tree__Compiler *found =
+        scratch_session_compile(scratch, "distcc", tried, host, &cause);
+    if (found)
       say(self, FINE, "the worker %s serves %s", host, name);
     else
       g_ptr_array_add(causes, g_strconcat(name, " on ", host, ": ", cause->message, NULL));
@@ -215,8 +197,9 @@ int cmd_doctor(invocation *call, GError **error) {
   if (cause)
     say(&self, PROBLEM, "%s", cause->message);
   if (scratch) {
-    g_auto(GStrv) found = chosen ? NULL : find_compilers();
-    g_autoptr(GPtrArray) working = check_compilers(&self, scratch, chosen ? chosen : found, chosen);
+    g_autoptr(GPtrArray) compilers =
+        chosen ? doctor_compilers_named(chosen) : doctor_compilers_find();
+    g_autoptr(GPtrArray) working = check_compilers(&self, scratch, compilers);
     if (working->len) {
       check_cache(&self, scratch, "ccache", working->pdata[0]);
       check_cache(&self, scratch, "sccache", working->pdata[0]);

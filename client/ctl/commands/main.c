@@ -51,7 +51,7 @@ static const cli_command commands[] = {
     {"counter limit", cmd_counter_limit, "SESSION COUNTER N",
      "Set a counter's limit, or remove it with 'none'.",
      "bisectctl counter limit boot-hang inlines 500"},
-    {"doctor", cmd_doctor, "", "Check the daemon, credentials, compilers, caches and workers.",
+    {"doctor", cmd_doctor, "", "Check the setup, and say how each compiler would be searched.",
      "bisectctl doctor --compiler clang-19"},
     {"pki init", cmd_pki_init, "DIR", "Make a certificate authority, for TCP.",
      "bisectctl pki init pki"},

@@ -6,8 +6,10 @@
 #include "client/ctl/trial/job_plans.h"
 #include "client/ctl/trial/trial_setup.h"
 #include "client/shared/command.h"
+#include "client/shared/notices.h"
 
-enum { TIMEOUT_MS = 60000 };
+/* A worker may have to build its adapter, which cannot be seen from here. */
+enum { TIMEOUT_MS = 60000, WORKER_TIMEOUT_MS = 180000 };
 
 static bool begin_trial(local_trial *trial, GError **error) {
   trial->tree = tree_open(trial->session, trial->daemon->address, error);
@@ -61,9 +63,12 @@ static char **compile_environment(const local_trial *current, const char *host, 
   return g_environ_setenv(environment, "DISTCC_FALLBACK", "0", TRUE);
 }
 
-static char *identify_compiler(local_trial *current, const char *output, const process_result *ran,
-                               const char *log_path, GError **error) {
+static Tree__Compiler *identify_compiler(local_trial *current, const char *output,
+                                         const process_result *ran, const char *log_path,
+                                         GError **error) {
   g_autofree char *fault = trial_setup_take_fault(current);
+  g_autoptr(GPtrArray) notices = notices_take(current->tree->folder);
+  tree_empty(current->tree, NOTICES_FOLDER);
   tree_read_journal(current->tree);
   if (!job_plans_fetch(current, error))
     return NULL;
@@ -71,35 +76,48 @@ static char *identify_compiler(local_trial *current, const char *output, const p
   g_autofree char *last = capture_last_lines(log_path);
   if (fault)
     error_set(error, "%s", fault);
+  else if (notices->len)
+    error_set(error, "%s", (const char *)notices->pdata[0]);
   else if (compile && compile->latest->why.len)
     error_set(error, "%.*s", BYTES_ARG(compile->latest->why));
   else if (process_failed(ran))
     error_set(error, "a small file does not compile:\n%s", last);
   else if (!compile || !compile->command)
-    error_set(error, "it is not a compiler that bisectd knows, or is linked statically");
+    error_set(error, "it is not a compiler, or it starts one where bisectd cannot follow");
   else if (!compile->reported)
-    error_set(error, "it compiles, but its adapter does not report to the daemon");
+    error_set(error, "it compiles, but its steps do not reach the daemon");
   else
-    return bytes_to_text(compile->command->compiler->name);
+    return message_copy(compile->command->compiler);
   return NULL;
 }
 
-char *scratch_session_compile(scratch_session *self, const char *launcher, const char *compiler,
-                              const char *host, GError **error) {
-  static const char text[] = "int twice(int x) { return 2 * x; }\n";
-  g_autofree char *name = g_strdup_printf("%u.c", ++self->compiles);
+static char *spell_compile(const char *launcher, const doctor_compiler *compiler,
+                           const char *source, const char *output) {
+  const char *words[] = {launcher, compiler->program, NULL};
+  g_autoptr(GPtrArray) arguments = arguments_copy((char **)(launcher ? words : words + 1));
+  g_auto(GStrv) flags = g_strsplit(compiler->sample->flags, " ", -1);
+  g_ptr_array_extend_and_steal(arguments, arguments_copy(flags));
+  arguments_add(arguments, source, NULL);
+  arguments_add(arguments, "-o", output);
+  return arguments_quote(arguments);
+}
+
+Tree__Compiler *scratch_session_compile(scratch_session *self, const char *launcher,
+                                        const doctor_compiler *compiler, const char *host,
+                                        GError **error) {
+  const char *text = compiler->sample->text;
+  g_autofree char *name =
+      g_strdup_printf("sample%u%s", ++self->compiles, compiler->sample->extension);
   g_autofree char *given = tree_path(self->current.tree, name);
   g_autofree char *source = path_absolute(given);
   g_autofree char *output = path_with_extension(source, ".o");
   g_autofree char *log_path = path_with_extension(source, ".log");
-  const char *words[] = {launcher, compiler, "-O2", "-c", source, "-o", output, NULL};
-  g_autoptr(GPtrArray) arguments = arguments_copy((char **)(launcher ? words : words + 1));
-  g_autofree char *line = arguments_quote(arguments);
+  g_autofree char *line = spell_compile(launcher, compiler, source, output);
   g_auto(GStrv) environment = compile_environment(&self->current, host, error);
   process_spec how = {.shell_command = line,
                       .environment = environment,
                       .log_path = log_path,
-                      .timeout_ms = TIMEOUT_MS};
+                      .timeout_ms = host ? WORKER_TIMEOUT_MS : TIMEOUT_MS};
   process_result ran;
   if (!environment || !file_publish(source, text, strlen(text), error) ||
       !process_run(&how, &ran, error))

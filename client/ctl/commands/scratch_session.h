@@ -4,6 +4,7 @@
 #define CLIENT_CTL_COMMANDS_SCRATCH_SESSION_H
 
 #include "client/ctl/base/process.h"
+#include "client/ctl/commands/doctor_compilers.h"
 #include "client/ctl/trial/local_trial.h"
 
 typedef struct scratch_session {
@@ -18,8 +19,10 @@ void scratch_session_free(scratch_session *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_session, scratch_session_free)
 
 /* Compiles a small file, behind `launcher` and on the distcc worker `host` if those are not NULL.
- * Returns the compiler's name and version, for g_free, if it took part in the trial. */
-char *scratch_session_compile(scratch_session *self, const char *launcher, const char *compiler,
-                              const char *host, GError **error);
+ * If it took part in the trial, this returns what the wrapper knows of the compiler, as a message
+ * to free. */
+Tree__Compiler *scratch_session_compile(scratch_session *self, const char *launcher,
+                                        const doctor_compiler *compiler, const char *host,
+                                        GError **error);
 
 #endif
