@@ -58,7 +58,7 @@ std::unique_ptr<llvm::ValueSymbolTable> &private_name_table(llvm::Function &func
 
 using CombinerRules = llvm::SparseBitVector<>;
 
-// Returns the set of disabled rules within a GlobalISel combiner of LLVM 17 or later, or null if it
+// Returns the set of disabled rules within a GlobalISel combiner of LLVM 18 or later, or null if it
 // cannot be found. It can be found only while it is empty.
 CombinerRules *private_disabled_rules(llvm::Pass &combiner);
 

@@ -12,8 +12,8 @@ namespace {
 // complaint. A limit past the last rule gives the same code as no limit, so it costs no test.
 constexpr uint64_t most_rules = 1024;
 
-// Up to 16 a combiner reads its option for each function, and later only when it is made.
-constexpr bool rereads_option = LLVM_VERSION_MAJOR < 17;
+// Up to 17 a combiner reads its option for each function, and later only when it is made.
+constexpr bool rereads_option = LLVM_VERSION_MAJOR < 18;
 
 } // namespace
 
@@ -24,7 +24,7 @@ std::optional<Combiners::Combiner> Combiners::recognize(llvm::Pass &pass, llvm::
   Combiner found;
   found.enabled = most_rules;
   llvm::copy_if(argument, std::back_inserter(found.name), [](char c) { return c != '-'; });
-  if (rereads_option)
+  if (LLVM_VERSION_MAJOR < 17)
     found.name += "helper";
   found.option = llvm::cl::getRegisteredOptions().lookup(found.name + "-disable-rule");
   // A combiner whose rules the user has chosen stays the user's.
