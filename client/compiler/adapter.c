@@ -1,6 +1,7 @@
 #include "client/compiler/adapter.h"
 
 #include "client/compiler/adapter_cache.h"
+#include "client/compiler/adapter_kit.h"
 #include "client/compiler/examine.h"
 
 char *adapter_installed_path(const tool_call *call, const adapter_kind *kind, const char *version) {
@@ -8,10 +9,24 @@ char *adapter_installed_path(const tool_call *call, const adapter_kind *kind, co
                          examine_major(version));
 }
 
+/* A vendor's compiler may load an installed adapter, and yet differ from the headers that it was
+ * built with. If the check cannot be made, loading has to do. */
+static bool disagrees(const adapter_request *request, const char *adapter) {
+  g_autofree char *scratch = g_build_filename(request->call->folder, "check-XXXXXX", NULL);
+  if (examine_is_packaged(request->program) || !g_mkdtemp(scratch))
+    return false;
+  g_autofree char *log_path = g_build_filename(scratch, "log", NULL);
+  kit_result result = adapter_kit_check(request, adapter, (kit_place){scratch, log_path});
+  folder_remove(scratch);
+  g_autofree char *problem = result.problem;
+  return problem && result.lasts;
+}
+
 static char *find_adapter(const adapter_request *request, char **why_not) {
   const adapter_kind *kind = request->kind;
   g_autofree char *installed = adapter_installed_path(request->call, kind, request->version);
-  if (g_file_test(installed, G_FILE_TEST_EXISTS) && request->loads(request, installed))
+  if (g_file_test(installed, G_FILE_TEST_EXISTS) && request->loads(request, installed) &&
+      !disagrees(request, installed))
     return g_steal_pointer(&installed);
   if (examine_major(request->version) < kind->first_major) {
     g_autofree char *project = g_ascii_strup(kind->stem, -1);

@@ -16,7 +16,7 @@
 #define SYSTEM_PATH "/usr/bin:/bin"
 
 /* No build timeout runs meanwhile, so each program has a limit of its own. */
-enum { BUILD_CPU_SECONDS = 900, SAMPLE_CPU_SECONDS = 30 };
+enum { BUILD_CPU_SECONDS = 900, SAMPLE_CPU_SECONDS = 30, WALL_CLOCK_FACTOR = 4 };
 
 char *adapter_kit_path(const tool_call *call, const char *name) {
   return g_strdup_printf("%.*s/adapter-kit/%s", BYTES_ARG(call->current.trial->modules), name);
@@ -66,6 +66,7 @@ static void limit_child(void *data) {
   rlim_t seconds = ((const kit_command *)data)->cpu_seconds;
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
+  alarm((unsigned)seconds * WALL_CLOCK_FACTOR);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
@@ -98,7 +99,7 @@ static char *find_in_log(const char *log_path, const char *pattern) {
 static bool may_pass(int status, const char *log_path) {
   int ended_by = status > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   if (status < 0 || ended_by == SIGKILL || ended_by == SIGTERM || ended_by == SIGINT ||
-      ended_by == SIGHUP)
+      ended_by == SIGHUP || ended_by == SIGALRM)
     return true;
   g_autofree char *sign =
       find_in_log(log_path, "(?i)(Killed|Terminated signal|Interrupt|No space left|quota exceeded|"

@@ -41,3 +41,7 @@ bool examine_wants_adapter(const tool_call *self) {
 }
 
 bool examine_is_debian(void) { return g_file_test("/etc/debian_version", G_FILE_TEST_EXISTS); }
+
+bool examine_is_packaged(const char *program) {
+  return g_str_has_prefix(program, "/usr/") && !g_str_has_prefix(program, "/usr/local/");
+}

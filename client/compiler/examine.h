@@ -24,5 +24,7 @@ bool examine_wants_adapter(const tool_call *self);
 
 /* Whether this system has Debian's names for its packages. */
 bool examine_is_debian(void);
+/* Whether the program came with the system. */
+bool examine_is_packaged(const char *program);
 
 #endif

@@ -71,7 +71,7 @@ static bool add_clang_sample(const adapter_request *request, G_GNUC_UNUSED const
 
 static void examine_clang(const tool_call *self, const char *program, Tree__Compiler *compiler) {
   add_libraries(compiler, program);
-  if (recognize_clang_in_one_run(self, compiler, program))
+  if (examine_is_packaged(program) && recognize_clang_in_one_run(self, compiler, program))
     return;
   g_autofree char *version = examine_version(compiler, program, "clang", "clang version ([0-9.]+)");
   adapter_request request = {&llvm_adapters, self,        program,          compiler,
