@@ -39,7 +39,12 @@ void drop_virtual_debug_values(llvm::MachineFunction &function) {
 }
 
 // Only stack coloring removes lifetime markers, and later passes crash on them. Up to LLVM 19 it
-// does that even when it is skipped.
+// does that even when it is skipped, and has a list of them by the time that it asks.
+bool leaves_lifetime_markers(llvm::StringRef skipped_pass) {
+  return LLVM_VERSION_MAJOR >= 20 &&
+         (skipped_pass == "stack-coloring" || skipped_pass == "Merge disjoint stack slots");
+}
+
 void drop_lifetime_markers(llvm::MachineFunction &function) {
   for (llvm::MachineBasicBlock &block : function)
     for (llvm::MachineInstr &instruction : llvm::make_early_inc_range(block))
@@ -97,7 +102,7 @@ bool CodegenGate::plan_allows(llvm::StringRef name, llvm::StringRef description)
         *frame.pass, [&] { return argument_of(*frame.pass); }, pipeline_, decision);
   if (frame.pass && dump_wanted(pipeline_, decision.allowed_step))
     dump_around_legacy(frame, argument_of(*frame.pass));
-  if (!decision.run && (name == "stack-coloring" || name == "Merge disjoint stack slots"))
+  if (!decision.run && leaves_lifetime_markers(name))
     if (llvm::MachineFunction *function = legacy_machine_function(frame))
       drop_lifetime_markers(*function);
   latest_ = frame;
