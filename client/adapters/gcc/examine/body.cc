@@ -6,6 +6,8 @@
 #include <tree-cfg.h>
 #include <tree-into-ssa.h>
 
+#include "client/adapters/gcc/examine/version.h"
+
 namespace bisect_gcc {
 namespace {
 
@@ -53,7 +55,7 @@ Body::Body() : in_one_frame_(!cfun->coroutine_component) {
   if (!cfun->cfg) {
     walk_scopes([this](gimple_stmt_iterator *at) {
       note(gsi_stmt(*at));
-      return true;
+      return !is_assumption(gsi_stmt(*at));
     });
     return;
   }

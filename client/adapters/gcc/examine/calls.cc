@@ -96,6 +96,8 @@ void check_calls(Body &body) {
     check_unreachable(statement);
     // The program goes on, as it does unoptimized.
     statement.removed |= is_unreachable(call);
+    if (is_assumption(call))
+      code.note_unchecked(PROMISE(UNREACHABLE), statement.where, "an assumption may be false");
     if (assumes_alignment(call))
       check_assumed_alignment(statement);
     for (const unsigned i : nonnull_arguments(call))
@@ -134,6 +136,7 @@ void withdraw_calls(Body &body, const Withdrawn &withdrawn) {
     if (is_unreachable(call))
       statement.removed |= withdrawn.at(PROMISE(UNREACHABLE), place_of_unreachable(statement)) ||
                            withdrawn.at(PROMISE(UNREACHABLE), DECL_SOURCE_LOCATION(cfun->decl));
+    statement.removed |= is_assumption(call) && withdrawn.at(PROMISE(UNREACHABLE), statement.where);
     if (assumes_alignment(call) && withdrawn.at(PROMISE(ALIGNMENT), statement.where))
       gimple_call_set_arg(call, 1, size_one_node);
     if (withdrawn.at(PROMISE(NOT_NULL), statement.where))

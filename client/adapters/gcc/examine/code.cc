@@ -42,6 +42,9 @@ tree declare(const char *name, tree result, const std::vector<tree> &arguments) 
   SET_DECL_ASSEMBLER_NAME(function, DECL_NAME(function));
   // A leaf that cannot throw needs no edges in the flow graph.
   DECL_ATTRIBUTES(function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+  // What an ifunc resolver calls may run before the PLT can be used.
+  DECL_ATTRIBUTES(function) =
+      tree_cons(get_identifier("noplt"), NULL_TREE, DECL_ATTRIBUTES(function));
   declarations = tree_cons(NULL_TREE, function, declarations);
   return function;
 }

@@ -109,6 +109,14 @@ bool is_unreachable(const gimple *statement) {
   return gimple_call_builtin_p(statement, BUILT_IN_UNREACHABLE);
 }
 
+bool is_assumption([[maybe_unused]] const gimple *statement) {
+#if BUILDING_GCC_MAJOR >= 13
+  return gimple_code(statement) == GIMPLE_ASSUME;
+#else
+  return false;
+#endif
+}
+
 bool is_basic_assembly(const gasm *assembly) {
 #if BUILDING_GCC_MAJOR >= 15
   return gimple_asm_basic_p(assembly);

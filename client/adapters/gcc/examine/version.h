@@ -21,6 +21,9 @@ bool ends_storage(const gimple *statement);
 // Whether an array is the last member of a struct, and so may be longer than its type says.
 bool is_flexible_array(tree element);
 bool is_unreachable(const gimple *statement);
+// Whether it is an `assume` attribute whose condition may have effects, and so is never evaluated.
+// GCC turns any other into a branch to unreachable code.
+bool is_assumption(const gimple *statement);
 // Whether it has no operands, not even an empty list of them.
 bool is_basic_assembly(const gasm *assembly);
 void add_edge_to_landing_pad(gimple *statement);
