@@ -10,8 +10,6 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_AWK
-AC_CHECK_TOOL([OBJCOPY], [objcopy])
-AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy, from binutils, is needed])])
 AM_PROG_AR
 LT_INIT([disable-static pic-only])
 PKG_PROG_PKG_CONFIG

@@ -56,6 +56,8 @@ void bisect_check_passed(const void *pointer, const char *site);
 void bisect_check_local_begins(void *start, size_t size, const char *site);
 /* The same for an object whose constructor begins, unless it may be static and so have a value. */
 void bisect_check_constructed(void *start, size_t size, const char *site);
+/* Makes an object as a static one is before its constructor runs, so that it keeps its zeros. */
+void bisect_check_value_initialized(void *start, size_t size);
 void bisect_check_local_ends(const void *start, size_t size, const char *site);
 /* Its function returns, so code without checks may use the memory. */
 void bisect_check_local_freed(const void *start, size_t size);

@@ -4,7 +4,7 @@
 #include "client/checks/log_path.h"
 
 const char *log_path(void) {
-  static const char patched[CHECK_LOG_PATH_SIZE] = CHECK_LOG_PATH_MARKER;
+  static const char patched[CHECK_LOG_PATH_SIZE] = CHECK_LOG_PATH;
   /* The compiler must not assume what the array holds. */
   const char *volatile path = patched;
   return path[0] == '/' ? path : NULL;

@@ -6,6 +6,13 @@
 
 #define CHECK_LOG_PATH_MARKER "bisectd-sightings-path-placeholder"
 enum { CHECK_LOG_PATH_SIZE = 4096 };
+/* Where the checks are compiled for one work tree, the path itself is given. */
+#ifndef CHECK_LOG_PATH
+#define CHECK_LOG_PATH CHECK_LOG_PATH_MARKER
+#endif
+
+/* Within the folder of sightings. */
+#define CHECK_LOG_NAME "log"
 
 /* The sanitizers report to files whose names begin with the log's path, this and a dot. */
 #define CHECK_SANITIZER_LOG_SUFFIX ".sanitizer"

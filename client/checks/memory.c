@@ -181,6 +181,12 @@ EXPORTED void bisect_check_constructed(void *start, size_t size, const char *sit
     }
 }
 
+EXPORTED void bisect_check_value_initialized(void *start, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    ((unsigned char *)start)[i] = 0;
+  shadow_clear((uintptr_t)start, size);
+}
+
 EXPORTED void bisect_check_local_ends(const void *start, size_t size, const char *site) {
   shadow_follow_stack(STACK_END());
   shadow_set((uintptr_t)start, size, cell_mark(CELL_DEAD, origin_number(site, NULL)));

@@ -1,7 +1,7 @@
 #include "client/checks/shadow.h"
 
-shadow_cell **shadow_chunks;
-PER_THREAD uintptr_t shadow_stack_end;
+INTERNAL shadow_cell **shadow_chunks;
+INTERNAL PER_THREAD uintptr_t shadow_stack_end;
 
 static shadow_cell *make_cell(uintptr_t address) {
   uintptr_t index = address >> SHADOW_CHUNK_BITS;

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool system_is_ready;
+INTERNAL bool system_is_ready;
 
 /* Returns -1 for a failure. */
 static long call(long number, long a, long b, long c, long d, long e, long f) {
@@ -38,8 +38,11 @@ void *system_map_once(void **slot, size_t size) {
   return present;
 }
 
+/* An emulator may report success and do nothing. */
 bool system_zero_pages(void *start, size_t size) {
-  return call(SYS_madvise, (long)start, (long)size, MADV_DONTNEED, 0, 0, 0) == 0;
+  volatile char *first = start;
+  *first = 1;
+  return call(SYS_madvise, (long)start, (long)size, MADV_DONTNEED, 0, 0, 0) == 0 && !*first;
 }
 
 /* It follows the memory that it describes. */

@@ -6,6 +6,7 @@
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
 #include "client/compiler/stock_flags.h"
+#include "client/wrapper/cross_checks.h"
 
 /* ---- Compiles ---- */
 
@@ -95,6 +96,8 @@ static void link_dynamically(GPtrArray *arguments) {
 void experiment_add_to_driver_link(const tool_call *self, const command *link,
                                    GPtrArray *arguments) {
   const Tree__Experiment *experiment = self->current.trial->experiment;
+  if (experiment && experiment->checks.len && link->links)
+    cross_checks_offer_driver(self, link);
   if (!experiment || !experiment->link_switch || !links_for_the_build(self, link) ||
       has_end_of_options(self))
     return;
@@ -122,10 +125,13 @@ static bool is_partial(const link_line *line) {
   return false;
 }
 
-static void add_checks(const Tree__Experiment *experiment, GPtrArray *arguments) {
+/* If there are no checks for the link's machine, those for this one make it fail, as it should. */
+static void add_checks(const Tree__Experiment *experiment, const link_line *line,
+                       GPtrArray *arguments) {
+  char *checks = cross_checks_get(experiment, line) ?: bytes_to_text(experiment->checks);
   /* The object comes before the libraries that it needs, but after what chooses lld's flavor. */
   bool has_flavor = arguments->len > 2 && g_str_equal(arguments->pdata[1], "-flavor");
-  g_ptr_array_insert(arguments, has_flavor ? 3 : 1, bytes_to_text(experiment->checks));
+  g_ptr_array_insert(arguments, has_flavor ? 3 : 1, checks);
   /* All of a process must use one copy, even a library that it opens later. */
   arguments_add(arguments, "--export-dynamic-symbol=bisect_check*", NULL);
   if (has_sanitizers(experiment))
@@ -143,7 +149,7 @@ GPtrArray *experiment_linker_arguments(const tool_call *self, const link_line *l
   GPtrArray *arguments =
       is_sanitized_library ? allow_undefined_symbols(line) : arguments_copy(self->argv);
   if (experiment->checks.len && !is_partial(line))
-    add_checks(experiment, arguments);
+    add_checks(experiment, line, arguments);
   return arguments;
 }
 

@@ -14,7 +14,7 @@ int experiment_compile(const tool_call *self, const command *compile,
                        const Tree__Compiler *compiler);
 
 /* Appends the switch's flags to `arguments` if the driver's command links, and the trial has flags
- * for links. */
+ * for links. If it has checks, the linker is told of the driver. */
 void experiment_add_to_driver_link(const tool_call *self, const command *link,
                                    GPtrArray *arguments);
 

@@ -2,6 +2,7 @@ pkglibexec_PROGRAMS += bisect-wrapper
 bisect_wrapper_SOURCES = \
 	client/wrapper/alone.c client/wrapper/alone.h \
 	client/wrapper/compile.c client/wrapper/compile.h \
+	client/wrapper/cross_checks.c client/wrapper/cross_checks.h \
 	client/wrapper/distcc.c client/wrapper/distcc.h \
 	client/wrapper/experiment.c client/wrapper/experiment.h \
 	client/wrapper/link.c client/wrapper/link.h \

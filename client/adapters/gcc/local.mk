@@ -6,7 +6,7 @@ gcc_cxxflags = -std=c++17 -fno-rtti -fno-exceptions $(inlining) $(WARNINGS)
 gcc_ldflags = $(AM_LDFLAGS) -module -avoid-version \
 	-Wl,--version-script=$(srcdir)/client/adapters/gcc/exports.map
 
-if HAVE_GCC_12
+if HAVE_GCC
 # The tests link this a second time, to a stand-in for libbisect.
 noinst_LTLIBRARIES += libgcc_adapter.la
 libgcc_adapter_la_SOURCES = \
@@ -27,10 +27,9 @@ libgcc_adapter_la_LIBADD = libknown_warnings.la
 libgcc_adapter_la_CPPFLAGS = $(gcc_cppflags)
 libgcc_adapter_la_CXXFLAGS = $(gcc_cxxflags)
 
-pkglib_LTLIBRARIES += gcc-12.la
-gcc_12_la_SOURCES =
-# A source that is never built, by which automake knows to link as C++.
-nodist_EXTRA_gcc_12_la_SOURCES = gcc-12-link.cc
-gcc_12_la_LDFLAGS = $(gcc_ldflags)
-gcc_12_la_LIBADD = libgcc_adapter.la libbisect_core.la
+# Automake cannot name a target by a variable, so this has its own rule.
+gcc_adapter = $(GCC_MAJOR:%=gcc-%.la)
+pkglib_LTLIBRARIES += $(gcc_adapter)
+$(gcc_adapter): libgcc_adapter.la libbisect_core.la client/adapters/gcc/exports.map
+	$(AM_V_CXXLD)$(CXXLINK) $(gcc_ldflags) -rpath $(pkglibdir) $(filter %.la,$^) $(LIBS)
 endif

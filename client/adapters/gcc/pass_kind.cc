@@ -3,6 +3,8 @@
 #include <context.h>
 #include <link.h>
 
+#include "client/adapters/gcc/base/version.h"
+
 namespace bisect_gcc {
 namespace {
 
@@ -57,6 +59,8 @@ bool is_from_plugin(const opt_pass *pass) {
 Role role_of(const opt_pass *pass, const std::string &instance, const std::string &family) {
   if (is_from_plugin(pass))
     return Role::Required;
+  if (instance == other_last_constant_folding)
+    return Role::LastConstantFolding;
   for (const std::string *name : {&instance, &family})
     if (const RoleRule *rule = find_rule(*name))
       return rule->role;

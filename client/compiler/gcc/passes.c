@@ -87,6 +87,16 @@ static bool can_be_named(const char *name) {
   return option_has_prefix(name, (const char *[]){"tree-", "rtl-", "ipa-", NULL});
 }
 
+/* The table expects one instance of constant propagation more than GCC 11 has. */
+static bool is_last_constant_folding(const GArray *listing, const char *name) {
+  if (!g_str_equal(name, "tree-ccp3"))
+    return false;
+  for (guint i = 0; i < listing->len; i++)
+    if (g_str_equal(g_array_index(listing, listed_pass, i).name, "tree-ccp5"))
+      return false;
+  return true;
+}
+
 /* A pass that the table lacks is a step, unless its place suggests that the code needs it: it holds
  * others, or runs at -O0 too. An outermost pass that optimizing does not turn on is there for some
  * feature of the language, or for an option that asks for its effect. */
@@ -97,7 +107,8 @@ static gcc_pass_kind kind_of(const GArray *optimized, const GArray *unoptimized,
     return kind_of_role(role);
   bool holds_others = index + 1 < optimized->len && pass[1].indent > pass->indent;
   bool is_needed = holds_others || g_array_index(unoptimized, listed_pass, index).runs ||
-                   (pass->is_outermost && !pass->runs);
+                   (pass->is_outermost && !pass->runs) ||
+                   is_last_constant_folding(optimized, pass->name);
   return is_needed ? GCC_PASS_REQUIRED : GCC_PASS_SKIPPABLE;
 }
 

@@ -19,7 +19,7 @@ static const obstacle in_build[] = {
     {"(?:cannot (?:find|open)|unable to find|No such file).*(?:asan|ubsan)", NOT_INSTALLED},
     {"(?:asan|ubsan).*No such file", NOT_INSTALLED},
     {"undefined (?:reference|symbol).*__(?:asan|ubsan)_", "a link does not get the sanitizers"},
-    {"checks\\.o\\b", "the checks need a link for this machine, with its C library"},
+    {"checks(?:-\\w+)?\\.o\\b", "the checks need a link for a 64-bit machine, with its C library"},
     {0},
 };
 

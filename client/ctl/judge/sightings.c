@@ -126,7 +126,7 @@ static char *next_line(GBytes *content, size_t *offset) {
 }
 
 static char *checks_log_path(const work_tree *tree) {
-  return tree_path(tree, TREE_SIGHTINGS_FOLDER "/" TREE_SIGHTINGS_LOG);
+  return tree_path(tree, TREE_SIGHTINGS_FOLDER "/" CHECK_LOG_NAME);
 }
 
 bool sightings_have_log(const work_tree *tree) {
@@ -156,7 +156,7 @@ GPtrArray *sightings_sanitizer_logs(const work_tree *tree) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));)
-    if (g_str_has_prefix(name, TREE_SIGHTINGS_LOG CHECK_SANITIZER_LOG_SUFFIX))
+    if (g_str_has_prefix(name, CHECK_LOG_NAME CHECK_SANITIZER_LOG_SUFFIX))
       g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
   g_ptr_array_sort(paths, compare_names);
   return paths;

@@ -11,9 +11,8 @@
 /* The file in that folder which tells libbisect the current trial. */
 #define TREE_TRIAL_FILE "trial"
 
-/* The subfolder to which the checks of an experiment write, and their log in it. */
+/* The subfolder to which the checks of an experiment write. */
 #define TREE_SIGHTINGS_FOLDER "sightings"
-#define TREE_SIGHTINGS_LOG "log"
 
 typedef struct work_tree {
   /* The folder under $XDG_STATE_HOME. */

@@ -86,7 +86,7 @@ void trial_experiment_add_linked_jobs(const local_trial *trial) {
  * environment. */
 static GBytes *checks_for_tree(const work_tree *tree, GError **error) {
   g_autofree char *installed = install_checks();
-  g_autofree char *log_path = tree_path(tree, TREE_SIGHTINGS_FOLDER "/" TREE_SIGHTINGS_LOG);
+  g_autofree char *log_path = tree_path(tree, TREE_SIGHTINGS_FOLDER "/" CHECK_LOG_NAME);
   g_autofree char *object = NULL;
   gsize size = 0;
   char *marker = g_file_get_contents(installed, &object, &size, NULL)

@@ -12,10 +12,13 @@
 namespace bisect_gcc {
 
 #if BUILDING_GCC_MAJOR >= 12
+constexpr char other_last_constant_folding[] = "";
 constexpr bool can_read_counters = true;
 inline unsigned queries_of_counter(int index) { return dbg_cnt_counter(debug_counter(index)); }
 inline void forget_modref_summaries() { ipa_modref_cc_finalize(); }
 #else
+// It has one instance fewer than pass_roles.def expects.
+constexpr char other_last_constant_folding[] = "tree-ccp3";
 constexpr bool can_read_counters = false;
 inline unsigned queries_of_counter(int) { return 0; }
 inline void forget_modref_summaries() { ipa_modref_c_finalize(); }

@@ -253,6 +253,9 @@ void report_if_unwound(gcall *call, location_t where) {
   gimple_call_set_tail(call, false);
   add_stmt_to_eh_lp(call, add_reporting_pad(where));
   add_edge_to_landing_pad(call);
+  for (edge out : gimple_bb(call)->succs)
+    if (out->flags & EDGE_EH)
+      out->probability = profile_probability::never();
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-if HAVE_GCC_12
+if HAVE_GCC
 libgcc_adapter_la_SOURCES += \
 	client/adapters/gcc/examine/access.cc client/adapters/gcc/examine/access.h \
 	client/adapters/gcc/examine/arithmetic.cc client/adapters/gcc/examine/arithmetic.h \

@@ -28,11 +28,25 @@ bool is_setjmp(const gimple *statement) {
          strstr(IDENTIFIER_POINTER(DECL_NAME(callee)), "setjmp");
 }
 
-// A constructor begins by saying that the object has no value, whatever was written there before.
 bool forgets_object(const gimple *statement) {
-  return DECL_CXX_CONSTRUCTOR_P(cfun->decl) && gimple_clobber_p(statement) &&
-         pointer_of(gimple_assign_lhs(statement)) &&
+  return begins_object(statement) && !is_gimple_reg(gimple_assign_lhs(statement)) &&
          int_size_in_bytes(TREE_TYPE(gimple_assign_lhs(statement))) > 0;
+}
+
+// `T()` stores zeros in an object and then calls its implicit constructor. Returns the object if
+// the two statements are the last such store and that call.
+tree value_initialized_by(const gimple *store, const gimple *call) {
+  tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
+  if (!store || !callee || !DECL_CXX_CONSTRUCTOR_P(callee) || gimple_call_num_args(call) != 1 ||
+      !gimple_assign_single_p(store) || !initializer_zerop(gimple_assign_rhs1(store)))
+    return NULL_TREE;
+  tree own_class = TYPE_MAIN_VARIANT(TYPE_METHOD_BASETYPE(TREE_TYPE(callee)));
+  for (tree part = gimple_assign_lhs(store);; part = TREE_OPERAND(part, 0)) {
+    if (TYPE_MAIN_VARIANT(TREE_TYPE(part)) == own_class)
+      return part;
+    if (!handled_component_p(part))
+      return NULL_TREE;
+  }
 }
 
 std::vector<tree> declared_by(gimple *statement) {
@@ -50,6 +64,7 @@ public:
   explicit MemoryLocals(Body &body) : body_(body) {}
 
   std::set<tree> check() {
+    const gimple *last_store = nullptr;
     for (Statement &statement : body_.statements) {
       gimple *own = statement.gimple_statement;
       if (ends_storage(own))
@@ -59,6 +74,10 @@ public:
       else if (!gimple_clobber_p(own))
         for (tree variable : variables_in(own))
           begin(statement.before, variable);
+      if (tree object = value_initialized_by(last_store, own))
+        keep_zeros(statement.before, object);
+      if (!is_gimple_assign(own) || !is_gimple_reg(gimple_assign_lhs(own)))
+        last_store = gimple_clobber_p(own) ? nullptr : own;
     }
     return followed_;
   }
@@ -115,12 +134,23 @@ private:
     statement.removed = true;
   }
 
-  static void forget_object(Statement &statement) {
+  void forget_object(Statement &statement) {
     Code &code = statement.before;
-    const auto [start, size] = extent_of(code, gimple_assign_lhs(statement.gimple_statement));
+    tree object = gimple_assign_lhs(statement.gimple_statement), variable = variable_of(object);
+    statement.removed = true;
+    if (variable && !is_global_var(variable) && !follow(variable))
+      return;
+    if (variable)
+      begin(code, variable);
+    const auto [start, size] = extent_of(code, object);
     if (tree_to_uhwi(size) <= largest_followed)
       code.call(RUN_TIME(check_constructed), start, size, site_at(statement.where));
-    statement.removed = true;
+  }
+
+  // The constructors of its members would forget them, though the program may rely on them.
+  static void keep_zeros(Code &code, tree object) {
+    const auto [start, size] = extent_of(code, object);
+    code.call(RUN_TIME(check_value_initialized), start, size);
   }
 
   Body &body_;
@@ -266,7 +296,8 @@ void zero_locals(Body &body, const Withdrawn &withdrawn) {
       if (zeroed.count(variable))
         write_zero(statement.after, variable);
     statement.removed |= forgets_object(statement.gimple_statement) &&
-                         withdrawn.at(PROMISE(INITIALIZED), statement.where);
+                         (withdrawn.at(PROMISE(INITIALIZED), statement.where) ||
+                          zeroed.count(variable_of(gimple_assign_lhs(statement.gimple_statement))));
   }
 }
 

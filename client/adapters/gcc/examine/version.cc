@@ -9,6 +9,7 @@
 #endif
 
 #include "client/adapters/gcc/base/version.h"
+#include "client/adapters/gcc/examine/access.h"
 
 namespace bisect_gcc {
 namespace {
@@ -94,6 +95,15 @@ bool ends_storage(const gimple *statement) {
   return gimple_clobber_p(statement, CLOBBER_EOL);
 #else
   return gimple_clobber_p(statement) && VAR_P(gimple_assign_lhs(statement));
+#endif
+}
+
+bool begins_object(const gimple *statement) {
+#if BUILDING_GCC_MAJOR >= 14
+  return gimple_clobber_p(statement, CLOBBER_OBJECT_BEGIN);
+#else
+  return DECL_CXX_CONSTRUCTOR_P(cfun->decl) && gimple_clobber_p(statement) &&
+         pointer_of(gimple_assign_lhs(statement));
 #endif
 }
 

@@ -18,6 +18,9 @@ void set_function_options(gcc_options &options);
 
 // Whether the statement marks the end of a variable's storage.
 bool ends_storage(const gimple *statement);
+// Whether it says that an object has no value yet, whatever was written there before. Such a mark
+// is at the start of a constructor, and from GCC 16 on before its call.
+bool begins_object(const gimple *statement);
 // Whether an array is the last member of a struct, and so may be longer than its type says.
 bool is_flexible_array(tree element);
 bool is_unreachable(const gimple *statement);
