@@ -105,13 +105,13 @@ static char *identify(const char *name) {
     return NULL;
   if (recognise_program(path, NULL).kind == TOOL_COMPILER)
     return realpath(path, NULL);
-  unsigned target_words = read_name(name).target_words;
-  if (target_words == 1)
+  program_name read = read_name(name);
+  if (!read.sample || read.target_words == 1)
     return NULL;
   bool is_executable = recognise_given_compiler(path, NULL).kind == TOOL_COMPILER;
   g_autofree char *real = is_executable ? realpath(path, NULL) : NULL;
   /* One executable may be several compilers, as rustup's and LLVM's all in one are. */
-  return real ? g_strconcat(real, read_name(name).sample->programs, NULL) : g_strdup(name);
+  return real ? g_strconcat(real, read.sample->programs, NULL) : g_strdup(name);
 }
 
 GPtrArray *doctor_compilers_find(void) {
