@@ -13,6 +13,11 @@ static bool is_unchecked_assembly(const PB(Sighting) *seen) {
   return seen->unchecked && seen->promise == PROMISE(ASM);
 }
 
+/* An unchecked promise of unreachable code is an assumption that must not be evaluated. */
+static bool can_only_be_withdrawn(const PB(Sighting) *seen) {
+  return is_unchecked_assembly(seen) || (seen->unchecked && seen->promise == PROMISE(UNREACHABLE));
+}
+
 static bool depends_on_layout(const PB(Sighting) *seen) {
   return sightings_is_checked(seen) && terms_depends_on_layout(seen->promise);
 }
@@ -204,7 +209,7 @@ stage_end program_examine(inquiry *self) {
     end = blame_by_layout(self, checked, sanitized);
   if (end == STAGE_OPEN)
     end = blame_if_needed(self, checked,
-                          sightings_where(search, checked.seen, is_unchecked_assembly), LIKELY);
+                          sightings_where(search, checked.seen, can_only_be_withdrawn), LIKELY);
   if (end == STAGE_OPEN)
     note_what_is_unchecked(self, checked, sanitized);
   return end;
