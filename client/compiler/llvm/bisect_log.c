@@ -28,9 +28,9 @@ static const struct {
      "pseudo-probe$)",
      PASS_INSTRUMENTS},
     {"^(ModuleInlinerWrapper|inliner-(wrapper|ml-advisor)|Canonicalize-?Aliases|Name-?Anon-?Global|"
-     "LowerTypeTests|Lower-?Allow-?Check|WholeProgramDevirt|Cross-?DSO-?CFI|BPF-?Adjust-?Opt|"
-     "EliminateAvailableExternally|elim-avail-extern|GlobalDCE)",
+     "LowerTypeTests|Lower-?Allow-?Check|WholeProgramDevirt|Cross-?DSO-?CFI|BPF-?Adjust-?Opt)",
      PASS_NEEDED_TO_BUILD},
+    {"^(EliminateAvailableExternally|elim-avail-extern|GlobalDCE)", PASS_NEEDED_TO_LINK},
     {SELECTION "|^Instruction-?Select$|^Two-?Address|Pre-Emit.Peephole$|^Fixup.Statepoint.Caller|"
                "^Remove.Loads.Into.Fake",
      PASS_DOWNGRADABLE},
@@ -130,7 +130,8 @@ static bool read_legacy_unit(bisect_log *self, logged_step *step, char *unit) {
     step->symbol = first_listed(self, unit);
     if (step->need == PASS_DOWNGRADABLE && pass_matches(SELECTION, step->pass))
       g_hash_table_insert(self->selected, (char *)step->symbol, GINT_TO_POINTER(step->ran));
-    step->drops_markers = g_str_equal(step->pass, "stack-coloring") &&
+    step->drops_markers = (g_str_equal(step->pass, "stack-coloring") ||
+                           g_str_equal(step->pass, "Merge disjoint stack slots")) &&
                           g_hash_table_lookup(self->selected, step->symbol);
     step->unit = g_hash_table_contains(self->selected, step->symbol) ? BISECT_UNIT_MACHINE_FUNCTION
                                                                      : BISECT_UNIT_FUNCTION;

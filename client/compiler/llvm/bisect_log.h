@@ -12,6 +12,8 @@ typedef enum pass_need {
   PASS_OPTIONAL,
   /* Told to skip, it takes its -O0 form. */
   PASS_DOWNGRADABLE,
+  /* An optimization, but without it ThinLTO may leave references to symbols that it has dropped. */
+  PASS_NEEDED_TO_LINK,
   /* -O0 has it, and without it some code does not build. */
   PASS_NEEDED_TO_BUILD,
   /* -O0 has it, and without it the program may build and do something else. */

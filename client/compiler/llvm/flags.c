@@ -1,5 +1,7 @@
 #include "client/compiler/llvm/flags.h"
 
+#include <sys/stat.h>
+
 #include "client/compiler/by_file.h"
 #include "client/compiler/examine.h"
 #include "client/compiler/llvm/dialect.h"
@@ -79,9 +81,21 @@ static bool has_several_back_ends(const command *compile) {
          (architectures > 1 || has_prefix || (language && option_listed(" cuda hip ", language)));
 }
 
+static bool reads_standard_input(const command *compile) {
+  return option_listed(" - /dev/stdin ", compile->source);
+}
+
+static bool reads_other_pipe(const command *compile) {
+  struct stat source;
+  return !reads_standard_input(compile) && stat(compile->source, &source) == 0 &&
+         S_ISFIFO(source.st_mode);
+}
+
 static const char *why_no_limit(const command *compile, const Tree__Compiler *compiler) {
   if (limit_is_overridden(compile->arguments))
     return LIMIT_WHY_OVERRIDDEN;
+  if (reads_other_pipe(compile))
+    return "its source is a pipe, which cannot be read again";
   if (has_several_back_ends(compile))
     return "the command runs LLVM several times, and one limit would apply to all";
   if ((compiler->features & CLANG_SKIPS_THIN_WRITER) &&
@@ -117,9 +131,10 @@ int flags_run_driver(const tool_call *self, const command *compile, GPtrArray *a
                                 .stage = BISECT_STAGE_COMPILE,
                                 .arguments = arguments,
                                 .add_option = add_option,
+                                .output = compile->output,
                                 .compile = compile,
                                 .cache = cache,
-                                .reads_standard_input = g_str_equal(compile->source, "-"),
+                                .reads_standard_input = reads_standard_input(compile),
                                 .unoptimized = is_unoptimized(compile)});
 }
 

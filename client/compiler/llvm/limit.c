@@ -9,9 +9,12 @@
  * that -O0 has too, and those may run although the plan skips them. */
 #include "client/compiler/llvm/limit.h"
 
+#include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "client/compiler/llvm/bisect_log.h"
+#include "client/compiler/llvm/stack_slots.h"
 #include "client/job/repeated_run.h"
 #include "lib/common/gate.h"
 #include "lib/common/variables.h"
@@ -224,7 +227,7 @@ static void tell_steps(follower *self, const bisect_log *dumps) {
         self->pipeline, (bisect_step){.pass = step->pass,
                                       .unit = step->unit,
                                       .symbol = step->symbol,
-                                      .stock_number = self->told,
+                                      .stock_number = self->job->has_threads ? 0 : self->told,
                                       .flags = (has_o0_form(step) ? BISECT_STEP_DOWNGRADABLE : 0) |
                                                (step->back_end ? STEP_IN_BACK_END : 0)});
     PB(Change) change = dumps && self->told <= bisect_log_count(dumps)
@@ -324,8 +327,9 @@ static int settle(follower *self) {
   for (;;) {
     int status = run_once(self);
     /* Few programs need these passes, and forcing them costs runs. */
-    if (status != 0 && !find_stray(self) && has_feature(self, LIMIT_HAS_INTERVALS))
-      self->forced = PASS_NEEDED_TO_BUILD;
+    if (status != 0 && !self->plan->ask && !find_stray(self) &&
+        has_feature(self, LIMIT_HAS_INTERVALS))
+      self->forced = PASS_NEEDED_TO_LINK;
     guint stray = find_stray(self);
     if (!stray)
       return status;
@@ -338,42 +342,47 @@ static int settle(follower *self) {
   }
 }
 
-typedef struct slot_reader {
-  const GByteArray *allowed;
-  guint steps;
-  bool planned_step_shares;
-  bool forced_step_shares;
-} slot_reader;
-
-/* The dump after stack coloring calls a slot dead if its variable has moved into another. */
-static line_fate take_slot_line(bytes line, void *data) {
-  slot_reader *reader = data;
-  g_autofree char *text = bytes_to_text(line);
-  reader->steps += g_str_has_prefix(text, "BISECT: ");
-  if (g_str_has_prefix(text, "  fi#") && g_str_has_suffix(text, " dead\n") && reader->steps &&
-      reader->steps <= reader->allowed->len)
-    *(reader->allowed->data[reader->steps - 1] ? &reader->planned_step_shares
-                                               : &reader->forced_step_shares) = true;
-  return LINE_DROPPED;
+static stack_slots inspect_slots(follower *self) {
+  stack_slots slots = {.allowed = self->allowed};
+  g_autoptr(GPtrArray) arguments = with_guess(self, (const char *[]){STACK_SLOTS_OPTIONS, NULL});
+  repeated_run_again(self->runs, (char **)arguments->pdata, stack_slots_take_line, &slots);
+  return slots;
 }
 
-/* Some versions crash on the lifetime markers that a skipped stack coloring leaves. It is safe to
- * run that pass where it would only drop them. Where it would also share slots, that can be turned
- * off, but only for all functions. If neither follows the plan, the crash stands. */
-static int avoid_marker_crash(follower *self, int status) {
-  self->forces_coloring = true;
-  if (!find_stray(self))
-    return status;
-  guess_again(self);
-  settle(self);
-  slot_reader reader = {.allowed = self->allowed};
-  g_autoptr(GPtrArray) arguments =
-      with_guess(self, (const char *[]){"-print-after=stack-coloring", NULL});
-  repeated_run_again(self->runs, (char **)arguments->pdata, take_slot_line, &reader);
-  self->shares_no_slots = reader.forced_step_shares && !reader.planned_step_shares;
-  self->forces_coloring = !reader.forced_step_shares || self->shares_no_slots;
+static int settle_with_coloring(follower *self, bool forced) {
+  self->forces_coloring = forced;
   guess_again(self);
   return settle(self);
+}
+
+static bool skipped_coloring_after_selection(follower *self) {
+  self->forces_coloring = true;
+  bool found = find_stray(self) != 0;
+  self->forces_coloring = false;
+  return found;
+}
+
+/* From 20 on, a skipped stack coloring leaves its lifetime markers in the code. The compiler then
+ * crashes, or silently writes other instructions for them. So that pass has to run, and with no
+ * intervals the few before it too. This follows the plan only if they do nothing else. Sharing
+ * slots can be turned off, but only for all functions. Failing that, the job fails. */
+static int remove_lifetime_markers(follower *self) {
+  stack_slots skipped = inspect_slots(self);
+  if (!skipped.has_markers_after)
+    return settle(self);
+  settle_with_coloring(self, true);
+  stack_slots forced = inspect_slots(self);
+  bool is_exact = digest_equal(skipped.code_before, forced.code_before) &&
+                  !(forced.shared_against_plan && forced.shared_as_planned);
+  self->shares_no_slots = is_exact && forced.shared_against_plan;
+  int status = settle_with_coloring(self, is_exact);
+  /* Where the build is the test, its failure would count as the bug, and no program is run. */
+  if (is_exact || status != 0 || self->job->call->current.trial->link_failure_may_be_bug)
+    return status;
+  fprintf(stderr, "bisectd: %.*s makes wrong code if it stops just before stack coloring\n",
+          BYTES_ARG(self->job->compiler->name));
+  unlink(self->job->output);
+  return W_EXITCODE(EXIT_FAILURE, 0);
 }
 
 typedef struct dump_reader {
@@ -411,8 +420,8 @@ static int follow(follower *self) {
                                                                       : PASS_INSTRUMENTS;
   guess_limit(self, planned_limit(self));
   int status = settle(self);
-  if (status != 0 && !plan->ask && has_feature(self, LIMIT_HAS_INTERVALS))
-    status = avoid_marker_crash(self, status);
+  if (!plan->ask && skipped_coloring_after_selection(self))
+    status = remove_lifetime_markers(self);
   g_autoptr(bisect_log) dumps = NULL;
   if (status == 0 && plan->report_steps && !plan->ask && has_feature(self, LIMIT_PRINTS_CHANGES)) {
     dumps = learn_changes(self);

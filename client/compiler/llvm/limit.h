@@ -33,10 +33,13 @@ struct limit_job {
   /* They must make LLVM run on one thread, in one process. */
   const GPtrArray *arguments;
   limit_add_option_fn *add_option;
+  const char *output;
   /* Optional. For `add_option`. */
   const command *compile;
   /* Optional. A folder for the program's cache, which is emptied before each run. */
   const char *cache;
+  /* Outside the session it has threads, and then the stock limit gives other numbers. */
+  bool has_threads;
   bool reads_standard_input;
   /* It is at -O0, and so has no steps. */
   bool unoptimized;

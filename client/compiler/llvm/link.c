@@ -130,10 +130,14 @@ bool llvm_link_run(const tool_call *self, const Tree__Record *record, const GPtr
   const Tree__Compiler *compiler = record->command ? record->command->compiler : NULL;
   if (!compiler || compiler->adapter.len || family_of_compiler(compiler->name) != &llvm_family)
     return false;
-  *wait_status = limit_run(&(limit_job){.call = self,
-                                        .compiler = compiler,
-                                        .stage = BISECT_STAGE_LINK,
-                                        .arguments = arguments,
-                                        .add_option = add_llvm_option});
+  g_autofree char *output = bytes_to_text(record->output);
+  *wait_status = limit_run(&(limit_job){
+      .call = self,
+      .compiler = compiler,
+      .stage = BISECT_STAGE_LINK,
+      .arguments = arguments,
+      .add_option = add_llvm_option,
+      .output = output,
+      .has_threads = any_matches((char **)arguments->pdata, "^--?(plugin-opt=thinlto$|lto=thin)")});
   return true;
 }

@@ -10,6 +10,7 @@ libclient_la_SOURCES += \
 	client/compiler/llvm/limit.c client/compiler/llvm/limit.h \
 	client/compiler/llvm/link.c client/compiler/llvm/link.h \
 	client/compiler/llvm/opt_llc.c client/compiler/llvm/opt_llc.h \
+	client/compiler/llvm/stack_slots.c client/compiler/llvm/stack_slots.h \
 	client/compiler/llvm/stock.c client/compiler/llvm/stock.h \
 	client/compiler/llvm/stock_replay.c client/compiler/llvm/stock_replay.h \
 	client/compiler/llvm/tool.c client/compiler/llvm/tool.h \

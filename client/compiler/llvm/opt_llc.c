@@ -126,6 +126,7 @@ static int run_with_limit(const tool_call *self, const command *step,
                                 .stage = is_llc(self) ? BISECT_STAGE_LINK : BISECT_STAGE_COMPILE,
                                 .arguments = arguments,
                                 .add_option = add_option,
+                                .output = step->output,
                                 .reads_standard_input = g_str_equal(step->source, "-")});
 }
 

@@ -139,7 +139,9 @@ static int run_with_limit(const tool_call *self, const rust_command *crate,
                                 .stage = BISECT_STAGE_COMPILE,
                                 .arguments = arguments,
                                 .add_option = add_llvm_option,
+                                .output = crate->base->output,
                                 .cache = cache,
+                                .has_threads = true,
                                 .unoptimized = !crate->optimized});
 }
 
