@@ -73,7 +73,7 @@ int link_run_driver(const tool_call *self, char *const *argv) {
     return ran.status;
   const Tree__Experiment *experiment = self->current.trial->experiment;
   record->link_switch = experiment ? experiment->link_switch : 0;
-  record->records_flags = record->link_switch;
+  record->records_flags = record->link_switch != 0;
   call_journal(self, record);
   call_finish(self, record, ran.status);
   return ran.status;

@@ -5,6 +5,17 @@
 #include "client/compiler/stock.h"
 #include "lib/support/text.h"
 
+/* A launcher that hides its compiler from the wrapper seems to be the compiler itself. */
+static bytes explain(const char *name, const char *banner) {
+  if (!g_regex_match_simple("clang version|Free Software Foundation", banner ?: "", G_REGEX_RAW, 0))
+    return bytes_printf("%s is based on neither LLVM nor GCC", name);
+  return bytes_printf(
+      "%s starts its compiler out of bisectd's reach, as a static program does that "
+      "clears the environment and has the compiler's path built in; build with "
+      "that compiler itself, or have %s find it on PATH",
+      name, name);
+}
+
 /* A result finds the family by the first word, so the compiler's own name comes after it. */
 static void examine(G_GNUC_UNUSED const tool_call *self, const char *program,
                     Tree__Compiler *compiler) {
@@ -15,7 +26,7 @@ static void examine(G_GNUC_UNUSED const tool_call *self, const char *program,
       banner ? text_first_match("\\b([0-9]+(?:\\.[0-9]+)+)", *banner ? banner : complaint) : NULL;
   compiler->name =
       bytes_printf("cc (%s%s%s)", path_name(program), version ? " " : "", version ?: "");
-  compiler->why_not = bytes_printf("%s is based on neither LLVM nor GCC", path_name(program));
+  compiler->why_not = explain(path_name(program), banner);
 }
 
 static bool names_language(const char *word) {
