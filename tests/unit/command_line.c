@@ -55,7 +55,7 @@ static void every_family_has_the_operations_that_go_together(void) {
   for (const compiler_family *const *each = compiler_families; *each; each++) {
     const compiler_family *family = *each;
     CU_ASSERT(family->compiler_names && family->examine);
-    CU_ASSERT(family->apply_plan || !family->probe_flags || family->run_tool);
+    CU_ASSERT(!family->probe_flags || family->run_with_flags || family->run_tool);
     CU_ASSERT_EQUAL(!family->is_driver, !family->run_tool);
     CU_ASSERT_EQUAL(!family->runs_front_ends, !family->expose_front_ends);
   }
