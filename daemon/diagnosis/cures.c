@@ -14,7 +14,7 @@ static const struct promise_row {
 };
 
 static void say_what_an_adapter_adds(inquiry *self, const char *addition) {
-  inquiry_add_caveat(self, "An adapter for %s, which needs that compiler's headers, would %s.",
+  inquiry_add_caveat(self, "An adapter for %s, if its headers allow one, would %s.",
                      state_printable(self->search, self->unchecked->compiler), addition);
 }
 

@@ -202,7 +202,8 @@ stage_end program_examine(inquiry *self) {
                                              inquiry_all_off(self), .flags = SWITCH(SANITIZERS)});
   /* A compiler that we do not know may accept their flags and do nothing. */
   self->sanitized = sanitized.verdict != SKIP && !(self->compilers & OTHER_CC);
-  end = program_consider(self, sanitized);
+  if (sanitized.verdict != GOOD || self->sanitized || sanitized.seen.count)
+    end = program_consider(self, sanitized);
   if (end == STAGE_OPEN)
     end = blame_by_switch(self, sanitized, sightings_without(search, sanitized.seen, checked.seen));
   if (end == STAGE_OPEN)
