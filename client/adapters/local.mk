@@ -1,6 +1,5 @@
 include client/adapters/llvm/local.mk
 include client/adapters/gcc/local.mk
-include client/adapters/gcc/examine/local.mk
 
 # The kit is all that the wrapper needs to build an adapter on demand, but for a C++ compiler and
 # the headers of the compiler that will load it. It lies beside the adapters, here and installed.

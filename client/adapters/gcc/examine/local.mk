@@ -1,5 +1,4 @@
-if HAVE_GCC
-libgcc_adapter_la_SOURCES += \
+gcc_sources += \
 	client/adapters/gcc/examine/access.cc client/adapters/gcc/examine/access.h \
 	client/adapters/gcc/examine/arithmetic.cc client/adapters/gcc/examine/arithmetic.h \
 	client/adapters/gcc/examine/assembly.cc client/adapters/gcc/examine/assembly.h \
@@ -20,4 +19,3 @@ libgcc_adapter_la_SOURCES += \
 	client/adapters/gcc/examine/types.cc client/adapters/gcc/examine/types.h \
 	client/adapters/gcc/examine/version.cc client/adapters/gcc/examine/version.h \
 	client/adapters/gcc/examine/withdrawn.cc client/adapters/gcc/examine/withdrawn.h
-endif
