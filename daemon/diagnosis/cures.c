@@ -31,6 +31,23 @@ static stage_end blame_promise(inquiry *self, PB(Promise) promise, experiment_ou
   return STAGE_ANSWERED;
 }
 
+/* Zeroing the locals also moves them, and so hides a stack slot that the compiler shares wrongly.
+ */
+static stage_end blame_unwritten_local(inquiry *self, experiment_outcome zeroed,
+                                       pipeline_set covered) {
+  experiment_outcome apart = inquiry_try_switch(self, SWITCH(NO_STACK_REUSE), covered);
+  if (apart.verdict == PENDING)
+    return STAGE_PENDING;
+  inquiry_add_evidence(self, apart, apart.verdict == GOOD);
+  if (apart.verdict != GOOD)
+    return blame_promise(self, PROMISE(INITIALIZED), zeroed, covered);
+  inquiry_set_cure(self, zeroed, covered);
+  inquiry_add_caveat(self, "Either the program reads a local that it has not set, or the compiler "
+                           "lets two live ones share a stack slot.");
+  say_what_an_adapter_adds(self, "tell which");
+  return STAGE_ANSWERED;
+}
+
 static stage_end try_promises(inquiry *self) {
   pipeline_set covered = self->culprit ? inquiry_pipelines_near(self, NO_SIGHTINGS) : ALL_PIPELINES;
   for (size_t i = 0; i < G_N_ELEMENTS(promises); i++) {
@@ -42,6 +59,8 @@ static stage_end try_promises(inquiry *self) {
     if (tried.verdict == PENDING)
       return STAGE_PENDING;
     inquiry_add_evidence(self, tried, tried.verdict == GOOD);
+    if (tried.verdict == GOOD && promises[i].promise == PROMISE(INITIALIZED))
+      return blame_unwritten_local(self, tried, covered);
     if (tried.verdict == GOOD)
       return blame_promise(self, promises[i].promise, tried, covered);
   }
