@@ -37,3 +37,11 @@ void arguments_add(GPtrArray *arguments, const char *option, const char *value) 
   if (value)
     g_ptr_array_add(arguments, g_strdup(value));
 }
+
+bool arguments_match(const GPtrArray *arguments, const char *pattern) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  for (guint i = 1; i < arguments->len; i++)
+    if (g_regex_match(regex, arguments->pdata[i], 0, NULL))
+      return true;
+  return false;
+}

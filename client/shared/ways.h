@@ -12,6 +12,9 @@
 /* Returns "adapter", "flags" or "file". */
 const char *ways_name(PB(Way__Kind) kind);
 
+/* Returns words that follow "searched", such as "by file, against -O0". */
+const char *ways_describe(PB(Way__Kind) kind);
+
 /* Reads ENV_WAY. */
 bool ways_read_best(PB(Way__Kind) *best, GError **error);
 

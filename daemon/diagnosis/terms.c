@@ -64,21 +64,17 @@ static const struct promise_row {
     [PROMISE(NO_RACE)] = {"a data race", SWITCH(NONE), false},
 };
 
-static bool begins_with(bytes text, const char *prefix) {
-  return text.len >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
-}
-
 compiler_set terms_compiler_of(const PB(Pipeline) *pipeline) {
-  if (begins_with(pipeline->compiler, "clang ") || begins_with(pipeline->compiler, "lld ") ||
-      begins_with(pipeline->compiler, "zig "))
+  if (bytes_has_prefix(pipeline->compiler, "clang ") ||
+      bytes_has_prefix(pipeline->compiler, "lld ") || bytes_has_prefix(pipeline->compiler, "zig "))
     return CLANG;
-  if (begins_with(pipeline->compiler, "gcc "))
+  if (bytes_has_prefix(pipeline->compiler, "gcc "))
     return GCC;
   bool is_llvm_link =
       pipeline_way(pipeline) == WAY(FLAGS) && pipeline->stage == PB_(STAGE__STAGE_LINK);
   if (is_llvm_link)
     return CLANG;
-  return pipeline_way(pipeline) == WAY(FILE) || begins_with(pipeline->compiler, "flang ")
+  return pipeline_way(pipeline) == WAY(FILE) || bytes_has_prefix(pipeline->compiler, "flang ")
              ? OTHER_CC
              : NO_COMPILER;
 }
@@ -117,7 +113,7 @@ bool terms_records_facts(bytes pass) {
       "infer-alignment",
   };
   for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (begins_with(pass, prefixes[i]))
+    if (bytes_has_prefix(pass, prefixes[i]))
       return true;
   return false;
 }

@@ -37,6 +37,10 @@ static inline bool bytes_equal(bytes a, bytes b) {
   return a.len == b.len && bytes_compare(a, b) == 0;
 }
 
+static inline bool bytes_has_prefix(bytes text, const char *prefix) {
+  return text.len >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
 /* A key for GetJobs, which asks for the default plan of jobs that the census does not know. */
 #define JOB_KEY_DEFAULT "\n"
 

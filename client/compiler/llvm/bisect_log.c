@@ -182,12 +182,8 @@ static void name_waiting_loops(bisect_log *self, const char *function) {
   }
 }
 
-static bool begins_with(bytes line, const char *prefix) {
-  return line.len >= strlen(prefix) && memcmp(line.data, prefix, strlen(prefix)) == 0;
-}
-
 bool bisect_log_read(bisect_log *self, bytes line) {
-  if (!begins_with(line, "BISECT: "))
+  if (!bytes_has_prefix(line, "BISECT: "))
     return false;
   g_autofree char *text = bytes_to_text(line);
   cut_at(text, "\n");
@@ -219,7 +215,7 @@ bool bisect_log_read(bisect_log *self, bytes line) {
 /* Required passes dump too. In the back end they are many, and its headings have both names of a
  * pass. The optimizer's have the class name, which the log may not. */
 void bisect_log_read_dump(bisect_log *self, bytes line) {
-  if (!self->steps->len || !begins_with(line, "*** IR D"))
+  if (!self->steps->len || !bytes_has_prefix(line, "*** IR D"))
     return;
   logged_step *step = bisect_log_step(self, self->steps->len);
   self->dumps_back_end |= step->back_end;

@@ -81,16 +81,8 @@ bool limit_read_help(const char *help, Tree__Compiler *compiler) {
 
 /* ---- The user's own options ---- */
 
-static bool any_matches(const GPtrArray *arguments, const char *pattern) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-  for (guint i = 1; i < arguments->len; i++)
-    if (g_regex_match(regex, arguments->pdata[i], 0, NULL))
-      return true;
-  return false;
-}
-
 bool limit_is_overridden(const GPtrArray *arguments) {
-  return any_matches(arguments, "(^|[=, ])--?opt-(bisect(-verbose|-limit$|=|$)|disable)");
+  return arguments_match(arguments, "(^|[=, ])--?opt-(bisect(-verbose|-limit$|=|$)|disable)");
 }
 
 /* Some versions refuse the option twice. The word may hold more than the option, so that is
@@ -260,7 +252,7 @@ static GPtrArray *with_guess(const follower *self, const char *const *options) {
   /* With -g, several versions crash in tracking variables once instruction selection has been
    * skipped. The older way of tracking them has the same steps and gives the same code. */
   if (self->skips && has_feature(self, LIMIT_HAS_OLDER_VARIABLE_TRACKING) &&
-      !any_matches(arguments, TRACKING_OPTION))
+      !arguments_match(arguments, TRACKING_OPTION))
     job->add_option(job, arguments, TRACKING_OPTION "=false");
   if (self->shares_no_slots)
     job->add_option(job, arguments, "-no-stack-coloring");

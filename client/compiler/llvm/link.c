@@ -10,14 +10,6 @@
 #include "client/shared/command.h"
 #include "lib/common/variables.h"
 
-static bool any_matches(char *const *words, const char *pattern) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-  for (char *const *at = words + 1; *at; at++)
-    if (g_regex_match(regex, *at, 0, NULL))
-      return true;
-  return false;
-}
-
 /* A fat object holds bitcode within ELF. */
 static bool has_bitcode(const Tree__Record *record, const link_line *line) {
   for (size_t i = 0; i < record->n_ingredients; i++)
@@ -48,7 +40,7 @@ static digest digest_link_setup(char *const *words) {
 
 /* Of an option given twice, the last is taken. lld knows the plugin's spellings too. */
 static void add_options(Tree__Record *record, const Tree__Compiler *compiler, bool is_lld,
-                        char *const *words, GPtrArray *arguments) {
+                        const link_line *line, GPtrArray *arguments) {
   /* The stock limit counts all threads together, in whatever order they come. */
   g_ptr_array_add(arguments, compiler->adapter.len ? g_strdup_printf("--load-pass-plugin=%.*s",
                                                                      BYTES_ARG(compiler->adapter))
@@ -56,7 +48,7 @@ static void add_options(Tree__Record *record, const Tree__Compiler *compiler, bo
   /* The cache would return code from another plan, and keep ours for later builds. */
   g_ptr_array_add(arguments, g_strdup(is_lld ? "--thinlto-cache-dir=" : "-plugin-opt=cache-dir="));
   /* What a partition holds depends on the plan, so it could have no stable key. */
-  if (any_matches(words, "^--?(plugin-opt=)?lto-partitions")) {
+  if (arguments_match(line->arguments, "^--?(plugin-opt=)?lto-partitions")) {
     g_ptr_array_add(arguments, g_strdup("-plugin-opt=lto-partitions=1"));
     record->records_flags = true;
   }
@@ -116,7 +108,7 @@ void llvm_link_begin(const tool_call *self, const link_line *line, Tree__Record 
     return;
   }
   char *const *words = (char **)line->arguments->pdata;
-  add_options(record, compiler, is_lld, words, arguments);
+  add_options(record, compiler, is_lld, line, arguments);
   job_key_name_link(self, record);
   if (record->in_experiment)
     add_switch(self->current.trial->experiment, compiler, arguments);
@@ -138,6 +130,6 @@ bool llvm_link_run(const tool_call *self, const Tree__Record *record, const GPtr
       .arguments = arguments,
       .add_option = add_llvm_option,
       .output = output,
-      .has_threads = any_matches((char **)arguments->pdata, "^--?(plugin-opt=thinlto$|lto=thin)")});
+      .has_threads = arguments_match(arguments, "^--?(plugin-opt=thinlto$|lto=thin)")});
   return true;
 }

@@ -9,6 +9,7 @@
 #include "client/ctl/commands/scratch_session.h"
 #include "client/ctl/pki/certificate.h"
 #include "client/shared/install.h"
+#include "client/shared/ways.h"
 #include "lib/common/client_config.h"
 
 enum { RETRY_MS = 2000, EXPIRY_WARNING_DAYS = 30, LOW_SPACE_MB = 1024 };
@@ -101,8 +102,7 @@ static void describe_compiler(doctor *self, const doctor_compiler *tried,
     say(self, FINE, "%s, and is searched by step, with an adapter", what);
   else
     say(self, NOTE, "%s, and is searched %s\nIt has no adapter: %.*s.", what,
-        found->way == WAY(FLAGS) ? "by step, with stock flags alone" : "by file, against -O0",
-        BYTES_ARG(found->why_not));
+        ways_describe((PB(Way__Kind))found->way), BYTES_ARG(found->why_not));
 }
 
 /* Returns the C compilers that can be searched, which `compilers` owns. */

@@ -7,14 +7,9 @@
 #include "client/ctl/result/result.h"
 #include "client/ctl/result/stock_claim.h"
 #include "client/ctl/result/transformation_text.h"
+#include "client/shared/ways.h"
 
 enum { PRINTED_LEFT_OUT = 10 };
-
-static const char *say_way(const PB(Way) *way) {
-  if (way_kind(way) == WAY(ADAPTER))
-    return "by step, from inside the compiler";
-  return way->kind == WAY(FLAGS) ? "by step, with stock flags alone" : "by file, against -O0";
-}
 
 static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
                         const work_tree *tree) {
@@ -27,7 +22,7 @@ static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
   cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
   if (culprit->pipeline->compiler.len)
     cli_print("  Compiler:  %.*s", BYTES_ARG(culprit->pipeline->compiler));
-  cli_print("  Searched:  %s", say_way(culprit->pipeline->way));
+  cli_print("  Searched:  %s", ways_describe(pipeline_way(culprit->pipeline)));
   if (culprit->number)
     cli_print("  Step:      %" PRIu64 " of %" PRIu64 " in the build, %" PRIu64 " in its pipeline",
               culprit->number, session->steps, step->number);
@@ -216,7 +211,7 @@ static void print_compilers_without_adapters(const PB(Session) *session) {
     const PB(CompilerUse) *use = session->compilers[i];
     if (way_kind(use->way) != WAY(ADAPTER))
       cli_print("%.*s was searched %s. No adapter: %.*s.", BYTES_ARG(use->compiler),
-                say_way(use->way), BYTES_ARG(use->way->why));
+                ways_describe(use->way->kind), BYTES_ARG(use->way->why));
   }
 }
 
