@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 # Headers are included by their path from the top of the source or build tree, which automake searches.
 AM_CPPFLAGS = -D_GNU_SOURCE $(PROTOBUF_C_CFLAGS) $(GLIB_CFLAGS) $(GRPC_CFLAGS) $(NGHTTP2_CFLAGS) \
 	$(EVENT_CFLAGS) $(OPENSSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(XXHASH_CFLAGS) \
-	$(INIH_CFLAGS) $(SYSTEMD_CFLAGS) $(CUNIT_CFLAGS)
+	$(INIH_CFLAGS) $(SYSTEMD_CFLAGS) $(ELFUTILS_CFLAGS) $(CUNIT_CFLAGS)
 # Lets position-independent code inline its own functions, which an adapter calls at every step.
 inlining = -fno-semantic-interposition
 AM_CFLAGS = -std=gnu11 $(inlining) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes

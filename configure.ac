@@ -27,6 +27,7 @@ BISECT_NEED_MODULE([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
 BISECT_NEED_MODULE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 BISECT_NEED_MODULE([INIH], [inih], [libinih-dev])
 BISECT_NEED_MODULE([SYSTEMD], [libsystemd], [libsystemd-dev])
+BISECT_NEED_MODULE([ELFUTILS], [libdw libelf], [libdw-dev])
 BISECT_NEED_HEADER([uthash.h], [uthash-dev])
 BISECT_NEED_HEADER([libiberty/demangle.h], [libiberty-dev])
 BISECT_STOP_IF_MISSING

@@ -2,7 +2,8 @@
 noinst_LTLIBRARIES += libctl.la
 libctl_la_SOURCES =
 libctl_la_CPPFLAGS = $(AM_CPPFLAGS) -DSYSTEM_ADDRESS='"unix:$(runstatedir)/bisectd/bisectd.sock"'
-libctl_la_LIBADD = libclient.la libchannel.la $(JANSSON_LIBS) $(OPENSSL_LIBS) -liberty -lm
+libctl_la_LIBADD = libclient.la libchannel.la $(JANSSON_LIBS) $(OPENSSL_LIBS) $(ELFUTILS_LIBS) \
+	-liberty -lm
 
 bin_PROGRAMS += bisectctl
 bisectctl_LDADD = libctl.la

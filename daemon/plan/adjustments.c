@@ -131,14 +131,6 @@ static bool has_effect(adjustment_set self, const adjustment *item, cut_point at
   }
 }
 
-static void run_in_full(PB(Plan) *plan, const census *known, size_t pipeline) {
-  if (!plan->in_full.len) {
-    plan->in_full.len = (census_size(known) + 7) / 8;
-    plan->in_full.data = g_malloc0(plan->in_full.len);
-  }
-  plan->in_full.data[pipeline / 8] |= (uint8_t)(1U << pipeline % 8);
-}
-
 static PB(TransformationLimit) *new_transformation_limit(const adjustment *item) {
   PB(TransformationLimit) *inside = message_new(&bisect__v1__transformation_limit__descriptor);
   inside->step = message_copy(item->step);
@@ -177,7 +169,7 @@ PB(Plan) *adjustments_to_plan(adjustment_set self, const census *known, cut_poin
     if (!has_effect(self, item, at))
       continue;
     if (item->min_limit == RUN_IN_FULL)
-      run_in_full(plan, known, item->pipeline);
+      plan_set_bit(&plan->in_full, known, item->pipeline);
     else
       add_override(plan, census_at(known, item->pipeline)->key, item);
   }

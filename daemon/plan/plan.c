@@ -20,36 +20,54 @@ static const PB(Plan__Override) *find_override(const PB(Plan) *plan, bytes key) 
   return found ? *found : NULL;
 }
 
+static bool has_bit(bytes bits, size_t index) {
+  return index / 8 < bits.len && (bits.data[index / 8] >> (index % 8) & 1);
+}
+
+void plan_set_bit(bytes *bits, const census *known, size_t pipeline) {
+  if (!bits->len) {
+    bits->len = (census_size(known) + 7) / 8;
+    bits->data = g_malloc0(bits->len);
+  }
+  bits->data[pipeline / 8] |= (uint8_t)(1U << pipeline % 8);
+}
+
+static PB(Plan__Mix__Grain) grain_of(const PB(Plan) *plan) {
+  return plan->mix ? plan->mix->grain : GRAIN(STEPS);
+}
+
+static bool cuts_steps(const PB(Plan) *plan) { return plan->cut && grain_of(plan) == GRAIN(STEPS); }
+
+/* Whether the pipeline comes before the cut's, is that one, or comes after it. */
+static int compare_with_cut(const PB(Pipeline) *pipeline, const PB(Plan__Cut) *cut) {
+  return pipeline->stage == cut->stage ? bytes_compare(pipeline->key, cut->pipeline)
+                                       : (int)pipeline->stage - (int)cut->stage;
+}
+
 /* Whether the job's pipelines that are not in the census run no step. That is so if the census
  * saw the job in a stage after the cut's. */
 static bool new_pipelines_are_off(const PB(Plan) *plan, const census *known, bytes job) {
-  if (!plan->cut || !known)
+  if (!cuts_steps(plan) || !known)
     return false;
   size_t count;
   const size_t *indexes = census_job(known, job, &count);
   return count && census_at(known, indexes[count - 1])->stage > plan->cut->stage;
 }
 
-static bool runs_in_full(const PB(Plan) *plan, size_t index) {
-  return index / 8 < plan->in_full.len && (plan->in_full.data[index / 8] >> (index % 8) & 1);
-}
-
 static uint64_t limit_in_census(const PB(Plan) *plan, const census *known, size_t index) {
-  const PB(Plan__Cut) *cut = plan->cut;
   const PB(Pipeline) *pipeline = census_at(known, index);
-  if (!pipeline->skippable || runs_in_full(plan, index))
+  if (!pipeline->skippable || has_bit(plan->in_full, index))
     return UNLIMITED;
-  int order = pipeline->stage == cut->stage ? bytes_compare(pipeline->key, cut->pipeline)
-                                            : (int)pipeline->stage - (int)cut->stage;
+  int order = compare_with_cut(pipeline, plan->cut);
   if (order == 0)
-    return cut->limit;
+    return plan->cut->limit;
   return order < 0 ? UNLIMITED : 0;
 }
 
 static uint64_t limit_by_cut(const PB(Plan) *plan, const census *known,
                              const PB(Pipeline) *pipeline) {
   size_t index;
-  if (!plan->cut || !known)
+  if (!cuts_steps(plan) || !known)
     return UNLIMITED;
   if (census_find(known, pipeline->key, &index))
     return limit_in_census(plan, known, index);
@@ -146,9 +164,34 @@ static bool add_parts_outside_census(digest *sum, const PB(Plan) *plan, const ce
   return added;
 }
 
+/* Sets what the plan's mix says of the job. Its first pipeline stands for it. */
+static void mix_job(const PB(Plan) *plan, const census *known, bytes job, PB(Job) *result) {
+  size_t count;
+  const size_t *indexes = census_job(known, job, &count);
+  const PB(Pipeline) *first = count ? census_at(known, indexes[0]) : NULL;
+  if (!first || first->stage == PB_(STAGE__STAGE_LINK)) {
+    result->held = plan->mix->links;
+    return;
+  }
+  int order = plan->cut ? compare_with_cut(first, plan->cut) : -1;
+  bool is_past_cut =
+      grain_of(plan) == GRAIN(FILES) && order >= 0 && !has_bit(plan->in_full, indexes[0]);
+  result->held = is_past_cut || has_bit(plan->mix->held, indexes[0]);
+  result->split = grain_of(plan) == GRAIN(FUNCTIONS) && order == 0;
+  result->own_groups = result->split ? plan->cut->limit : 0;
+}
+
 PB(Job) *plan_for_job(const PB(Plan) *plan, const census *known, bytes job) {
   PB(Job) *result = message_new(&bisect__v1__job__descriptor);
   digest sum = {{0}};
+  if (plan->mix && known)
+    mix_job(plan, known, job, result);
+  if (result->held || result->split) {
+    digest_add_text(&sum, result->held ? "held" : "split");
+    digest_add_number(&sum, result->own_groups);
+    result->plan_digest = bytes_copy(digest_to_bytes(&sum));
+    return result;
+  }
   bool held_back = new_pipelines_are_off(plan, known, job);
   digest_add_number(&sum, held_back);
   result->in_experiment = experiment_covers_all(plan);
@@ -223,6 +266,17 @@ PB(Plan) *plan_at_limit(const census *known, uint64_t limit) {
     if (pipeline->skippable)
       plan_set_cut(plan, pipeline, limit - MIN(limit, pipeline->first_number - 1));
   }
+  return plan;
+}
+
+PB(Plan) *plan_of_baseline(const census *known, const PB(Options) *options) {
+  if (!options_have_baseline(options))
+    return plan_at_limit(known, 0);
+  PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
+  plan->mix = message_new(&bisect__v1__plan__mix__descriptor);
+  plan->mix->links = true;
+  for (size_t i = 0; i < census_size(known); i++)
+    plan_set_bit(&plan->mix->held, known, i);
   return plan;
 }
 

@@ -38,6 +38,13 @@ void plan_set_cut(PB(Plan) *plan, const PB(Pipeline) *pipeline, uint64_t limit);
 /* Returns the plan that runs global steps 1 to `limit`, for message_free. */
 PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
 
+/* Returns the plan that passes if anything does, for message_free. It holds everything at the
+ * session's baseline, or if there is none it runs no step. */
+PB(Plan) *plan_of_baseline(const census *known, const PB(Options) *options);
+
+/* Sets a pipeline's bit in one of a plan's bitmaps. */
+void plan_set_bit(bytes *bits, const census *known, size_t pipeline);
+
 /* Returns the name that a user knows the pipeline by: its source, or else its key. It is
  * borrowed. */
 bytes plan_pipeline_name(const PB(Pipeline) *pipeline);

@@ -7,7 +7,8 @@ plan_key plan_key_of(const PB(Plan) *plan, const census *known) {
   size_t pipeline;
   if (plan->cut && census_find(known, plan->cut->pipeline, &pipeline))
     key.at = cut_at(pipeline, plan->cut->limit);
-  if (plan->n_overrides || plan->in_full.len || plan->ask_job.len || plan->experiment) {
+  if (plan->n_overrides || plan->in_full.len || plan->ask_job.len || plan->experiment ||
+      plan->mix || plan->comparison) {
     PB(Plan) rest = *plan;
     rest.cut = NULL;
     rest.detail_pipeline = bytes_of(NULL);

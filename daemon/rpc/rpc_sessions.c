@@ -21,6 +21,10 @@ static const char *differing_option(const PB(Options) *a, const PB(Options) *b) 
     bool same;
   } options[] = {
       {"build", bytes_equal(a->build, b->build)},
+      {"compare", bytes_equal(a->compare, b->compare)},
+      {"tolerance", bytes_equal(a->tolerance, b->tolerance)},
+      {"good-compiler", bytes_equal(a->good_compiler, b->good_compiler)},
+      {"good-flags", bytes_equal(a->good_flags, b->good_flags)},
       {"test", bytes_equal(a->test, b->test) && !a->build_is_test == !b->build_is_test},
       {"clean", bytes_equal(a->clean, b->clean)},
       {"expect", bytes_equal(a->expect, b->expect)},

@@ -50,6 +50,7 @@ static inline bytes pipeline_job_key(const PB(Pipeline) *pipeline) {
 }
 
 #define WAY(name) PB_(WAY__KIND__KIND_##name)
+#define GRAIN(name) PB_(PLAN__MIX__GRAIN__GRAIN_##name)
 /* The pass of the one step that a pipeline has in WAY(FILE). */
 #define WHOLE_FILE_PASS "optimization"
 
@@ -61,6 +62,10 @@ static inline PB(Way__Kind) pipeline_way(const PB(Pipeline) *pipeline) {
 
 static inline bool pipeline_is_limit_only(const PB(Pipeline) *pipeline) {
   return pipeline->way && pipeline->way->limit_only;
+}
+
+static inline bool options_have_baseline(const PB(Options) *options) {
+  return options->good_compiler.len || options->good_flags.len;
 }
 
 /* The gRPC status codes that this project sends or acts on. */

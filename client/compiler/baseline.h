@@ -1,0 +1,13 @@
+/* Spells a command of the build as the session's baseline would run it. */
+#ifndef CLIENT_COMPILER_BASELINE_H
+#define CLIENT_COMPILER_BASELINE_H
+
+#include "client/shared/files.h"
+
+/* `arguments` are those of a compiler's driver, from its name on, and `program` is its path. Returns
+ * the same with the good compiler's driver for that language and with the good flags appended. The
+ * first is then the path to run. The array owns its strings. Fails if there is no such driver. */
+GPtrArray *baseline_spell(const Tree__Baseline *baseline, const char *program,
+                          const GPtrArray *arguments, GError **error);
+
+#endif
