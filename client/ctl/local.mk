@@ -14,6 +14,7 @@ include client/ctl/report/local.mk
 include client/ctl/diagnose/local.mk
 include client/ctl/result/local.mk
 include client/ctl/driver/local.mk
+include client/ctl/baseline/local.mk
 include client/ctl/judge/local.mk
 include client/ctl/check/local.mk
 include client/ctl/trial/local.mk

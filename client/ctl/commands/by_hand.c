@@ -1,5 +1,6 @@
 #include "client/ctl/commands/by_hand.h"
 
+#include "client/ctl/baseline/difference.h"
 #include "client/ctl/check/build_check.h"
 #include "client/ctl/check/build_report.h"
 #include "client/ctl/check/test_check.h"
@@ -63,8 +64,11 @@ void by_hand_instruct(const local_trial *current) {
 }
 
 /* A trial that only lists a pipeline's steps needs no person if its compile can run by itself.
- * Nor does an experiment that cannot be set up. Otherwise this leaves the trial open. */
+ * Nor does a comparison, or an experiment that cannot be set up. Otherwise this leaves the trial
+ * open. */
 static bool try_without_person(local_trial *current, GError **error) {
+  if (difference_is_wanted(current))
+    return difference_report_alone(current, (process_spec){0}, error);
   if (current->record->kind != PB_(TRIAL__KIND__KIND_DETAIL))
     return obstacles_skip_if_unready(current, error);
   const build_job *compile = rerun_find(current);

@@ -1,6 +1,7 @@
 #include "client/ctl/driver/driver.h"
 
 #include "client/ctl/base/cli.h"
+#include "client/ctl/baseline/difference.h"
 #include "client/ctl/check/build_report.h"
 #include "client/ctl/check/coverage.h"
 #include "client/ctl/check/disk_full.h"
@@ -161,7 +162,7 @@ static bool run_whole_build(driver *self, GError **error) {
   if (!build_with_shims_if_needed(self, &built, error))
     return false;
   AUTO_MESSAGE PB(ReportBuildRequest) *report = build_report_new(trial, &built, error);
-  if (!report)
+  if (!report || !difference_add(trial, driver_limits(self), report->build, error))
     return false;
   if (!local_trial_is_numbered(trial))
     return report_without_verdict(self, report, error);
@@ -174,6 +175,8 @@ static bool run_whole_build(driver *self, GError **error) {
 static bool run_one_compile(driver *self, const build_job *compile, GError **error) {
   local_trial *trial = &self->current;
   tree_prune_logs(trial->tree, trial->record);
+  if (difference_is_wanted(trial))
+    return difference_report_alone(trial, driver_limits(self), error);
   test_judgement judgement = {.verdict = PB_(VERDICT__VERDICT_GOOD), .tested = true};
   if (!rerun_compile(trial, compile, driver_limits(self), &judgement.ended, error))
     return false;

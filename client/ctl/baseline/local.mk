@@ -1,0 +1,2 @@
+libctl_la_SOURCES += \
+	client/ctl/baseline/difference.c client/ctl/baseline/difference.h
