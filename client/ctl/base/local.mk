@@ -5,4 +5,5 @@ libctl_la_SOURCES += \
 	client/ctl/base/output_digest.c client/ctl/base/output_digest.h \
 	client/ctl/base/private_daemon.c client/ctl/base/private_daemon.h \
 	client/ctl/base/process.c client/ctl/base/process.h \
+	client/ctl/base/secrets.c client/ctl/base/secrets.h \
 	client/ctl/base/supervisor.c client/ctl/base/supervisor.h

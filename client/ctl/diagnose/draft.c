@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "client/compiler/stock_flags.h"
+#include "client/ctl/base/secrets.h"
 #include "client/ctl/diagnose/output_folder.h"
-#include "client/ctl/diagnose/secrets.h"
 #include "client/ctl/tree/environment.h"
 #include "client/shared/command.h"
 #include "lib/support/text.h"

@@ -3,7 +3,6 @@ libctl_la_SOURCES += \
 	client/ctl/diagnose/draft.c client/ctl/diagnose/draft.h \
 	client/ctl/diagnose/experiment.c client/ctl/diagnose/experiment.h \
 	client/ctl/diagnose/output_folder.c client/ctl/diagnose/output_folder.h \
-	client/ctl/diagnose/secrets.c client/ctl/diagnose/secrets.h \
 	client/ctl/diagnose/standalone.c client/ctl/diagnose/standalone.h \
 	client/ctl/diagnose/step_dump.c client/ctl/diagnose/step_dump.h \
 	client/ctl/diagnose/stock_check.c client/ctl/diagnose/stock_check.h \

@@ -1,7 +1,7 @@
 #include "client/ctl/diagnose/standalone.h"
 
 #include "client/compiler/stock_flags.h"
-#include "client/ctl/diagnose/secrets.h"
+#include "client/ctl/base/secrets.h"
 #include "client/ctl/trial/rerun.h"
 #include "client/shared/command.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "client/ctl/base/cli.h"
-#include "client/ctl/diagnose/secrets.h"
+#include "client/ctl/base/secrets.h"
 #include "client/ctl/report/cause_report.h"
 #include "client/ctl/report/search_history.h"
 #include "client/ctl/result/culprit_text.h"

@@ -1,4 +1,4 @@
-#include "client/ctl/diagnose/secrets.h"
+#include "client/ctl/base/secrets.h"
 
 #include <string.h>
 
