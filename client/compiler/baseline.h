@@ -4,9 +4,13 @@
 
 #include "client/shared/files.h"
 
-/* `arguments` are those of a compiler's driver, from its name on, and `program` is its path. Returns
- * the same with the good compiler's driver for that language and with the good flags appended. The
- * first is then the path to run. The array owns its strings. Fails if there is no such driver. */
+/* `arguments` are those of a compiler's driver, from its name on, and `program` is its path.
+ * Returns the same with the good compiler's driver for that language and with the good flags
+ * appended. The first is then the path to run. The array owns its strings. Fails if there is no
+ * such driver.
+ *
+ * Response files are expanded. Another compiler does not get the build's options that only shape
+ * messages, since it may not know them. */
 GPtrArray *baseline_spell(const Tree__Baseline *baseline, const char *program,
                           const GPtrArray *arguments, GError **error);
 

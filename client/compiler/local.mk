@@ -3,11 +3,13 @@ libclient_la_SOURCES += \
 	client/compiler/adapter_cache.c client/compiler/adapter_cache.h \
 	client/compiler/adapter_kit.c client/compiler/adapter_kit.h \
 	client/compiler/adapter_request.h \
+	client/compiler/baseline.c client/compiler/baseline.h \
 	client/compiler/by_file.c client/compiler/by_file.h \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \
 	client/compiler/compiler.c client/compiler/compiler.h \
 	client/compiler/recognise.c client/compiler/recognise.h \
+	client/compiler/siblings.c client/compiler/siblings.h \
 	client/compiler/stock.c client/compiler/stock.h \
 	client/compiler/stock_flags.c client/compiler/stock_flags.h
 

@@ -49,6 +49,12 @@ static bool stays_out_unless_known(const tool_call *self) {
   return !trial->census && (trial->testing || trial->experiment || getenv(ENV_CONFIGURE));
 }
 
+/* Only a census whose build failed has missed any files. Other compiles that it does not know are
+ * probes, and the good compiler's answers to those would change the build's flags. */
+static bool holds_unknown(const tool_call *self, bool piped) {
+  return self->current.trial->links_held && self->current.trial->link_failure_may_be_bug && !piped;
+}
+
 Tree__Record *job_key_name_compile(const tool_call *self, const command *compile,
                                    const char *product, bool *must_run) {
   bool piped = g_str_equal(compile->source, "-");
@@ -92,6 +98,7 @@ Tree__Record *job_key_name_compile(const tool_call *self, const command *compile
   record->names->paths = bytes_copy(digest_to_bytes(&paths));
   record->names->recipe = bytes_copy(digest_to_bytes(&recipe));
   record->in_experiment = found.in_experiment;
+  record->held = known ? found.held : holds_unknown(self, piped);
   *must_run = found.must_run;
   return record;
 }

@@ -6,6 +6,7 @@ libclient_la_SOURCES = \
 	client/shared/command.c client/shared/command.h \
 	client/shared/elf_magic.h \
 	client/shared/files.c client/shared/files.h \
+	client/shared/held_notes.c client/shared/held_notes.h \
 	client/shared/inputs.c client/shared/inputs.h \
 	client/shared/install.c client/shared/install.h \
 	client/shared/journal.c client/shared/journal.h \

@@ -8,7 +8,7 @@ typedef struct plan_file_header {
   uint64_t keys_size;
 } plan_file_header;
 
-enum { ROW_MUST_RUN = 1 << 0, ROW_IN_EXPERIMENT = 1 << 1 };
+enum { ROW_MUST_RUN = 1 << 0, ROW_IN_EXPERIMENT = 1 << 1, ROW_HELD = 1 << 2 };
 
 typedef struct plan_file_row {
   digest name;
@@ -34,8 +34,8 @@ bool plan_file_write(const char *folder, const Tree__Orders *trial, GArray *jobs
   g_autoptr(GString) keys = g_string_new(NULL);
   for (guint i = 0; i < jobs->len; i++) {
     const job_plan *job = &g_array_index(jobs, job_plan, i);
-    uint64_t marks =
-        (job->must_run ? ROW_MUST_RUN : 0) | (job->in_experiment ? ROW_IN_EXPERIMENT : 0);
+    uint64_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
+                     (job->in_experiment ? ROW_IN_EXPERIMENT : 0) | (job->held ? ROW_HELD : 0);
     plan_file_row entry = {job->name, job->plan, keys->len, marks};
     g_string_append_len(rows, (const char *)&entry, sizeof entry);
     g_string_append_len(keys, job->key, (gssize)strlen(job->key) + 1);
@@ -73,7 +73,11 @@ bool plan_file_find(const plan_file *self, digest name, job_plan *found) {
   const plan_file_row *rows = (const plan_file_row *)(head + 1);
   const plan_file_row *entry = bsearch(&name, rows, head->rows, sizeof *rows, compare_names);
   if (entry)
-    *found = (job_plan){name, (const char *)(rows + head->rows) + entry->key_offset, entry->plan,
-                        entry->marks & ROW_MUST_RUN, entry->marks & ROW_IN_EXPERIMENT};
+    *found = (job_plan){name,
+                        (const char *)(rows + head->rows) + entry->key_offset,
+                        entry->plan,
+                        entry->marks & ROW_MUST_RUN,
+                        entry->marks & ROW_IN_EXPERIMENT,
+                        entry->marks & ROW_HELD};
   return entry != NULL;
 }

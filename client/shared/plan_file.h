@@ -15,6 +15,7 @@ typedef struct job_plan {
   digest plan;
   bool must_run;
   bool in_experiment;
+  bool held;
 } job_plan;
 
 /* The name of the job that was the census's `turn`th, from 0, to use a source and an output. */

@@ -9,6 +9,7 @@
 #include "client/job/warnings.h"
 #include "client/shared/inputs.h"
 #include "client/wrapper/experiment.h"
+#include "client/wrapper/held.h"
 #include "client/wrapper/link.h"
 #include "client/wrapper/saved_outputs.h"
 #include "client/wrapper/split.h"
@@ -40,6 +41,8 @@ typedef struct compile_job {
   Tree__Record *record;
   const char *key;
   digest setup;
+  /* For a held compile: its command as the baseline has it. */
+  const GPtrArray *held;
 } compile_job;
 
 /* Such as -O2, -march=native or -fno-inline. A flag with a path or a seed in it, or one that
@@ -68,6 +71,8 @@ static digest saved_name(const compile_job *self, digest input) {
   digest_add(&name, &self->setup, sizeof self->setup);
   digest_add(&name, self->record->plan_digest.data, self->record->plan_digest.len);
   digest_add_text(&name, self->key);
+  if (self->held)
+    held_digest(self->call, self->held, &name);
   /* A driver puts the output's name in the dependency file. */
   bool names_output = self->compile->dependency_file && !self->compile->frontend;
   command_digest(self->compile, ROLE_DEPENDENCY | (names_output ? ROLE_OUTPUT : 0), &name);
@@ -118,7 +123,8 @@ static Tree__Command *describe(const compile_job *self) {
 
 /* Only an adapter can list the headers within a precompiled one of GCC's. */
 static bool has_hidden_inputs(const compile_job *self, const GPtrArray *traced) {
-  if (self->compiler->adapter.len || !(self->call->family->capabilities & FAMILY_LISTS_INPUTS))
+  if ((self->compiler->adapter.len && !self->held) ||
+      !(self->call->family->capabilities & FAMILY_LISTS_INPUTS))
     return false;
   for (guint i = 0; i < traced->len; i++)
     if (g_str_has_suffix(traced->pdata[i], ".gch") || strstr(traced->pdata[i], ".gch/"))
@@ -136,7 +142,9 @@ static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_
     if (g_file_test(workers_files->pdata[i], G_FILE_TEST_IS_REGULAR))
       g_ptr_array_add(traced, workers_files->pdata[i]);
   digest input;
-  bool complete = call_note_inputs(self->call, compile, rule, traced, self->record, &input);
+  Tree__Record listed = {.key = bytes_of(self->key)};
+  bool complete = call_note_inputs(self->call, compile, rule, traced, &listed, &input);
+  self->record->input_digest = listed.input_digest;
   bool remote = workers_files != NULL;
   /* A worker's copy of a file cannot be checked from here. */
   bool inputs_can_be_checked =
@@ -191,6 +199,27 @@ static int run(compile_job *self) {
                                   : run_here(self, arguments, own_rule);
   unlink(own_rule);
   return status;
+}
+
+/* It runs on this machine, since a worker may not have the good compiler. */
+static int run_held(compile_job *self) {
+  self->record->command = describe(self);
+  call_journal(self->call, self->record);
+  trace_begin();
+  trace_join(self->call->current.trial->modules);
+  int status = held_run_compile(self->call, self->held, self->compile->source);
+  note_inputs(self, "", NULL, status == 0);
+  return status;
+}
+
+/* The baseline reads other files than the build's own compile, so it has a list of its own. */
+static int make_held_output(const compile_job *job) {
+  g_autoptr(GPtrArray) spelled = held_arguments(job->call, job->compile->arguments);
+  g_autofree char *key = g_strconcat("held ", job->key, NULL);
+  compile_job self = *job;
+  self.held = spelled;
+  self.key = key;
+  return serve(&self) ? 0 : run_held(&self);
 }
 
 /* The switch may make the compile read other files, and no other trial will want its output. So
@@ -253,6 +282,8 @@ static int make_output(compile_job *self, bool must_run) {
     return audit(self);
   if (trial->stand_in && bytes_equal(trial->stand_in->job, self->record->key))
     return copy_stand_in(self, trial->stand_in);
+  if (self->record->held)
+    return make_held_output(self);
   if (self->record->in_experiment)
     return run_in_experiment(self);
   if (!must_run && serve(self))
@@ -269,7 +300,7 @@ static int compile_one(const tool_call *self, const command *compile,
       job_key_name_compile(self, compile, product ? product : compile->output, &must_run);
   g_autofree char *key = bytes_to_text(record->key);
   compile_job work = {
-      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler)};
+      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler), NULL};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
   int status = make_output(&work, must_run);
@@ -300,8 +331,9 @@ static _Noreturn void run_compound(const tool_call *self, const command *compoun
 static _Noreturn void pass_on(const tool_call *self, const command *other) {
   g_autoptr(GPtrArray) arguments = arguments_copy(self->argv);
   experiment_add_to_driver_link(self, other, arguments);
-  if (other->links && self->family->capabilities & FAMILY_MAY_LINK_ITSELF)
-    call_exit(link_run_driver(self, (char **)arguments->pdata));
+  if (link_is_held(self, other) ||
+      (other->links && self->family->capabilities & FAMILY_MAY_LINK_ITSELF))
+    call_exit(link_run_driver(self, other, arguments));
   call_pass_on(self, (char **)arguments->pdata);
 }
 

@@ -67,7 +67,7 @@ static bool is_header(const command *link, guint index) {
          option_listed(" .h .hh .hp .hpp .hxx .h++ .H .HPP .tcc ", strrchr(word, '.'));
 }
 
-static bool links_for_the_build(const tool_call *self, const command *link) {
+bool experiment_links_for_the_build(const tool_call *self, const command *link) {
   bool only_preprocesses = link->kind == COMMAND_OTHER && link->source;
   if (!link->links || !link->inputs || only_preprocesses || link->msvc_style ||
       getenv(ENV_CONFIGURE))
@@ -98,7 +98,7 @@ void experiment_add_to_driver_link(const tool_call *self, const command *link,
   const Tree__Experiment *experiment = self->current.trial->experiment;
   if (experiment && experiment->checks.len && link->links)
     cross_checks_offer_driver(self, link);
-  if (!experiment || !experiment->link_switch || !links_for_the_build(self, link) ||
+  if (!experiment || !experiment->link_switch || !experiment_links_for_the_build(self, link) ||
       has_end_of_options(self))
     return;
   AUTO_MESSAGE Tree__Compiler *compiler = compiler_identify(self);

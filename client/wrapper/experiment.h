@@ -13,6 +13,9 @@
 int experiment_compile(const tool_call *self, const command *compile,
                        const Tree__Compiler *compiler);
 
+/* Whether a driver's command makes a program or a library of the build's, and is no probe. */
+bool experiment_links_for_the_build(const tool_call *self, const command *link);
+
 /* Appends the switch's flags to `arguments` if the driver's command links, and the trial has flags
  * for links. If it has checks, the linker is told of the driver. */
 void experiment_add_to_driver_link(const tool_call *self, const command *link,

@@ -2,9 +2,11 @@
 
 #include "client/compiler/family.h"
 #include "client/job/caught.h"
+#include "client/job/job_key.h"
 #include "client/job/warnings.h"
 #include "client/shared/link_objects.h"
 #include "client/wrapper/experiment.h"
+#include "client/wrapper/held.h"
 
 static char *key_of(const tool_call *self, Tree__Record__Kind kind, const char *output) {
   g_autofree char *path = path_absolute(output);
@@ -15,7 +17,9 @@ static char *key_of(const tool_call *self, Tree__Record__Kind kind, const char *
 static Tree__Record *new_record(const tool_call *self, Tree__Record__Kind kind,
                                 const char *output) {
   g_autofree char *path = path_absolute(output);
-  return call_record(self, kind, key_of(self, kind, output), path);
+  Tree__Record *record = call_record(self, kind, key_of(self, kind, output), path);
+  record->held = kind == TREE__RECORD__KIND__LINK && self->current.trial->links_held;
+  return record;
 }
 
 static Tree__Record *start(const tool_call *self, Tree__Record__Kind kind, const char *output) {
@@ -33,6 +37,30 @@ static int run_linker(const tool_call *self, const Tree__Record *record,
   return call_run(self, (char **)arguments->pdata);
 }
 
+/* Lets each family make the link a job with pipelines, and runs it. */
+static int run_with_families(const tool_call *self, const link_line *line, Tree__Record *record,
+                             GPtrArray *arguments) {
+  for (const compiler_family *const *family = compiler_families; *family; family++)
+    if ((*family)->begin_link)
+      (*family)->begin_link(self, line, record, arguments);
+  int status = run_linker(self, record, arguments);
+  int journaled_status = status;
+  for (const compiler_family *const *family = compiler_families; *family; family++)
+    if ((*family)->end_link)
+      journaled_status = (*family)->end_link(record, journaled_status);
+  call_finish(self, record, journaled_status);
+  return status;
+}
+
+/* If the link optimized in the census, it has a plan, though now it opens no pipeline. */
+static int run_held_linker(const tool_call *self, Tree__Record *record, GPtrArray *arguments) {
+  job_key_name_link(self, record);
+  setenv(ENV_HELD_LINK, "1", 1);
+  int status = call_run(self, (char **)arguments->pdata);
+  call_finish(self, record, status);
+  return status;
+}
+
 int link_intercept(const tool_call *self) {
   g_autoptr(link_line) line = link_line_parse(self->argv);
   caught_note(CAUGHT_LINK);
@@ -47,28 +75,34 @@ int link_intercept(const tool_call *self) {
    * looks stale, which is the safe mistake. */
   link_line_add_objects(line, self, record);
   g_autoptr(GPtrArray) arguments = experiment_linker_arguments(self, line, record);
-  for (const compiler_family *const *family = compiler_families; *family; family++)
-    if ((*family)->begin_link)
-      (*family)->begin_link(self, line, record, arguments);
   warnings_relax_link(self, line, arguments);
-
-  int status = run_linker(self, record, arguments);
+  int status = record->held ? run_held_linker(self, record, arguments)
+                            : run_with_families(self, line, record, arguments);
   experiment_forget_sightings(self);
-  int journaled_status = status;
-  for (const compiler_family *const *family = compiler_families; *family; family++)
-    if ((*family)->end_link)
-      journaled_status = (*family)->end_link(record, journaled_status);
-  call_finish(self, record, journaled_status);
   return status;
 }
 
-int link_run_driver(const tool_call *self, char *const *argv) {
+bool link_is_held(const tool_call *self, const command *given) {
+  return self->current.trial->links_held && experiment_links_for_the_build(self, given);
+}
+
+/* A caught_run_fn. */
+static int run_held_driver(const tool_call *self, char *const *argv) {
   g_autoptr(link_line) line = link_line_parse(argv);
-  if (!(self->family->capabilities & FAMILY_MAY_LINK_ITSELF) || call_is_probe(self, line->output))
+  g_autoptr(GPtrArray) spelled = held_arguments(self, line->arguments);
+  return held_run_link(self, spelled, line->output);
+}
+
+int link_run_driver(const tool_call *self, const command *given, const GPtrArray *arguments) {
+  char *const *argv = (char **)arguments->pdata;
+  g_autoptr(link_line) line = link_line_parse(argv);
+  bool held = link_is_held(self, given);
+  bool may_link_itself = held || self->family->capabilities & FAMILY_MAY_LINK_ITSELF;
+  if (!may_link_itself || call_is_probe(self, line->output))
     return call_run(self, argv);
   AUTO_MESSAGE Tree__Record *record = new_record(self, TREE__RECORD__KIND__LINK, line->output);
   link_line_add_objects(line, self, record);
-  watched_run ran = caught_watch(self, argv, line->output, call_run);
+  watched_run ran = caught_watch(self, argv, line->output, held ? run_held_driver : call_run);
   if (ran.status != 0 || !ran.wrote_output || ran.caught & CAUGHT_LINK || !record->n_ingredients)
     return ran.status;
   const Tree__Experiment *experiment = self->current.trial->experiment;

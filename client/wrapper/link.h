@@ -10,7 +10,11 @@ int link_intercept(const tool_call *self);
 int archive_intercept(const tool_call *self);
 
 /* Runs a compiler's driver that may link. If it does so without a linker, the link is journalled as
- * the driver's arguments show it. Returns the wait status. */
-int link_run_driver(const tool_call *self, char *const *argv);
+ * the driver's arguments show it. `given` is the command as the build gave it. Returns the wait
+ * status. */
+int link_run_driver(const tool_call *self, const command *given, const GPtrArray *arguments);
+
+/* Whether that command is a link which the trial gives to the baseline's driver. */
+bool link_is_held(const tool_call *self, const command *given);
 
 #endif

@@ -13,6 +13,7 @@
 #include "client/wrapper/alone.h"
 #include "client/wrapper/compile.h"
 #include "client/wrapper/distcc.h"
+#include "client/wrapper/held.h"
 #include "client/wrapper/link.h"
 #include "client/wrapper/unknown_program.h"
 #include "client/wrapper/worker.h"
@@ -66,6 +67,9 @@ int main(int argc, char **argv) {
     setenv(ENV_WRAPPER, "", 1);
     call_pass_on(&self, self.argv);
   }
+
+  if (getenv(ENV_HELD_LINK) && called.kind != TOOL_LINKER)
+    call_pass_on(&self, self.argv);
 
   switch (called.kind) {
   case TOOL_COMPILER:

@@ -84,7 +84,10 @@ static int run_part(const tool_call *self, const GPtrArray *arguments) {
   return call_run(&wrapper, (char **)wrapped->pdata);
 }
 
+/* The good compiler can do a driver's work, but not that of another's front end. */
 bool split_is_needed(const tool_call *self, const command *compound) {
+  if (self->current.trial->baseline && !compound->msvc_style)
+    return true;
   return !self->family->runs_front_ends || !self->family->runs_front_ends(compound);
 }
 
@@ -122,7 +125,7 @@ int split_run(const tool_call *self, const command *compound, const Tree__Compil
   experiment_add_to_driver_link(self, compound, rest);
   /* Without a link, what is left may be a header to precompile. */
   if (status == 0 && (compound->links || compound->inputs > sources))
-    status = link_run_driver(self, (char **)rest->pdata);
+    status = link_run_driver(self, compound, rest);
   for (guint i = 0; i < objects->len && !compound->keeps_temporaries; i++)
     unlink(objects->pdata[i]);
   return status;

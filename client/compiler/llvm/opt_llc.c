@@ -140,8 +140,10 @@ static int run_step(const tool_call *self, const command *step, const Tree__Comp
   if (!audit)
     call_note_inputs(self, step, "", NULL, record, NULL);
   llvm_tool_begin(self, record, compiler, digest_step_setup(step));
-  int status = compiler->adapter.len ? run_with_adapter(self, step, compiler)
-                                     : run_with_limit(self, step, compiler);
+  /* The baseline has no such tool of its own, so a held step runs as the build says. */
+  int status = record->held            ? call_run(self, self->argv)
+               : compiler->adapter.len ? run_with_adapter(self, step, compiler)
+                                       : run_with_limit(self, step, compiler);
   call_finish(self, record, status);
   return status;
 }

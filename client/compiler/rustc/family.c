@@ -163,8 +163,10 @@ static int run_crate(const tool_call *self, const rust_command *crate,
   g_autofree char *rule = add_rust_options(crate, scratch, arguments);
   g_autofree char *link_note = g_build_filename(scratch, "link", NULL);
   setenv(ENV_RUST_LINK, link_note, 1);
-  int status = compiler->adapter.len ? run_with_adapter(self, compiler, arguments)
-                                     : run_with_limit(self, crate, compiler, arguments, scratch);
+  /* The baseline has no rustc of its own, so a held crate is built as the build says. */
+  int status = record->held            ? call_run(self, (char **)arguments->pdata)
+               : compiler->adapter.len ? run_with_adapter(self, compiler, arguments)
+                                       : run_with_limit(self, crate, compiler, arguments, scratch);
   call_note_inputs(self, crate->base, rule, NULL, record, NULL);
   if (crate->link_time_optimized)
     add_crates_to_input(record);

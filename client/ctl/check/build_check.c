@@ -83,9 +83,22 @@ static void keep_those_owed_by_build(const work_tree *tree, GPtrArray *stale) {
   }
 }
 
+/* One whose output is gone had a temporary name, or shows in the link that read it. */
+static void add_links_by_wrong_driver(const local_trial *trial, GPtrArray *stale) {
+  g_autoptr(GPtrArray) wrong = stale_by_baseline(trial->tree, local_trial_holds_links(trial));
+  for (guint i = 0; i < wrong->len; i++) {
+    build_job *link = wrong->pdata[i];
+    if (job_is_holder(link) && link->known_objects->len && !g_ptr_array_find(stale, link, NULL) &&
+        outputs_inspect(trial->tree, link) != OUTPUT_GONE)
+      g_ptr_array_add(stale, link);
+  }
+}
+
 GPtrArray *build_check_missed(const local_trial *trial, build_state state) {
   GPtrArray *stale = state == BUILD_HAS_STALE_OBJECTS ? stale_jobs(trial->tree, trial->record->id)
                                                       : stale_links(trial->tree);
+  if (state != BUILD_HAS_STALE_OBJECTS)
+    add_links_by_wrong_driver(trial, stale);
   keep_those_owed_by_build(trial->tree, stale);
   return stale;
 }

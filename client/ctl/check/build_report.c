@@ -68,12 +68,37 @@ static void add_failures(const local_trial *trial, const process_result *built, 
 
 /* ---- What was built ---- */
 
+static bool was_ever_made_held(const job_table *jobs, const build_job *link) {
+  const GPtrArray *same = link->current ? jobs_versions_of(jobs, link->current->made) : NULL;
+  for (guint i = 0; same && i < same->len; i++)
+    if (((const output_version *)same->pdata[i])->held)
+      return true;
+  return false;
+}
+
+/* The build's own links count as held if they give the very bytes that held ones have given. */
+static bool links_are_as_baseline(const local_trial *trial) {
+  if (local_trial_holds_links(trial))
+    return true;
+  bool has_links = false;
+  JOBS_EACH (trial->tree->jobs, job) {
+    if (job->kind != TREE__RECORD__KIND__LINK || job_is_probe(job))
+      continue;
+    if (!job->by_build || !was_ever_made_held(trial->tree->jobs, job))
+      return false;
+    has_links = true;
+  }
+  return has_links;
+}
+
 /* Two trials with the same fingerprint test the same code, so the daemon can reuse a verdict. */
 static digest fingerprint(const local_trial *trial) {
   digest sum = trial->external_plans;
   /* A link's flags can change a program whose objects stay the same. */
   if (trial_experiment_link_switch(trial))
     digest_add_number(&sum, trial_experiment_link_switch(trial));
+  if (links_are_as_baseline(trial))
+    digest_add_text(&sum, "held");
   JOBS_EACH (trial->tree->jobs, job) {
     if (!job->searched)
       continue;
@@ -86,9 +111,9 @@ static digest fingerprint(const local_trial *trial) {
 }
 
 /* Whether its input differs from the census's, as when a program under the plan generates it. An
- * experiment changes the input on purpose. */
+ * experiment or the baseline changes the input on purpose. */
 static bool is_downstream(const build_job *job) {
-  return job->searched && job_finished(job) && !job->latest->in_experiment &&
+  return job->searched && job_finished(job) && !job->latest->in_experiment && !job->latest->held &&
          !bytes_equal(job->latest->input_digest, job->census->input_digest);
 }
 

@@ -40,7 +40,7 @@ static bool check_setup(const work_tree *tree, const build_job *job, GError **er
 }
 
 static bool check_reported(const work_tree *tree, build_job *job, GError **error) {
-  if (job->latest->served || job->reported)
+  if (job->latest->served || job->latest->held || job->reported)
     return true;
   g_autofree char *name = job_check_describe(tree, job);
   /* The wrapper has saved its output under a plan that it may not have followed, so neither that
@@ -69,7 +69,8 @@ bool job_check_followed_plan(const local_trial *trial, GError **error) {
     bool had_adapter = job->searched && job->kind != TREE__RECORD__KIND__ACTION;
     if (!had_adapter || !job_ran_in(job, trial->record->id) || !job_succeeded(job))
       continue;
-    if (!may_have_other_flags(trial, job) && !check_setup(tree, job, error))
+    bool is_held_link = job->kind == TREE__RECORD__KIND__LINK && job->latest->held;
+    if (!is_held_link && !may_have_other_flags(trial, job) && !check_setup(tree, job, error))
       return false;
     if (!check_reported(tree, job, error))
       return false;

@@ -9,6 +9,7 @@
 #include "client/ctl/judge/sightings.h"
 #include "client/ctl/result/result.h"
 #include "client/ctl/tree/tainted.h"
+#include "client/ctl/tree/tree_baseline.h"
 #include "client/ctl/trial/rerun.h"
 #include "client/ctl/trial/trial_experiment.h"
 #include "client/ctl/trial/trial_setup.h"
@@ -32,8 +33,10 @@ static bool lock_tree(named_session *named, bool create, GError **error) {
   return named->tree != NULL;
 }
 
-bool by_hand_attach(named_session *named, local_trial *current, bool create, GError **error) {
-  if (!lock_tree(named, create, error))
+bool by_hand_attach(named_session *named, local_trial *current, const PB(Options) *given,
+                    GError **error) {
+  if (!lock_tree(named, given != NULL, error) ||
+      !tree_baseline_attach(named->tree, named->session, given, error))
     return false;
   named->tree->state->by_hand = true;
   *current = (local_trial){.tree = named->tree,

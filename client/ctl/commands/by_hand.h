@@ -6,9 +6,11 @@
 #include "client/ctl/result/named_session.h"
 #include "client/ctl/trial/local_trial.h"
 
-/* Locks the session's tree, and sets up `current` with the trial that is open by hand, if any. With
- * `create` the current folder becomes the tree if there is none. */
-bool by_hand_attach(named_session *named, local_trial *current, bool create, GError **error);
+/* Locks the session's tree, and sets up `current` with the trial that is open by hand, if any.
+ * `given` is NULL except for `session env`, where it has the baseline's options from the command
+ * line. The current folder then becomes the tree if there is none. */
+bool by_hand_attach(named_session *named, local_trial *current, const PB(Options) *given,
+                    GError **error);
 
 /* Opens the next trial that needs a person, or the one that `request` asks for, and says what to
  * do. If the search has ended it puts the tree back and prints the answer. */

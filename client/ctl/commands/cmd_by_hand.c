@@ -3,6 +3,7 @@
 
 #include "client/ctl/commands/by_hand.h"
 #include "client/ctl/commands/commands.h"
+#include "client/ctl/commands/search_options.h"
 #include "client/ctl/driver/progress.h"
 #include "client/ctl/tree/environment.h"
 
@@ -15,8 +16,9 @@ static bool advance(named_session *named, local_trial *current, GError **error) 
 int cmd_session_env(invocation *call, GError **error) {
   g_auto(named_session) named = {0};
   g_auto(local_trial) current = {0};
-  if (!named_session_open(&named, call, NULL, error) ||
-      !by_hand_attach(&named, &current, true, error))
+  AUTO_MESSAGE PB(Options) *given = search_options_parse_baseline(call, error);
+  if (!given || !named_session_connect(&named, call, error) ||
+      !by_hand_attach(&named, &current, given, error))
     return EXIT_ERROR;
   g_auto(GStrv) environment = environment_for_build(named.tree, named.daemon->address, error);
   if (!environment)
@@ -40,7 +42,7 @@ static int give_verdict(invocation *call, PB(Verdict) verdict, GError **error) {
   g_auto(named_session) named = {0};
   g_auto(local_trial) current = {0};
   if (!named_session_open(&named, call, NULL, error) ||
-      !by_hand_attach(&named, &current, false, error))
+      !by_hand_attach(&named, &current, NULL, error))
     return EXIT_ERROR;
   const char *name = named.session->name;
   if (!current.record) {
@@ -128,7 +130,7 @@ int cmd_undo(invocation *call, GError **error) {
     return EXIT_ERROR;
   g_autoptr(work_tree) tree = tree_find(named.session);
   bool by_hand = tree && tree->state->by_hand;
-  if (by_hand && !by_hand_attach(&named, &current, false, error))
+  if (by_hand && !by_hand_attach(&named, &current, NULL, error))
     return EXIT_ERROR;
 
   if (!retract_latest(&named, current.record, error))
@@ -151,7 +153,7 @@ int cmd_limit(invocation *call, GError **error) {
     error_set(error, "the limit must be a number of steps, not '%s'", call->operands[1]);
     return EXIT_ERROR;
   }
-  if (!by_hand_attach(&named, &current, false, error) ||
+  if (!by_hand_attach(&named, &current, NULL, error) ||
       !by_hand_advance(&named, &current, &request, error))
     return EXIT_ERROR;
   if (!tree_is_in_environment(named.tree))

@@ -12,6 +12,7 @@
 #include "client/ctl/result/result.h"
 #include "client/ctl/tree/census_sources.h"
 #include "client/ctl/tree/tainted.h"
+#include "client/ctl/tree/tree_baseline.h"
 
 typedef struct run_command {
   /* The options' values, or NULL. */
@@ -137,7 +138,8 @@ static bool open_session(run_command *self, const char *server, GError **error) 
   if (!named->session)
     return false;
   named->tree = tree_open(named->session, named->daemon->address, error);
-  if (!named->tree || !census_sources_check(named->tree, error))
+  if (!named->tree || !census_sources_check(named->tree, error) ||
+      !tree_baseline_set(named->tree, self->options, error))
     return false;
   named->tree->state->by_hand = false;
   tainted_backdate_other_sessions(named->tree);

@@ -6,6 +6,7 @@
 #include "client/ctl/commands/search_options.h"
 #include "client/ctl/driver/progress.h"
 #include "client/ctl/result/result.h"
+#include "client/ctl/tree/tree_baseline.h"
 #include "client/ctl/trial/trial_setup.h"
 
 int cmd_session_create(invocation *call, GError **error) {
@@ -13,7 +14,7 @@ int cmd_session_create(invocation *call, GError **error) {
   g_autoptr(daemon_connection) daemon = options ? connection_open(call->server, error) : NULL;
   AUTO_MESSAGE PB(Session) *session =
       daemon ? search_options_create(daemon, call->operands[0], options, false, error) : NULL;
-  if (!session)
+  if (!session || !tree_baseline_remember(session, options, error))
     return EXIT_ERROR;
   cli_remark("Created session %s. Next, in the work tree, either of:\n"
              "  eval \"$(bisectctl session env %s)\"\n"
@@ -66,6 +67,8 @@ static void print_options(const PB(Options) *options) {
   print_text("Build:", options->build);
   print_text("Test:", options->test);
   print_text("Expect:", options->expect);
+  print_text("Good CC:", options->good_compiler);
+  print_text("Good with:", options->good_flags);
   for (size_t i = 0; i < options->n_keep; i++)
     print_text("Keep:", options->keep[i]);
   for (size_t i = 0; i < options->n_only; i++)
@@ -185,6 +188,8 @@ int cmd_session_delete(invocation *call, GError **error) {
     return EXIT_ERROR;
   for (guint i = 0; i < trees->len; i++)
     tree_remove(trees->pdata[i]);
+  if (session)
+    tree_baseline_forget(session);
   cli_remark("Deleted session %s.", request.session);
   return EXIT_DONE;
 }

@@ -1,6 +1,30 @@
 #include "client/ctl/commands/search_options.h"
 
 #include "client/ctl/result/result.h"
+#include "client/ctl/tree/tree_baseline.h"
+
+/* Adds the baseline's options to `entries`, and parses the command line. */
+static bool parse_with_baseline(invocation *call, GArray *entries, PB(Options) *options,
+                                GError **error) {
+  g_auto(GStrv) compilers = NULL;
+  g_auto(GStrv) flags = NULL;
+  const GOptionEntry baseline[] = {
+      {"good-compiler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &compilers,
+       "The test passes when this compiler builds the program", "CC"},
+      {"good-flags", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags,
+       "The test passes when these flags follow the build's (repeatable)", "FLAGS"},
+  };
+  g_array_append_vals(entries, baseline, G_N_ELEMENTS(baseline));
+  return cli_parse(call, (const GOptionEntry *)entries->data, error) &&
+         tree_baseline_spell_options(compilers, flags, options, error) &&
+         tree_baseline_check(options, error);
+}
+
+PB(Options) *search_options_parse_baseline(invocation *call, GError **error) {
+  AUTO_MESSAGE PB(Options) *options = message_new(&bisect__v1__options__descriptor);
+  g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+  return parse_with_baseline(call, entries, options, error) ? g_steal_pointer(&options) : NULL;
+}
 
 PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GError **error) {
   g_auto(GStrv) keep = NULL;
@@ -30,7 +54,7 @@ PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GEr
   for (; own && own->long_name; own++)
     g_array_append_vals(entries, own, 1);
   g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
-  if (!cli_parse(call, (const GOptionEntry *)entries->data, error))
+  if (!parse_with_baseline(call, entries, options, error))
     return NULL;
   for (char **pass = keep; pass && *pass; pass++)
     MESSAGE_APPEND(options, keep, bytes_copy(bytes_of(*pass)));

@@ -9,6 +9,9 @@
  * free. */
 PB(Options) *search_options_parse(invocation *call, const GOptionEntry *own, GError **error);
 
+/* The same with no others than --good-compiler and --good-flags. */
+PB(Options) *search_options_parse_baseline(invocation *call, GError **error);
+
 /* Returns the session, to free. With `join` it may be an existing one. */
 PB(Session) *search_options_create(daemon_connection *daemon, const char *name,
                                    PB(Options) *options, bool join, GError **error);

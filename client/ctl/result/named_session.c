@@ -13,7 +13,11 @@ static bool fetch(named_session *self, const char *name, GError **error) {
 
 bool named_session_open(named_session *self, invocation *call, const GOptionEntry *options,
                         GError **error) {
-  self->daemon = cli_parse(call, options, error) ? connection_open(call->server, error) : NULL;
+  return cli_parse(call, options, error) && named_session_connect(self, call, error);
+}
+
+bool named_session_connect(named_session *self, const invocation *call, GError **error) {
+  self->daemon = connection_open(call->server, error);
   return self->daemon && fetch(self, call->operands[0], error);
 }
 

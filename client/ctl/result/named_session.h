@@ -16,6 +16,8 @@ typedef struct named_session {
 /* Parses the command line, whose first operand is the session's name, and fetches the session. */
 bool named_session_open(named_session *self, invocation *call, const GOptionEntry *options,
                         GError **error);
+/* The same for a command line that has been parsed. */
+bool named_session_connect(named_session *self, const invocation *call, GError **error);
 /* Sets `tree`, if this user has one for the session, and reads its journal without locking it. */
 void named_session_find_tree(named_session *self);
 bool named_session_refresh(named_session *self, GError **error);

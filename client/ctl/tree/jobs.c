@@ -105,7 +105,8 @@ static void note_version(job_table *self, build_job *writer, const Tree__Record 
                                       .made = digest_from_bytes(record->output_digest),
                                       .origin = origin_of(record),
                                       .plan = digest_from_bytes(record->plan_digest),
-                                      .tainted = planned || record->records_flags,
+                                      .tainted = planned || record->records_flags || record->held,
+                                      .held = record->held,
                                       .from_ns = record->time_ns,
                                       .until_ns = INT64_MAX};
   g_ptr_array_add(self->versions, writer->current);
@@ -147,7 +148,7 @@ static void add_record(job_table *self, Tree__Record *record, const char *census
     self->compiles = 0;
   }
   self->compiles += record->command != NULL;
-  if (record->command && !record->in_experiment) {
+  if (record->command && !record->in_experiment && !(record->held && writer->command)) {
     message_free(writer->command);
     writer->command = g_steal_pointer(&record->command);
   }

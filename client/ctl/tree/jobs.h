@@ -22,6 +22,8 @@ typedef struct output_version {
   digest plan;
   /* It is not what an ordinary build gives: steps were skipped, or our flags are recorded in it. */
   bool tainted;
+  /* It was built as the baseline is. */
+  bool held;
   /* The time during which it was its job's latest. */
   int64_t from_ns;
   int64_t until_ns;
@@ -40,7 +42,7 @@ struct build_job {
   bool by_build;
   /* The census ran it, but keeps it out of the search. */
   bool excluded;
-  /* From its latest compile that was neither served from a saved output nor in an experiment, or
+  /* From its latest compile that was not served from a saved output, held or in an experiment, or
    * NULL. */
   Tree__Command *command;
 
@@ -62,11 +64,12 @@ struct build_job {
   GPtrArray *unknown_objects;
 
   /* These are its part in the current trial, from job_plans_fetch. Plans apply only to a job that
-   * is `searched`; the other four are the fields of the daemon's Job. */
+   * is `searched`; the others are the fields of the daemon's Job. */
   bool searched;
   digest wanted;
   bool must_run;
   bool in_experiment;
+  bool held;
   uint32_t reported;
 };
 

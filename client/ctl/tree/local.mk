@@ -9,4 +9,5 @@ libctl_la_SOURCES += \
 	client/ctl/tree/removal.c client/ctl/tree/removal.h \
 	client/ctl/tree/stale.c client/ctl/tree/stale.h \
 	client/ctl/tree/tainted.c client/ctl/tree/tainted.h \
-	client/ctl/tree/tree.c client/ctl/tree/tree.h
+	client/ctl/tree/tree.c client/ctl/tree/tree.h \
+	client/ctl/tree/tree_baseline.c client/ctl/tree/tree_baseline.h

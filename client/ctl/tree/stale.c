@@ -109,6 +109,18 @@ GPtrArray *stale_links(const work_tree *tree) {
   return found;
 }
 
+GPtrArray *stale_by_baseline(const work_tree *tree, bool links_held) {
+  GPtrArray *found = g_ptr_array_new();
+  JOBS_EACH (tree->jobs, job) {
+    bool follows_links =
+        job->kind == TREE__RECORD__KIND__LINK || (!job->census && job->latest->held);
+    if (follows_links && (bool)job->latest->held != links_held && !job_is_probe(job) &&
+        job_owns_output(tree->jobs, job))
+      g_ptr_array_add(found, job);
+  }
+  return found;
+}
+
 GPtrArray *stale_jobs_and_links(const work_tree *tree, const char *trial) {
   GPtrArray *found = stale_jobs(tree, trial);
   g_ptr_array_extend_and_steal(found, stale_links(tree));

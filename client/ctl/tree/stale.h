@@ -20,4 +20,8 @@ GPtrArray *stale_jobs_and_links(const work_tree *tree, const char *trial);
 /* The jobs of which a link or archive holds an output other than the latest. */
 GPtrArray *stale_objects(const build_job *holder);
 
+/* The links that are held but should not be, or the other way round. The same goes for compiles
+ * that the census does not know, though these need never be held. */
+GPtrArray *stale_by_baseline(const work_tree *tree, bool links_held);
+
 #endif

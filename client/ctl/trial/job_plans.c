@@ -50,6 +50,7 @@ static void apply_to_job(const local_trial *trial, build_job *job, const PB(Job)
                              : digest_from_bytes(answer->plan_digest);
   job->must_run = answer->must_run;
   job->in_experiment = answer->in_experiment;
+  job->held = answer->held && !has_stand_in;
   job->reported = answer->reported;
 }
 

@@ -34,6 +34,11 @@ bool local_trial_is_open(const local_trial *self) {
 
 bool local_trial_is_numbered(const local_trial *self) { return self->record->number != 0; }
 
+bool local_trial_holds_links(const local_trial *self) {
+  const PB(Plan) *plan = self->record->plan;
+  return plan && plan->mix && plan->mix->links;
+}
+
 bool local_trial_build_is_test(const local_trial *self) {
   return self->session->options->build_is_test;
 }

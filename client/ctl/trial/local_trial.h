@@ -47,6 +47,9 @@ bool local_trial_is_open(const local_trial *self);
  * tree back, get no verdict. */
 bool local_trial_is_numbered(const local_trial *self);
 
+/* Whether its plan holds the links at the session's baseline. */
+bool local_trial_holds_links(const local_trial *self);
+
 /* Whether a build that fails is the bug that the session searches for. */
 bool local_trial_build_is_test(const local_trial *self);
 /* Whether the test cannot be watched apart from the build, because the build is the test or a

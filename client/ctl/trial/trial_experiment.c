@@ -71,7 +71,7 @@ void trial_experiment_add_linked_jobs(const local_trial *trial) {
       continue;
     JOB_OBJECTS_EACH (link, object) {
       build_job *compile = object->owner;
-      if (!compile->searched || compile->in_experiment)
+      if (!compile->searched || compile->in_experiment || compile->held)
         continue;
       compile->in_experiment = true;
       digest_add_number(&compile->wanted, experiment->flags);

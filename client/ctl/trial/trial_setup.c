@@ -12,6 +12,7 @@
 #include "client/ctl/trial/job_plans.h"
 #include "client/ctl/trial/trial_experiment.h"
 #include "client/ctl/watch/run_list.h"
+#include "client/shared/held_notes.h"
 #include "client/shared/install.h"
 #include "client/shared/plan_file.h"
 #include "client/shared/ways.h"
@@ -26,8 +27,8 @@ enum { DEFAULT_SAVED_MB = 4096 };
 
 /* `taken` is the set of the rows' names, in hex. The first job to want a name keeps it. */
 static void add_row(GArray *rows, GHashTable *taken, const build_job *job, bytes name) {
-  job_plan row = {digest_from_bytes(name), job->key, job->wanted, job->must_run,
-                  job->in_experiment};
+  job_plan row = {digest_from_bytes(name), job->key,           job->wanted,
+                  job->must_run,           job->in_experiment, job->held};
   if (name.len && g_hash_table_add(taken, g_strdup(digest_to_hex(row.name).text)))
     g_array_append_val(rows, row);
 }
@@ -74,6 +75,9 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   PB(Way__Kind) best_way;
   if (!cli_setting(ENV_SAVED_MB, &saved_mb, error) || !ways_read_best(&best_way, error))
     return false;
+  if (trial->record->plan && trial->record->plan->mix && !tree->state->baseline)
+    return error_set(error,
+                     "the trial needs a baseline, and this work tree has not been given one");
   /* With --disable-rule, even a job that has no row gives other code than an ordinary build. */
   AUTO_MESSAGE PB(Job) *default_job = NULL;
   if (options->n_disabled_rules) {
@@ -105,6 +109,8 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   header.began_ns = tree->state->census_began_ns;
   header.stand_in = trial->stand_in;
   header.experiment = experiment;
+  header.baseline = tree->state->baseline;
+  header.links_held = local_trial_holds_links(trial);
   header.best_way = best_way;
   if (default_job)
     header.base_plan = default_job->plan_digest;
@@ -140,6 +146,7 @@ static void begin_census(local_trial *trial) {
   state->root = bytes_copy(old->root);
   state->driver = g_strdup(old->driver);
   state->by_hand = old->by_hand;
+  state->baseline = g_steal_pointer(&old->baseline);
   state->census_trial = g_strdup(trial->record->id);
   state->census_began_ns = file_clock_now_ns();
 }
@@ -173,6 +180,7 @@ static void backdate_stale(const local_trial *trial) {
     if (local_trial_build_is_test(trial) || has_other_flags)
       g_ptr_array_add(stale, job);
   }
+  g_ptr_array_extend_and_steal(stale, stale_by_baseline(tree, local_trial_holds_links(trial)));
   backdate_jobs(tree, stale);
 }
 
@@ -184,6 +192,7 @@ bool trial_setup_begin(local_trial *trial, GError **error) {
     return false;
   tree_prune_logs(trial->tree, trial->record);
   tree_empty(trial->tree, TREE_SIGHTINGS_FOLDER);
+  held_notes_clear(trial->tree->folder);
   if (!save_as_dirty(trial, error) || !write_files(trial, false, error))
     return false;
   backdate_stale(trial);

@@ -1,0 +1,23 @@
+/* Compiles and links that are held: built as the session's baseline is, with the good compiler or
+ * the good flags. They open no pipeline. Arrays of arguments are as in arguments.h. */
+#ifndef CLIENT_WRAPPER_HELD_H
+#define CLIENT_WRAPPER_HELD_H
+
+#include "client/job/call.h"
+
+/* Set for all that the driver of a held link starts. Of those, only a linker is a job. */
+#define ENV_HELD_LINK "BISECT_HELD_LINK"
+
+/* Returns the baseline's form of a driver's command, with warnings off. Its first word is the path
+ * to run. Fails the job if there is none. */
+GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments);
+
+/* Adds what changes when the baseline or its driver does. */
+void held_digest(const tool_call *self, const GPtrArray *spelled, digest *sum);
+
+/* These run what held_arguments gave, and return the wait status. A compile is kept out of the
+ * trial. If the good compiler rejects a flag, a note says which. */
+int held_run_compile(const tool_call *self, const GPtrArray *spelled, const char *source);
+int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *output);
+
+#endif
