@@ -34,6 +34,7 @@ include daemon/net/local.mk
 include daemon/session/local.mk
 include daemon/diagnosis/local.mk
 include daemon/search/local.mk
+include daemon/bisection/local.mk
 include daemon/plan/local.mk
 include daemon/store/local.mk
 include daemon/base/local.mk

@@ -1,5 +1,6 @@
 /* docs/internals/diagnosis.md gives the rules in full. Each module uses only those below it:
  *
+ *   baseline     explains a file that fails with no step, and checks a cause in the whole build
  *   cures        infers a cause from stock flags, where there is no adapter
  *   optimizer    finds the step after which the code is no longer sound
  *   back_end     goes on from code that is sound
@@ -16,22 +17,18 @@
 #include "daemon/diagnosis/diagnosis.h"
 
 #include "daemon/diagnosis/back_end.h"
+#include "daemon/diagnosis/baseline.h"
 #include "daemon/diagnosis/cures.h"
 #include "daemon/diagnosis/licence.h"
 #include "daemon/diagnosis/optimizer.h"
 #include "daemon/diagnosis/program.h"
 #include "daemon/diagnosis/reliance.h"
+#include "daemon/search/drift.h"
 #include "daemon/search/search.h"
 #include "lib/support/message.h"
 
 /* An estimate for the progress line. */
 enum { USUAL_EXPERIMENTS = 6 };
-
-static inquiry begin_inquiry(const experiment_log *log) {
-  PB(Cause) *cause = message_new(&bisect__v1__cause__descriptor);
-  g_ptr_array_add(log->search->messages, cause);
-  return (inquiry){.search = log->search, .log = log, .cause = cause};
-}
 
 static stage_end examine_program_and_flags(inquiry *self) {
   stage_end end = program_examine(self);
@@ -46,17 +43,27 @@ static stage_end examine_program_and_flags(inquiry *self) {
 
 /* Returns a pipeline with no adapter whose code may be that of `pipeline`, which is NULL for the
  * whole build. A compile comes before a link. */
-static const PB(Pipeline) *find_unchecked(const census *known, const PB(Pipeline) *pipeline) {
+static const PB(Pipeline) *find_unchecked(const inquiry *self, const PB(Pipeline) *pipeline) {
+  const census *known = self->search->census;
   bool has_others = !pipeline || pipeline->stage == PB_(STAGE__STAGE_LINK);
   for (size_t i = 0; has_others && i < census_size(known); i++) {
     const PB(Pipeline) *other = census_at(known, i);
-    if (other->stage == PB_(STAGE__STAGE_COMPILE) && pipeline_way(other) != WAY(ADAPTER))
+    if (other->stage == PB_(STAGE__STAGE_COMPILE) && pipeline_way(other) != WAY(ADAPTER) &&
+        !adjustments_hold(self->adjustments, known, i))
       return other;
   }
   return pipeline && pipeline_way(pipeline) != WAY(ADAPTER) ? pipeline : NULL;
 }
 
-static stage_end examine_wrong_code(inquiry *self) {
+static compiler_set compilers_of_build(const census *known) {
+  compiler_set compilers = 0;
+  for (size_t i = 0; i < census_size(known); i++)
+    compilers |= terms_compiler_of(census_at(known, i));
+  return compilers;
+}
+
+/* `culprit` is the inquiry's own, unless it is no step. */
+static stage_end examine_wrong_code(inquiry *self, const PB(Culprit) *culprit) {
   if (self->search->options->build_is_test) {
     inquiry_add_caveat(self, "Checks need a test that runs the program.");
     return STAGE_OPEN;
@@ -65,7 +72,11 @@ static stage_end examine_wrong_code(inquiry *self) {
     inquiry_add_caveat(self, "Only code from a C, C++ or Fortran compiler can be checked.");
     return STAGE_OPEN;
   }
+  if (!culprit->pipeline->key.len)
+    return baseline_examine_links(self);
   stage_end end = examine_program_and_flags(self);
+  if (end == STAGE_OPEN && culprit->difference)
+    return baseline_examine_difference(self, culprit);
   if (end == STAGE_OPEN)
     end = self->unchecked ? cures_examine_compiler(self) : optimizer_examine(self);
   if (end == STAGE_OPEN)
@@ -76,8 +87,9 @@ static stage_end examine_wrong_code(inquiry *self) {
 /* Returns NULL if a trial is pending. */
 static const PB(Cause) *find_cause(const experiment_log *log, size_t index) {
   search_state *search = log->search;
-  inquiry self = begin_inquiry(log);
-  const PB(Culprit) *culprit = self.culprit = state_conclusion(search)->culprits[index];
+  inquiry self = inquiry_begin(log);
+  const PB(Culprit) *culprit = state_conclusion(search)->culprits[index];
+  self.culprit = culprit->difference ? NULL : culprit;
   if (culprit->kind != PB_(CULPRIT__KIND__KIND_WRONG_CODE)) {
     bool hangs = culprit->kind == PB_(CULPRIT__KIND__KIND_HANG);
     inquiry_add_caveat(&self, "An earlier step may have given it invalid code.");
@@ -88,18 +100,21 @@ static const PB(Cause) *find_cause(const experiment_log *log, size_t index) {
   self.pipeline = cut_pipeline(origin->below);
   self.limit = cut_limit(origin->below) + 1;
   self.adjustments = origin->adjustments;
-  self.compilers = terms_compiler_of(culprit->pipeline);
-  self.unchecked = find_unchecked(search->census, culprit->pipeline);
+  self.compilers = culprit->pipeline->key.len ? terms_compiler_of(culprit->pipeline)
+                                              : compilers_of_build(search->census);
+  self.unchecked = find_unchecked(&self, culprit->pipeline);
   bool timeouts_failed = search->timeouts_fail;
   search->timeouts_fail = origin->timeouts_fail;
-  stage_end end = examine_wrong_code(&self);
+  stage_end end = examine_wrong_code(&self, culprit);
+  if (end != STAGE_PENDING && self.adjustments.mix && !baseline_check_cause(&self))
+    end = STAGE_PENDING;
   search->timeouts_fail = timeouts_failed;
   if (end == STAGE_PENDING)
     return NULL;
   PB(Cause__Blame) blame = self.cause->blame;
   if (blame == BLAME(COMPILER) || blame == BLAME(UNKNOWN))
     inquiry_set_harmless(&self, NO_SIGHTINGS);
-  if (blame == BLAME(UNKNOWN))
+  if (blame == BLAME(UNKNOWN) && self.culprit)
     inquiry_add_suspect(&self, culprit);
   if (blame == BLAME(UNKNOWN) || (blame == BLAME(COMPILER) && self.cause->certainty != SHOWN))
     for (size_t i = culprit->n_chain; i-- > 0;)
@@ -110,7 +125,8 @@ static const PB(Cause) *find_cause(const experiment_log *log, size_t index) {
 /* Whether the test fails in a way that no plan cured, and that the search trusts. */
 static bool fails_under_every_plan(search_state *search) {
   PB(Conclusion__Status) status = state_conclusion(search)->status;
-  if (search->options->build_is_test || !search->failure_reproduced)
+  if (search->options->build_is_test || options_have_baseline(search->options) ||
+      !search->failure_reproduced)
     return false;
   return status == PB_(CONCLUSION__STATUS__STATUS_NOT_OPTIMIZER) ||
          (status == PB_(CONCLUSION__STATUS__STATUS_INCONCLUSIVE) && !search->test_unreliable);
@@ -119,12 +135,11 @@ static bool fails_under_every_plan(search_state *search) {
 /* Adds a cause to the conclusion if one is found. */
 static void find_cause_without_culprit(const experiment_log *log) {
   search_state *search = log->search;
-  inquiry self = begin_inquiry(log);
-  for (size_t i = 0; i < census_size(search->census); i++)
-    self.compilers |= terms_compiler_of(census_at(search->census, i));
+  inquiry self = inquiry_begin(log);
+  self.compilers = compilers_of_build(search->census);
   if (!self.compilers || !fails_under_every_plan(search))
     return;
-  self.unchecked = find_unchecked(search->census, NULL);
+  self.unchecked = find_unchecked(&self, NULL);
   experiment_outcome plain = inquiry_try_switch(&self, SWITCH(UNOPTIMIZED), ALL_PIPELINES);
   if (plain.verdict == PENDING)
     return;
@@ -181,6 +196,26 @@ static PB(Verdict) shares_a_cause(search_state *search, void *log) {
   return BAD;
 }
 
+/* A function that drifts does so again wherever it is inlined. Of the culprits that have one
+ * place, this keeps the first, which once they are ranked has the largest drift. */
+static void merge_places(PB(Conclusion) *conclusion) {
+  size_t kept = 0;
+  for (size_t i = 0; i < conclusion->n_causes; i++) {
+    bool is_repeat = false;
+    for (size_t j = 0; j < kept; j++)
+      is_repeat |= conclusion->causes[i]->n_places && conclusion->causes[j]->n_places &&
+                   same_cause(conclusion->causes[i], conclusion->causes[j]);
+    if (is_repeat) {
+      message_free(conclusion->culprits[i]);
+      message_free(conclusion->causes[i]);
+    } else {
+      conclusion->culprits[kept] = conclusion->culprits[i];
+      conclusion->causes[kept++] = conclusion->causes[i];
+    }
+  }
+  conclusion->n_culprits = conclusion->n_causes = kept;
+}
+
 static void find_causes(const experiment_log *log) {
   PB(Conclusion) *conclusion = state_conclusion(log->search);
   if (!conclusion->n_culprits)
@@ -191,6 +226,9 @@ static void find_causes(const experiment_log *log) {
       return;
     MESSAGE_APPEND(conclusion, causes, message_copy(cause));
   }
+  drift_rank(log->search);
+  if (log->search->options->compare.len && conclusion->n_culprits)
+    merge_places(conclusion);
 }
 
 static bool awaits_experiment(const search_state *search) {
@@ -226,7 +264,7 @@ PB(StartTrialResponse) *diagnosis_next(const search_input *input) {
   search_state search;
   state_init(&search, &searched);
   experiment_log log = {&search, experiments, open_experiments};
-  search_run(&search, shares_a_cause, &log);
+  search_run(&search, input->options->compare.len ? NULL : shares_a_cause, &log);
   bool search_is_over = !state_is_pending(&search);
   AUTO_MESSAGE PB(Conclusion) *found = message_copy(search.response->conclusion);
   if (search_is_over)

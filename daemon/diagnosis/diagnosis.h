@@ -3,7 +3,7 @@
 #ifndef DAEMON_DIAGNOSIS_DIAGNOSIS_H
 #define DAEMON_DIAGNOSIS_DIAGNOSIS_H
 
-#include "daemon/search/input.h"
+#include "daemon/bisection/input.h"
 
 /* As search_next, for a session whose trials may include those of a diagnosis. */
 PB(StartTrialResponse) *diagnosis_next(const search_input *input);

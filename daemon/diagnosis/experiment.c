@@ -95,12 +95,14 @@ static void request(const experiment_log *log, const char *words, PB(Plan) *plan
 
 experiment_outcome experiment_run(const experiment_log *log, experiment wanted) {
   search_state *search = log->search;
+  AUTO_MESSAGE PB(Plan) *plan = new_plan(search->census, &wanted);
+  if (plan->mix)
+    wanted.words = state_printf(search, "%s, and the rest held", wanted.words);
   experiment_outcome result = {.words = wanted.words,
                                .flags = wanted.flags,
                                .has_checks = wanted.flags == SWITCH(SANITIZERS) ||
                                              wanted.check == CHECK(PROGRAM) ||
                                              wanted.check == CHECK(OPTIMIZED)};
-  AUTO_MESSAGE PB(Plan) *plan = new_plan(search->census, &wanted);
   plan_key key = plan_key_of(plan, search->census);
   /* A plan that only chooses steps may be one that the search has tried. */
   plan_runs runs = {0};

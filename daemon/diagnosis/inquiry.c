@@ -5,6 +5,19 @@
 /* These keep a conclusion with many causes within one message. */
 enum { MAX_LISTED = 8, MAX_CURED = 100 };
 
+inquiry inquiry_begin(const experiment_log *log) {
+  PB(Cause) *cause = message_new(&bisect__v1__cause__descriptor);
+  g_ptr_array_add(log->search->messages, cause);
+  return (inquiry){.search = log->search, .log = log, .cause = cause};
+}
+
+inquiry inquiry_begin_again(const inquiry *self) {
+  inquiry again = *self;
+  again.cause = inquiry_begin(self->log).cause;
+  again.in_program = NO_SIGHTINGS;
+  return again;
+}
+
 step_choice inquiry_all_off(const inquiry *self) {
   return (step_choice){self->adjustments,
                        adjustments_first_cut(self->adjustments, self->search->census, 0)};
@@ -56,7 +69,7 @@ pipeline_set inquiry_pipelines_near(const inquiry *self, sighting_list seen) {
     bool near = self->culprit && i == self->pipeline;
     for (size_t j = 0; j < seen.count && !near; j++)
       near = sightings_touch_pipeline(seen.items[j], census_at(known, i));
-    if (near)
+    if (near && !adjustments_hold(self->adjustments, known, i))
       indexes[count++] = i;
   }
   return count > MAX_CURED ? ALL_PIPELINES : (pipeline_set){indexes, count};

@@ -44,6 +44,11 @@ typedef struct inquiry {
   PB(Cause) *cause;
 } inquiry;
 
+/* The state owns the cause. */
+inquiry inquiry_begin(const experiment_log *log);
+/* Returns an inquiry into the same culprit, with nothing found. */
+inquiry inquiry_begin_again(const inquiry *self);
+
 /* Choices of steps. The test fails under each but the first. */
 
 step_choice inquiry_all_off(const inquiry *self);

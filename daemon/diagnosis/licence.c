@@ -25,7 +25,11 @@ static experiment_outcome find_licence(inquiry *self, experiment_outcome exact,
 static bool find_lines(inquiry *self, sighting_list arithmetic) {
   if (!arithmetic.count)
     return true;
-  withdrawal found = withdrawal_find(self, arithmetic, inquiry_all_on(self));
+  /* Output may drift at many places, of which only the culprit's is wanted. */
+  bool has_others = self->search->options->compare.len && self->culprit &&
+                    self->culprit->cures_alone != PB_(CULPRIT__CURE__CURE_YES);
+  withdrawal found = withdrawal_find(
+      self, arithmetic, has_others ? inquiry_up_to_culprit(self) : inquiry_all_on(self));
   if (found.result.verdict == PENDING)
     return false;
   inquiry_add_evidence(self, found.result, found.result.verdict == GOOD);

@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libdiagnosis.la
 libdiagnosis_la_SOURCES = \
 	daemon/diagnosis/back_end.c daemon/diagnosis/back_end.h \
+	daemon/diagnosis/baseline.c daemon/diagnosis/baseline.h \
 	daemon/diagnosis/cures.c daemon/diagnosis/cures.h \
 	daemon/diagnosis/diagnosis.c daemon/diagnosis/diagnosis.h \
 	daemon/diagnosis/experiment.c daemon/diagnosis/experiment.h \

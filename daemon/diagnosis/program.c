@@ -185,6 +185,24 @@ static void note_what_is_unchecked(inquiry *self, experiment_outcome checked,
   }
 }
 
+/* A held file may be what gives the culprit's file a bad pointer, so it is sanitized too if the
+ * project can be built that way. */
+static experiment_outcome sanitize(const inquiry *self) {
+  inquiry whole = *self;
+  if (self->culprit)
+    whole.adjustments = adjustments_unmixed(self->search->arena, self->adjustments);
+  experiment wanted = {"the whole build with sanitizers and no optimization",
+                       inquiry_all_off(&whole), .flags = SWITCH(SANITIZERS)};
+  if (!whole.adjustments.mix) {
+    experiment_outcome sanitized = experiment_run(self->log, wanted);
+    if (sanitized.verdict != SKIP || !self->adjustments.mix)
+      return sanitized;
+  }
+  wanted.words = "with sanitizers and no optimization";
+  wanted.steps = inquiry_all_off(self);
+  return experiment_run(self->log, wanted);
+}
+
 stage_end program_examine(inquiry *self) {
   search_state *search = self->search;
   experiment_outcome checked = {.verdict = GOOD};
@@ -197,9 +215,7 @@ stage_end program_examine(inquiry *self) {
   }
   if (end != STAGE_OPEN)
     return end;
-  experiment_outcome sanitized =
-      experiment_run(self->log, (experiment){"the whole build with sanitizers and no optimization",
-                                             inquiry_all_off(self), .flags = SWITCH(SANITIZERS)});
+  experiment_outcome sanitized = sanitize(self);
   /* A compiler that we do not know may accept their flags and do nothing. */
   self->sanitized = sanitized.verdict != SKIP && !(self->compilers & OTHER_CC);
   if (sanitized.verdict != GOOD || self->sanitized || sanitized.seen.count)

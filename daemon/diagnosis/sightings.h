@@ -3,8 +3,8 @@
 #ifndef DAEMON_DIAGNOSIS_SIGHTINGS_H
 #define DAEMON_DIAGNOSIS_SIGHTINGS_H
 
+#include "daemon/bisection/state.h"
 #include "daemon/diagnosis/terms.h"
-#include "daemon/search/state.h"
 
 typedef struct sighting_list {
   const PB(Sighting) *const *items;

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "daemon/bisection/space.h"
 #include "daemon/plan/plan.h"
-#include "daemon/search/space.h"
 
 /* After this many limits that cannot be judged, the bisection gives up. */
 enum { MAX_UNJUDGED = 4 };

@@ -19,7 +19,7 @@ adjustment_set adjustments_with(GPtrArray *arena, adjustment_set base, const adj
     else
       *next = more[added++];
   }
-  return (adjustment_set){items, base.count + count};
+  return (adjustment_set){items, base.count + count, base.mix};
 }
 
 adjustment_set adjustments_with_step(GPtrArray *arena, adjustment_set base, adjustment_kind kind,
@@ -27,22 +27,54 @@ adjustment_set adjustments_with_step(GPtrArray *arena, adjustment_set base, adju
   return adjustments_with(arena, base, &(adjustment){pipeline, kind, .step = step}, 1);
 }
 
-static adjustment_set without_min_limit(GPtrArray *arena, adjustment_set base, size_t pipeline) {
+adjustment_set adjustments_without(GPtrArray *arena, adjustment_set base, adjustment_test *test,
+                                   const void *context) {
   adjustment *items = new_items(arena, base.count);
   size_t count = 0;
   for (size_t i = 0; i < base.count; i++)
-    if (base.items[i].kind != ADJUST_MIN_LIMIT || base.items[i].pipeline != pipeline)
+    if (!test(&base.items[i], context))
       items[count++] = base.items[i];
-  return (adjustment_set){items, count};
+  return (adjustment_set){items, count, base.mix};
+}
+
+/* `pipeline` points to an index, or is NULL for any. */
+static bool is_min_limit_of(const adjustment *item, const void *pipeline) {
+  return item->kind == ADJUST_MIN_LIMIT &&
+         (!pipeline || item->pipeline == *(const size_t *)pipeline);
 }
 
 adjustment_set adjustments_with_min_limit(GPtrArray *arena, adjustment_set base, size_t pipeline,
                                           uint64_t min_limit) {
-  adjustment_set cleared = without_min_limit(arena, base, pipeline);
+  adjustment_set cleared = adjustments_without(arena, base, is_min_limit_of, &pipeline);
   if (!min_limit)
     return cleared;
   return adjustments_with(arena, cleared,
                           &(adjustment){pipeline, ADJUST_MIN_LIMIT, .min_limit = min_limit}, 1);
+}
+
+adjustment_set adjustments_with_mix(GPtrArray *arena, adjustment_set base, build_mix mix) {
+  build_mix *kept = g_memdup2(&mix, sizeof mix);
+  g_ptr_array_add(arena, kept);
+  base.mix = kept;
+  return base;
+}
+
+adjustment_set adjustments_holding(GPtrArray *arena, adjustment_set base, const census *known,
+                                   const PB(Pipeline) *pipeline) {
+  if (!pipeline || pipeline->stage == PB_(STAGE__STAGE_LINK))
+    return adjustments_with(arena, base, &(adjustment){0, .kind = ADJUST_LINKS_HELD}, 1);
+  size_t count;
+  const size_t *indexes = census_job(known, pipeline_job_key(pipeline), &count);
+  for (size_t i = 0; i < count; i++)
+    base = adjustments_with(arena, base, &(adjustment){indexes[i], .kind = ADJUST_HELD}, 1);
+  return base;
+}
+
+adjustment_set adjustments_unmixed(GPtrArray *arena, adjustment_set base) {
+  if (!base.mix)
+    return base;
+  base.mix = NULL;
+  return adjustments_without(arena, base, is_min_limit_of, NULL);
 }
 
 /* Returns the index of the first item for this pipeline or a later one. */
@@ -65,6 +97,25 @@ static const adjustment *find(adjustment_set self, adjustment_kind kind, size_t 
     if (self.items[i].kind == kind)
       return &self.items[i];
   return NULL;
+}
+
+PB(Plan__Mix__Grain) adjustments_grain(adjustment_set self) {
+  return self.mix ? self.mix->grain : GRAIN(STEPS);
+}
+
+static bool holds_links(adjustment_set self) {
+  return (self.mix && self.mix->links) || find(self, ADJUST_LINKS_HELD, 0, 0);
+}
+
+static bool holds_compiles(adjustment_set self) {
+  return (self.mix && self.mix->held.len) || find(self, ADJUST_HELD, 0, SIZE_MAX);
+}
+
+bool adjustments_hold(adjustment_set self, const census *known, size_t pipeline) {
+  if (census_at(known, pipeline)->stage == PB_(STAGE__STAGE_LINK))
+    return holds_links(self);
+  return (self.mix && plan_has_bit(self.mix->held, pipeline)) ||
+         find(self, ADJUST_HELD, pipeline, pipeline);
 }
 
 uint64_t adjustments_min_limit(adjustment_set self, size_t pipeline) {
@@ -96,11 +147,15 @@ const PB(Pipeline) *adjustments_find_unable(adjustment_set self, const census *k
 bool adjustments_may_renumber(adjustment_set self, const census *known, size_t pipeline) {
   /* A link reads what the earlier pipelines made, so a skip in any of them can change its steps. */
   bool is_link = census_at(known, pipeline)->stage == PB_(STAGE__STAGE_LINK);
-  return find(self, ADJUST_SKIP, is_link ? 0 : pipeline, pipeline);
+  return find(self, ADJUST_SKIP, is_link ? 0 : pipeline, pipeline) ||
+         (is_link && holds_compiles(self));
 }
 
 bool adjustments_cut_applies(adjustment_set self, const census *known, size_t pipeline) {
-  return census_at(known, pipeline)->skippable &&
+  bool can_be_cut = adjustments_grain(self) == GRAIN(STEPS)
+                        ? census_at(known, pipeline)->skippable > 0
+                        : census_is_compile(known, pipeline);
+  return can_be_cut && !adjustments_hold(self, known, pipeline) &&
          adjustments_min_limit(self, pipeline) != RUN_IN_FULL;
 }
 
@@ -116,8 +171,12 @@ static bool runs_any_step(adjustment_set self, size_t pipeline, cut_point at) {
          find(self, ADJUST_RUN_RANGE_END, pipeline, pipeline);
 }
 
-static bool has_effect(adjustment_set self, const adjustment *item, cut_point at) {
+/* Whether it needs an override or a bit of `in_full`. */
+static bool has_effect(adjustment_set self, const census *known, const adjustment *item,
+                       cut_point at) {
   size_t pipeline = item->pipeline;
+  if (item->kind == ADJUST_LINKS_HELD || adjustments_hold(self, known, pipeline))
+    return false;
   switch (item->kind) {
   case ADJUST_MIN_LIMIT:
     return pipeline > cut_pipeline(at);
@@ -160,19 +219,34 @@ static void add_override(PB(Plan) *plan, bytes key, const adjustment *item) {
     MESSAGE_APPEND(override, run, message_copy(item->step));
 }
 
+static void add_mix(PB(Plan) *plan, adjustment_set self, const census *known) {
+  PB(Plan__Mix__Grain) grain = plan->cut ? adjustments_grain(self) : GRAIN(STEPS);
+  if (grain == GRAIN(STEPS) && !holds_links(self) && !holds_compiles(self))
+    return;
+  PB(Plan__Mix) *mix = plan->mix = message_new(&bisect__v1__plan__mix__descriptor);
+  mix->grain = grain;
+  mix->links = holds_links(self);
+  if (self.mix && self.mix->held.len)
+    mix->held = bytes_copy(self.mix->held);
+  for (size_t i = 0; i < self.count; i++)
+    if (self.items[i].kind == ADJUST_HELD)
+      plan_set_bit(&mix->held, known, self.items[i].pipeline);
+}
+
 PB(Plan) *adjustments_to_plan(adjustment_set self, const census *known, cut_point at) {
   PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
   if (at < cut_all_on(known))
     plan_set_cut(plan, census_at(known, cut_pipeline(at)), cut_limit(at));
   for (size_t i = 0; i < self.count; i++) {
     const adjustment *item = &self.items[i];
-    if (!has_effect(self, item, at))
+    if (!has_effect(self, known, item, at))
       continue;
     if (item->min_limit == RUN_IN_FULL)
       plan_set_bit(&plan->in_full, known, item->pipeline);
     else
       add_override(plan, census_at(known, item->pipeline)->key, item);
   }
+  add_mix(plan, self, known);
   message_sort_overrides(plan);
   return plan;
 }

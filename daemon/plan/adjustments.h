@@ -30,7 +30,11 @@ typedef enum adjustment_kind {
   /* Runs no step of the pipeline, wherever the cut is. */
   ADJUST_OFF,
   /* Lets `step` make only the first `limit` transformations of `sequence`. */
-  ADJUST_TRANSFORMATION_LIMIT
+  ADJUST_TRANSFORMATION_LIMIT,
+  /* Holds the pipeline's job at the baseline, because it is a culprit. */
+  ADJUST_HELD,
+  /* The same for all links. Its pipeline is 0. */
+  ADJUST_LINKS_HELD,
 } adjustment_kind;
 
 typedef struct adjustment {
@@ -46,11 +50,23 @@ typedef struct adjustment {
   uint64_t limit;
 } adjustment;
 
+/* What is held at the baseline while one culprit is sought. */
+typedef struct build_mix {
+  PB(Plan__Mix__Grain) grain;
+  /* As in Plan.Mix. */
+  bytes held;
+  bool links;
+  /* With GRAIN_FUNCTIONS: how many groups the one compile that the cut applies to has. */
+  uint64_t groups;
+} build_mix;
+
 /* An immutable value, sorted by pipeline. The functions that return a new set allocate its items
  * in `arena`, an array that frees with g_free. Steps and sequence names are borrowed. */
 typedef struct adjustment_set {
   const adjustment *items;
   size_t count;
+  /* Borrowed, or NULL. */
+  const build_mix *mix;
 } adjustment_set;
 
 #define NO_ADJUSTMENTS ((adjustment_set){0})
@@ -64,6 +80,22 @@ adjustment_set adjustments_with_step(GPtrArray *arena, adjustment_set base, adju
 adjustment_set adjustments_with_min_limit(GPtrArray *arena, adjustment_set base, size_t pipeline,
                                           uint64_t min_limit);
 
+/* Replaces the mix with a copy of this one, whose bitmap is borrowed. */
+adjustment_set adjustments_with_mix(GPtrArray *arena, adjustment_set base, build_mix mix);
+/* Holds the pipeline's job, or with a link's pipeline or none all links. */
+adjustment_set adjustments_holding(GPtrArray *arena, adjustment_set base, const census *known,
+                                   const PB(Pipeline) *pipeline);
+typedef bool adjustment_test(const adjustment *item, const void *context);
+/* Returns the set less the items of which `test` is true. */
+adjustment_set adjustments_without(GPtrArray *arena, adjustment_set base, adjustment_test *test,
+                                   const void *context);
+/* Returns the set for the user's own whole build: without its mix, and without the minimum limits
+ * that were found under that. */
+adjustment_set adjustments_unmixed(GPtrArray *arena, adjustment_set base);
+
+PB(Plan__Mix__Grain) adjustments_grain(adjustment_set self);
+/* Whether the pipeline is held wherever the cut is. */
+bool adjustments_hold(adjustment_set self, const census *known, size_t pipeline);
 /* Returns the pipeline's minimum limit, or 0 if it has none. */
 uint64_t adjustments_min_limit(adjustment_set self, size_t pipeline);
 size_t adjustments_count(adjustment_set self, adjustment_kind kind);
@@ -72,7 +104,8 @@ size_t adjustments_count(adjustment_set self, adjustment_kind kind);
 bool adjustments_name_steps(adjustment_set self, size_t pipeline);
 /* Returns a pipeline whose steps the set names although it can follow only a limit, or NULL. */
 const PB(Pipeline) *adjustments_find_unable(adjustment_set self, const census *known);
-/* Whether the set's skips may give the pipeline other steps than the census saw. */
+/* Whether the set's skips, or what it holds, may give the pipeline other steps than the census saw.
+ */
 bool adjustments_may_renumber(adjustment_set self, const census *known, size_t pipeline);
 
 /* Whether the cut makes a difference to the pipeline. */

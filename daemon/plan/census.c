@@ -102,3 +102,10 @@ const size_t *census_job(const census *self, bytes job, size_t *count) {
   *count = count_before(self, job, true) - first;
   return self->by_job + first;
 }
+
+bool census_is_compile(const census *self, size_t index) {
+  const PB(Pipeline) *pipeline = census_at(self, index);
+  size_t count;
+  return pipeline->stage == PB_(STAGE__STAGE_COMPILE) &&
+         *census_job(self, pipeline_job_key(pipeline), &count) == index;
+}

@@ -29,5 +29,7 @@ size_t census_locate(const census *self, uint64_t number);
 
 /* Returns the indexes of a job's pipelines, which the census owns. */
 const size_t *census_job(const census *self, bytes job, size_t *count);
+/* Whether the pipeline is the first of a job that compiles. It then stands for that job. */
+bool census_is_compile(const census *self, size_t index);
 
 #endif

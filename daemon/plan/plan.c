@@ -20,8 +20,8 @@ static const PB(Plan__Override) *find_override(const PB(Plan) *plan, bytes key) 
   return found ? *found : NULL;
 }
 
-static bool has_bit(bytes bits, size_t index) {
-  return index / 8 < bits.len && (bits.data[index / 8] >> (index % 8) & 1);
+bool plan_has_bit(bytes bits, size_t pipeline) {
+  return pipeline / 8 < bits.len && (bits.data[pipeline / 8] >> (pipeline % 8) & 1);
 }
 
 void plan_set_bit(bytes *bits, const census *known, size_t pipeline) {
@@ -54,9 +54,18 @@ static bool new_pipelines_are_off(const PB(Plan) *plan, const census *known, byt
   return count && census_at(known, indexes[count - 1])->stage > plan->cut->stage;
 }
 
+static bool is_always_held(const PB(Plan) *plan, const census *known, size_t index) {
+  if (!plan->mix)
+    return false;
+  bool is_link = census_at(known, index)->stage == PB_(STAGE__STAGE_LINK);
+  return is_link ? plan->mix->links : plan_has_bit(plan->mix->held, index);
+}
+
+/* A tool that opens its pipelines by itself cannot be held, and runs in full instead. */
 static uint64_t limit_in_census(const PB(Plan) *plan, const census *known, size_t index) {
   const PB(Pipeline) *pipeline = census_at(known, index);
-  if (!pipeline->skippable || has_bit(plan->in_full, index))
+  if (!pipeline->skippable || plan_has_bit(plan->in_full, index) ||
+      is_always_held(plan, known, index))
     return UNLIMITED;
   int order = compare_with_cut(pipeline, plan->cut);
   if (order == 0)
@@ -175,8 +184,8 @@ static void mix_job(const PB(Plan) *plan, const census *known, bytes job, PB(Job
   }
   int order = plan->cut ? compare_with_cut(first, plan->cut) : -1;
   bool is_past_cut =
-      grain_of(plan) == GRAIN(FILES) && order >= 0 && !has_bit(plan->in_full, indexes[0]);
-  result->held = is_past_cut || has_bit(plan->mix->held, indexes[0]);
+      grain_of(plan) == GRAIN(FILES) && order >= 0 && !plan_has_bit(plan->in_full, indexes[0]);
+  result->held = is_past_cut || plan_has_bit(plan->mix->held, indexes[0]);
   result->split = grain_of(plan) == GRAIN(FUNCTIONS) && order == 0;
   result->own_groups = result->split ? plan->cut->limit : 0;
 }
@@ -276,7 +285,8 @@ PB(Plan) *plan_of_baseline(const census *known, const PB(Options) *options) {
   plan->mix = message_new(&bisect__v1__plan__mix__descriptor);
   plan->mix->links = true;
   for (size_t i = 0; i < census_size(known); i++)
-    plan_set_bit(&plan->mix->held, known, i);
+    if (census_at(known, i)->stage == PB_(STAGE__STAGE_COMPILE))
+      plan_set_bit(&plan->mix->held, known, i);
   return plan;
 }
 
@@ -321,9 +331,60 @@ static void describe_transformation_limit(GString *text, const PB(Transformation
                          inside->limit);
 }
 
+static char *label_for_cut(const PB(Plan) *plan, const census *known) {
+  size_t index = 0;
+  census_find(known, plan->cut->pipeline, &index);
+  return text_printable(plan_pipeline_label(known, index));
+}
+
+/* Names the compiles that are not held, and returns whether there are any. */
+static bool describe_own_files(GString *text, const PB(Plan) *plan, const census *known) {
+  size_t own = 0;
+  size_t last = 0;
+  size_t files = 0;
+  for (size_t i = 0; i < census_size(known); i++) {
+    if (!census_is_compile(known, i))
+      continue;
+    PB(Job) job = PB_(JOB__INIT);
+    mix_job(plan, known, pipeline_job_key(census_at(known, i)), &job);
+    files++;
+    own += !job.held;
+    last = job.held ? last : i;
+  }
+  g_autofree char *name = own == 1 ? text_printable(plan_pipeline_label(known, last)) : NULL;
+  if (own == files)
+    g_string_append(text, "no file");
+  else if (name)
+    g_string_append_printf(text, "all but %s", name);
+  else if (own)
+    g_string_append_printf(text, "%zu of %zu files", files - own, files);
+  else
+    g_string_append(text, "every file");
+  return own > 0;
+}
+
+static void describe_mix(GString *text, const PB(Plan) *plan, const census *known) {
+  if (cuts_steps(plan)) {
+    describe_cut(text, plan->cut, known);
+    g_string_append(text, ", ");
+  } else if (plan->cut && plan->mix->grain == GRAIN(FUNCTIONS)) {
+    g_autofree char *name = label_for_cut(plan, known);
+    g_string_append_printf(text, "%s mixed at function %" PRIu64 ", ", name, plan->cut->limit);
+  }
+  bool any_own = describe_own_files(text, plan, known);
+  g_string_append(text, " held");
+  if (plan->mix->links)
+    g_string_append(text, ", and the links");
+  else if (!any_own)
+    g_string_append(text, ", but not the links");
+}
+
 char *plan_describe(const PB(Plan) *plan, const census *known) {
   GString *text = g_string_new(NULL);
-  describe_cut(text, plan->cut, known);
+  if (plan->mix && known)
+    describe_mix(text, plan, known);
+  else
+    describe_cut(text, plan->cut, known);
   size_t in_full = 0;
   size_t partly_on = 0;
   size_t skipped = 0;
@@ -342,7 +403,7 @@ char *plan_describe(const PB(Plan) *plan, const census *known) {
   }
   if (plan_find_transformation_limit(plan))
     describe_transformation_limit(text, plan_find_transformation_limit(plan)->inside);
-  describe_count(text, in_full, "pipeline", "in full");
+  describe_count(text, grain_of(plan) == GRAIN(STEPS) ? in_full : 0, "pipeline", "in full");
   describe_count(text, partly_on, "pipeline", "partly on");
   describe_count(text, skipped, "step", "skipped");
   describe_count(text, run, "step", "always on");

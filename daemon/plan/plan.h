@@ -42,7 +42,8 @@ PB(Plan) *plan_at_limit(const census *known, uint64_t limit);
  * session's baseline, or if there is none it runs no step. */
 PB(Plan) *plan_of_baseline(const census *known, const PB(Options) *options);
 
-/* Sets a pipeline's bit in one of a plan's bitmaps. */
+/* For a plan's bitmaps, which have a bit for each pipeline, or are empty if none is set. */
+bool plan_has_bit(bytes bits, size_t pipeline);
 void plan_set_bit(bytes *bits, const census *known, size_t pipeline);
 
 /* Returns the name that a user knows the pipeline by: its source, or else its key. It is

@@ -18,8 +18,8 @@
  * plan that passes. */
 #include "daemon/search/boundary_search.h"
 
+#include "daemon/bisection/bayes.h"
 #include "daemon/plan/plan.h"
-#include "daemon/search/bayes.h"
 #include "daemon/search/file_subsets.h"
 #include "daemon/search/unjudged_range.h"
 
@@ -39,8 +39,8 @@ static void open_space(search_space *space, search_state *search, adjustment_set
   space_init(space, search, adjustments, goal->failing);
 }
 
-static boundary bisect_space(search_state *search, adjustment_set adjustments,
-                             const boundary_goal *goal) {
+boundary boundary_search_plainly(search_state *search, adjustment_set adjustments,
+                                 const boundary_goal *goal) {
   g_auto(search_space) space;
   open_space(&space, search, adjustments, goal);
   boundary bracket = narrow_bracket(&space);
@@ -78,7 +78,7 @@ static adjustment_set with_min_limit(search_state *search, adjustment_set adjust
 static boundary add_min_limits(search_state *search, adjustment_set adjustments,
                                const boundary_goal *goal) {
   for (;;) {
-    boundary found = bisect_space(search, adjustments, goal);
+    boundary found = boundary_search_plainly(search, adjustments, goal);
     if (found.status != SEARCH_UNJUDGED_BELOW ||
         adjustments_count(adjustments, ADJUST_MIN_LIMIT) >= MAX_MIN_LIMITS)
       return found;
@@ -109,7 +109,7 @@ static boundary lower_min_limits(search_state *search, adjustment_set raised,
     size_t pipeline = raised.items[i].pipeline;
     if (raised.items[i].min_limit != RUN_IN_FULL)
       continue;
-    boundary found = bisect_space(
+    boundary found = boundary_search_plainly(
         search, adjustments_with_min_limit(search->arena, lowered, pipeline, 0), &inside);
     if (found.status != SEARCH_UNJUDGED_BELOW && found.status != SEARCH_ALL_BAD)
       return found;
@@ -175,7 +175,7 @@ static boundary seek_passing_plan(search_state *search, adjustment_set base, bou
     return PENDING_BOUNDARY;
   boundary found =
       search->failure_changed ? plain : search_past_other_failures(search, plain, goal);
-  if (!no_cut_passes(&found) || plain.status != SEARCH_ALL_BAD)
+  if (!no_cut_passes(&found) || plain.status != SEARCH_ALL_BAD || goal->rest_held)
     return found;
 
   adjustment_set passing;
@@ -208,7 +208,7 @@ static boundary search_unjudged_range(search_state *search, boundary range,
         unjudged_range_make_judgeable(search, &found, &adjustments, &inside.failing);
     if (opened != GOOD)
       return opened == PENDING ? PENDING_BOUNDARY : range;
-    found = bisect_space(search, adjustments, &inside);
+    found = boundary_search_plainly(search, adjustments, &inside);
   }
   found.in_unjudged_range = true;
   if (found.steps.low == range.steps.low &&

@@ -10,8 +10,8 @@
  * GVN on f is step 70. The files before b.c have 500 steps, so the culprit is global step 570. */
 #include "daemon/search/boundary_step.h"
 
+#include "daemon/bisection/confirm.h"
 #include "daemon/plan/plan.h"
-#include "daemon/search/confirm.h"
 #include "lib/support/message.h"
 
 /* Returns a listing that reaches the boundary's step, or NULL. If the pipeline has no full
@@ -101,33 +101,45 @@ PB(Culprit) *boundary_step_name(search_state *search, boundary *found) {
   return culprit;
 }
 
-static adjusted_cut all_but(search_state *search, adjustment_set base, size_t pipeline,
-                            const PB(StepId) *step) {
-  return (adjusted_cut){adjustments_with_step(search->arena, base, ADJUST_SKIP, pipeline, step),
-                        cut_all_on(search->census)};
+adjustment_set boundary_step_leave_out(search_state *search, adjustment_set base,
+                                       const boundary *found, const PB(Culprit) *culprit) {
+  adjustment_set whole = adjustments_unmixed(search->arena, base);
+  if (culprit->difference)
+    return adjustments_holding(search->arena, whole, search->census, culprit->pipeline);
+  return adjustments_with_step(search->arena, whole, ADJUST_SKIP, cut_pipeline(found->steps.low),
+                               culprit->step->id);
+}
+
+PB(Verdict) boundary_step_try_cures(search_state *search, const boundary *found,
+                                    PB(Culprit) *culprit, adjusted_cut cures[2]) {
+  const census *known = search->census;
+  cut_point top = cut_all_on(known);
+  cures[0] =
+      (adjusted_cut){boundary_step_leave_out(search, found->adjustments, found, culprit), top};
+  cures[1] = (adjusted_cut){boundary_step_leave_out(search, NO_ADJUSTMENTS, found, culprit), top};
+  bool are_same = plan_keys_equal(plan_key_at(cures[0].adjustments, known, top),
+                                  plan_key_at(cures[1].adjustments, known, top));
+  PB(Verdict) cured = state_judge(search, CONFIRM, cures[0].adjustments, top);
+  PB(Verdict) alone = are_same ? cured : state_judge(search, CONFIRM, cures[1].adjustments, top);
+  culprit->cures_alone = state_cure_of(alone);
+  return alone == PENDING ? PENDING : cured;
 }
 
 PB(Verdict) boundary_step_confirm(search_state *search, boundary *found, PB(Culprit) *culprit) {
   size_t pipeline = cut_pipeline(found->steps.low);
   state_set_progress(search, 1, USUAL_CONFIRMATIONS);
-  adjusted_cut low = {found->adjustments, found->steps.low};
+  adjusted_cut passing[3] = {{found->adjustments, found->steps.low}};
   adjusted_cut high = {found->adjustments, found->steps.high};
-  adjusted_cut cure = all_but(search, found->adjustments, pipeline, culprit->step->id);
-  adjusted_cut cure_alone = all_but(search, NO_ADJUSTMENTS, pipeline, culprit->step->id);
-  PB(Verdict) cured = state_judge(search, CONFIRM, cure.adjustments, cure.at);
-  PB(Verdict) alone = adjustments_count(found->adjustments, ADJUST_SKIP)
-                          ? state_judge(search, CONFIRM, cure_alone.adjustments, cure_alone.at)
-                          : cured;
+  PB(Verdict) cured = boundary_step_try_cures(search, found, culprit, passing + 1);
   search_status end = confirm_odds(search, found, cured);
-  if (cured == PENDING || alone == PENDING)
+  if (cured == PENDING)
     end = SEARCH_PENDING;
   if (end == SEARCH_FOUND)
-    end = confirm_order(search, high, (adjusted_cut[]){low, cure, cure_alone}, 3);
+    end = confirm_order(search, high, passing, G_N_ELEMENTS(passing));
   found->status = end;
   if (end == SEARCH_STUCK)
     found->why =
         "The trials that were to confirm the step could not be judged. Their logs say why.";
-  culprit->cures_alone = state_cure_of(alone);
   culprit->fails_differently = state_statuses_differ(
       state_runs_at(search, high.adjustments, high.at).failure, search->failure);
   culprit->plain_limit =

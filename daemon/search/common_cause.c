@@ -10,6 +10,7 @@
 #include "daemon/search/common_cause.h"
 
 #include "daemon/plan/plan.h"
+#include "daemon/search/boundary_step.h"
 
 /* Two culprits are related if they are on the same function of the same file. A function may be
  * inlined into others of its file, or copied into other files from a header. So once a function
@@ -55,14 +56,15 @@ adjustment_set common_cause_skip(culprit_history *self, search_state *search, co
   /* The output can tell two failures apart only if two runs of one plan gave the same output. */
   bool output_is_steady = !state_failures_differ(runs.failure, runs.last_failure);
   known_culprit next = {.culprit = culprit, .failure = runs.failure};
-  next.function_skipped = shares_a_cause(self, &next, output_is_steady);
+  /* Drift is ranked by its places, so there one step stands for its function. */
+  bool is_place = search->options->compare.len && culprit->step->id->symbol.len;
+  next.function_skipped =
+      !culprit->difference && !is_place && shares_a_cause(self, &next, output_is_steady);
   self->culprits[self->count++] = next;
-  adjustment_set adjustments =
-      adjustments_with_step(search->arena, found->adjustments, ADJUST_SKIP,
-                            cut_pipeline(found->steps.low), culprit->step->id);
-  if (!next.function_skipped)
+  adjustment_set adjustments = boundary_step_leave_out(search, found->adjustments, found, culprit);
+  if (culprit->difference || (!next.function_skipped && !is_place))
     return adjustments;
-  self->n_functions_skipped++;
+  self->n_functions_skipped += next.function_skipped;
   return skip_rest_of_function(search, found, culprit->step->id->symbol, adjustments);
 }
 

@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_COMMON_CAUSE_H
 #define DAEMON_SEARCH_COMMON_CAUSE_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 enum { MAX_CULPRITS = 32 };
 
@@ -21,7 +21,7 @@ typedef struct culprit_history {
 } culprit_history;
 
 /* Records a culprit whose skipping leaves the test failing; there must be room for it. Returns
- * the adjustments under which to seek the next: the boundary's own, with that step skipped, and
+ * the adjustments under which to seek the next: the boundary's own, with that culprit left out, and
  * perhaps the rest of its function. */
 adjustment_set common_cause_skip(culprit_history *self, search_state *search, const boundary *found,
                                  const PB(Culprit) *culprit);

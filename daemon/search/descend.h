@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_DESCEND_H
 #define DAEMON_SEARCH_DESCEND_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Sets the culprit's `transformation`, or else the reason why it has none. Returns false if a
  * trial is pending. */

@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_FILE_SUBSETS_H
 #define DAEMON_SEARCH_FILE_SUBSETS_H
 
-#include "daemon/search/state.h"
+#include "daemon/bisection/state.h"
 
 /* For when every cut under `base` fails. Returns GOOD, and sets `*good` to `base` and as few
  * minimum limits as make its lowest cut pass. Returns BAD if no plan passed, or PENDING.

@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_LOCATE_H
 #define DAEMON_SEARCH_LOCATE_H
 
-#include "daemon/search/state.h"
+#include "daemon/bisection/state.h"
 
 /* Requests a trial or concludes, and returns true. Returns false, having done neither, if no job
  * of the census crashed, hung or reported a fatal error inside a pass. */

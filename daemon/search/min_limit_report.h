@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_MIN_LIMIT_REPORT_H
 #define DAEMON_SEARCH_MIN_LIMIT_REPORT_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Adds each minimum limit to the conclusion's `left_out`, in place of any entry for its file. */
 void min_limit_report_all(search_state *search, adjustment_set adjustments);

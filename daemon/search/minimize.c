@@ -12,9 +12,9 @@
 
 #include <math.h>
 
+#include "daemon/bisection/confirm.h"
 #include "daemon/search/boundary_search.h"
 #include "daemon/search/boundary_step.h"
-#include "daemon/search/confirm.h"
 #include "daemon/search/file_subsets.h"
 #include "daemon/search/min_limit_report.h"
 #include "lib/support/message.h"

@@ -3,7 +3,7 @@
 #ifndef DAEMON_SEARCH_MINIMIZE_H
 #define DAEMON_SEARCH_MINIMIZE_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Sets the culprit's `chain`, or says in the conclusion why it has none and what was learned.
  * Returns false if a trial is pending. */

@@ -11,6 +11,9 @@
  * and also fails in every plan of step_subsets.c. */
 #include "daemon/search/no_culprit.h"
 
+#include <math.h>
+
+#include "daemon/search/file_set.h"
 #include "daemon/search/min_limit_report.h"
 #include "daemon/search/step_subsets.h"
 #include "daemon/search/test_notes.h"
@@ -119,6 +122,15 @@ static bool check_reproduced(search_state *search) {
     state_set_progress(search, census_steps(search->census), FLAKY_CENSUS_RUNS - tried);
     for (; tried < FLAKY_CENSUS_RUNS; tried++)
       state_request(search, CONFIRM, NO_ADJUSTMENTS, top);
+  } else if (search->options->compare.len && runs.verdict != GOOD && runs.unjudged < 2) {
+    /* The driver that took the census has left before it had a reference. */
+    state_request(search, CONFIRM, NO_ADJUSTMENTS, top);
+  } else if (runs.verdict == GOOD && search->options->compare.len) {
+    conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED));
+    state_say(search,
+              "The output with everything on is the baseline's%s, so there is no "
+              "difference to search for.",
+              search->options->tolerance.len ? ", within the tolerance" : "");
   } else if (runs.verdict == GOOD) {
     conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED));
     state_say(search,
@@ -197,6 +209,42 @@ static bool check_skippable_steps(search_state *search) {
   return false;
 }
 
+/* Returns the driver's sentence on why the baseline's objects cannot be mixed, or an empty one. */
+static bytes why_unmixable(const search_state *search) {
+  for (size_t i = 0; i < search->n_finished; i++) {
+    const PB(Build) *build = search->finished[i].trial->build;
+    if (build && build->unmixable.len)
+      return build->unmixable;
+  }
+  return bytes_of(NULL);
+}
+
+static bool check_baseline(search_state *search) {
+  if (why_unmixable(search).len) {
+    conclude_between(search, 0, 0);
+    state_say(search, "%s", state_printable(search, why_unmixable(search)));
+    return false;
+  }
+  state_set_progress(search, census_steps(search->census),
+                     log2(1 + (double)census_steps(search->census)) + USUAL_CONFIRMATIONS);
+  adjusted_cut baseline = file_set_all_held(search);
+  PB(Verdict) verdict = state_judge(search, CONFIRM, baseline.adjustments, baseline.at);
+  if (verdict == GOOD || verdict == PENDING)
+    return verdict == GOOD;
+  conclude_between(search, 0, 0);
+  if (verdict == SKIP) {
+    state_say(search, "The baseline could not be judged, so there is no good build to start from. "
+                      "The log of its trial says why.");
+    return false;
+  }
+  state_say(search,
+            "The %s fails with the baseline too, so there is no good build to start from. Choose "
+            "another with --good-compiler and --good-flags, or search without them.",
+            state_test_noun(search));
+  test_notes_explain_failing_baseline(search);
+  return false;
+}
+
 bool no_culprit_check_preconditions(search_state *search) {
   bool flaky = search->options->flaky;
   if (!flaky && stop_if_contradicted(search))
@@ -205,6 +253,8 @@ bool no_culprit_check_preconditions(search_state *search) {
     return false;
   if (flaky && !check_still_fails(search))
     return false;
+  if (options_have_baseline(search->options))
+    return check_baseline(search);
   if (test_notes_stop_unrelated_test(search))
     return false;
   return check_skippable_steps(search);

@@ -2,11 +2,11 @@
 #ifndef DAEMON_SEARCH_NO_CULPRIT_H
 #define DAEMON_SEARCH_NO_CULPRIT_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Returns true if the search can go on: the test fails with everything on, it has not
- * contradicted itself, it depends on the build, and there are steps to skip. Otherwise this
- * requests a trial or concludes. */
+ * contradicted itself, it depends on the build, and there are steps to skip or a baseline that
+ * passes. Otherwise this requests a trial or concludes. */
 bool no_culprit_check_preconditions(search_state *search);
 
 /* Concludes from a boundary that is neither found nor pending, or requests a trial first. */

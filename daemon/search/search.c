@@ -14,6 +14,9 @@
  *
  *   no_culprit        checks that the test is usable, and explains a search that names no step
  *   locate            finds where a compiler crashes or hangs, which needs no bisection
+ *   drift             with `compare`, measures and ranks what each culprit does to the output
+ *   file_culprit      names a file, a function or the links, where no step explains the failure
+ *   file_set          with a baseline, finds the files that the failure needs
  *   minimize          reduces a culprit to a chain of steps
  *   common_cause      with `all`, stops listing culprits that share one cause
  *   boundary_step     names the step at a boundary
@@ -24,20 +27,25 @@
  *   unjudged_range    gets inside a range of limits that cannot be judged
  *   descend           goes from a step to one of its transformations
  *   sequence_search   bisects one sequence of transformations
+ *   test_notes        uses what drivers saw of the test's behaviour
+ *
+ * Below them, in daemon/bisection/:
+ *
  *   confirm           repeats tests until chance is an unlikely explanation
  *   bayes             bisects for a flaky test
  *   narrow            bisects for a reliable test
  *   space             orders the plans that differ only in their cut, and gives the prior
- *   test_notes        uses what drivers saw of the test's behaviour
  *   state             looks up verdicts, and requests trials */
 #include "daemon/search/search.h"
 
+#include "daemon/bisection/confirm.h"
 #include "daemon/plan/plan.h"
 #include "daemon/search/boundary_search.h"
 #include "daemon/search/boundary_step.h"
 #include "daemon/search/common_cause.h"
-#include "daemon/search/confirm.h"
 #include "daemon/search/descend.h"
+#include "daemon/search/drift.h"
+#include "daemon/search/file_culprit.h"
 #include "daemon/search/locate.h"
 #include "daemon/search/min_limit_report.h"
 #include "daemon/search/minimize.h"
@@ -55,21 +63,15 @@ static void add_culprit(search_state *search, const boundary *found, const PB(Cu
         found->confidence * (conclusion->n_culprits ? conclusion->confidence : 1);
     conclusion->failure_rate = search->rates.with_bug;
   }
-  MESSAGE_APPEND(conclusion, culprits, message_copy(culprit));
+  PB(Culprit) *added = message_copy(culprit);
+  added->drift = message_copy(state_drift_at(search, found->adjustments, found->steps.high));
+  MESSAGE_APPEND(conclusion, culprits, added);
   culprit_origin origin = {found->adjustments, found->steps.low, found->timeouts_fail};
   g_array_append_val(search->origins, origin);
 }
 
-/* A boundary, with its culprit once that is confirmed. */
-typedef struct culprit_result {
-  boundary found;
-  PB(Culprit) *culprit;
-  /* The verdict with everything on but the culprit and the boundary's skips. */
-  PB(Verdict) cured;
-} culprit_result;
-
-static culprit_result find_one(search_state *search, adjustment_set adjustments) {
-  boundary_goal goal = {.failing = cut_all_on(search->census)};
+static culprit_result find_step(search_state *search, adjustment_set adjustments) {
+  boundary_goal goal = {.failing = cut_all_on(search->census), .rest_held = adjustments.mix};
   culprit_result next = {.found = boundary_search(search, adjustments, &goal)};
   if (next.found.status == SEARCH_FOUND)
     next.culprit = boundary_step_name(search, &next.found);
@@ -80,17 +82,34 @@ static culprit_result find_one(search_state *search, adjustment_set adjustments)
   return next;
 }
 
+static culprit_result find_with_baseline(search_state *search, adjustment_set adjustments) {
+  file_set files = file_set_find(search, adjustments);
+  if (files.end.status != SEARCH_FOUND)
+    return (culprit_result){.found = files.end};
+  culprit_result next = find_step(search, file_set_alone(search, &files));
+  if (!next.culprit && next.found.status != SEARCH_PENDING)
+    next = file_culprit_find(search, &files, &next.found);
+  if (next.culprit)
+    file_set_describe(search, &files, next.culprit);
+  return next;
+}
+
+static culprit_result find_one(search_state *search, adjustment_set adjustments) {
+  return options_have_baseline(search->options) ? find_with_baseline(search, adjustments)
+                                                : find_step(search, adjustments);
+}
+
 static adjustment_set skipping(search_state *search, adjustment_set adjustments,
                                const culprit_result *known) {
-  return adjustments_with_step(search->arena, adjustments, ADJUST_SKIP,
-                               cut_pipeline(known->found.steps.low), known->culprit->step->id);
+  return boundary_step_leave_out(search, adjustments, &known->found, known->culprit);
 }
 
 /* Whether to look past this culprit: it fails in another way than the census, and skipping it
  * cures nothing. But if the test then hangs, looking further would spend many timeouts on
  * finding the next step that makes it hang. */
 static bool is_another_failure(search_state *search, const culprit_result *next) {
-  if (!next->culprit || !next->culprit->fails_differently || next->cured != BAD)
+  if (!next->culprit || next->culprit->difference || !next->culprit->fails_differently ||
+      next->cured != BAD)
     return false;
   adjustment_set without = skipping(search, next->found.adjustments, next);
   return !state_runs_at(search, without, cut_all_on(search->census)).timed_out;
@@ -120,6 +139,10 @@ static culprit_result look_past_other_failures(search_state *search, culprit_res
  * false if a trial is pending. */
 static bool finish_culprit(search_state *search, const culprit_result *next) {
   search->timeouts_fail = next->found.timeouts_fail;
+  if (next->culprit->difference) {
+    add_culprit(search, &next->found, next->culprit);
+    return true;
+  }
   if (!min_limit_report_needed(search, &next->found))
     return false;
   unjudged_range_report(search, &next->found, next->culprit);
@@ -152,8 +175,9 @@ static culprit_result find_the_rest(search_state *search, culprit_result last,
                                     void *context) {
   culprit_history earlier = {0};
   PB(Verdict) cured = last.cured;
+  adjustment_set adjustments = skipping(search, last.found.adjustments, &last);
   while (cured == BAD) {
-    adjustment_set adjustments = common_cause_skip(&earlier, search, &last.found, last.culprit);
+    adjustments = common_cause_skip(&earlier, search, &last.found, last.culprit);
     cured = judge_all_on(search, adjustments);
     if (cured != BAD)
       break;
@@ -170,6 +194,7 @@ static culprit_result find_the_rest(search_state *search, culprit_result last,
       break;
     last = next;
     cured = last.cured;
+    adjustments = skipping(search, last.found.adjustments, &last);
     *culprits = skipping(search, *culprits, &last);
     if (cured == BAD && ends && !state_is_pending(search) && ends(search, context) != BAD)
       break;
@@ -178,6 +203,8 @@ static culprit_result find_the_rest(search_state *search, culprit_result last,
     state_say(search, "No further culprit was sought. %s",
               state_describe_limit_only(search, last.culprit->pipeline));
   common_cause_report(&earlier, search, cured);
+  if (cured == GOOD && !state_is_pending(search))
+    drift_measure_each(search, adjustments);
   return last;
 }
 
@@ -202,11 +229,13 @@ void search_run(search_state *search, search_end_test *ends, void *context) {
   if (!located && no_culprit_check_preconditions(search))
     find_culprits(search, ends, context);
   descend_explain_crashes(search);
+  drift_of_build(search);
 }
 
 PB(StartTrialResponse) *search_next(const search_input *input) {
   search_state search;
   state_init(&search, input);
   search_run(&search, NULL, NULL);
+  drift_rank(&search);
   return state_finish(&search);
 }

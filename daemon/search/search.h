@@ -6,7 +6,7 @@
 #ifndef DAEMON_SEARCH_SEARCH_H
 #define DAEMON_SEARCH_SEARCH_H
 
-#include "daemon/search/state.h"
+#include "daemon/bisection/state.h"
 
 /* Returns a response for message_free. It has a trial to run, or a conclusion, or neither if the
  * search must wait for open trials.

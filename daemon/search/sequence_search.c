@@ -10,8 +10,8 @@
 
 #include <math.h>
 
+#include "daemon/bisection/confirm.h"
 #include "daemon/plan/plan.h"
-#include "daemon/search/confirm.h"
 
 /* The step is an answer already, so only a few trials are spent on getting around unjudged
  * limits. */

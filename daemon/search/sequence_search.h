@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_SEQUENCE_SEARCH_H
 #define DAEMON_SEARCH_SEQUENCE_SEARCH_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* A plain value that borrows all that it points to. */
 typedef struct sequence_search {

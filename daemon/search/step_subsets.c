@@ -149,7 +149,7 @@ static skipped_subset make_subset(const step_subset_search *self, unsigned index
 }
 
 static adjustment_set from_index(adjustment_set skips, size_t first) {
-  return (adjustment_set){skips.items + first, skips.count - first};
+  return (adjustment_set){skips.items + first, skips.count - first, NULL};
 }
 
 /* The test passes with all these skips and fails with none. Bisects for the step that brings the

@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_STEP_SUBSETS_H
 #define DAEMON_SEARCH_STEP_SUBSETS_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Returns BAD if the test failed in all those plans, or PENDING. Otherwise the optimizer cannot
  * be cleared: it returns SKIP, and sets `first`, `last` and `why` in `*doubt`. */

@@ -8,6 +8,9 @@
  * after two tests. Had it passed, the search would have gone on as usual. */
 #include "daemon/search/test_notes.h"
 
+#include "daemon/plan/plan.h"
+#include "lib/support/message.h"
+
 enum {
   /* A flaky test may fail with everything off by chance, so it must do so this many times. */
   FLAKY_FAILURES = 3,
@@ -22,9 +25,11 @@ static bool really_failed(const observation *seen) {
   return seen->verdict == BAD && !seen->trial->reused_from;
 }
 
-/* Returns the notes of the latest failure with everything off, or else the census's, or NULL. */
+/* Returns the notes of the latest failure with everything off or held, or else the census's, or
+ * NULL. */
 static const PB(TestNotes) *notes_when_off(const search_state *search) {
-  plan_key off = plan_key_at(NO_ADJUSTMENTS, search->census, state_all_off(search));
+  AUTO_MESSAGE PB(Plan) *baseline = plan_of_baseline(search->census, search->options);
+  plan_key off = plan_key_of(baseline, search->census);
   for (size_t i = search->n_finished - 1; i > 0; i--) {
     const observation *seen = &search->finished[i];
     if (really_failed(seen) && plan_keys_equal(seen->key, off))
@@ -101,6 +106,19 @@ bool test_notes_stop_unrelated_test(search_state *search) {
             off.bad ? "every step" : "most steps");
   test_notes_say_unplanned(search);
   return true;
+}
+
+void test_notes_explain_failing_baseline(search_state *search) {
+  const PB(TestNotes) *notes = notes_when_off(search);
+  bool is_unrelated = count_unrelated_failures(search) > 0;
+  if (is_unrelated)
+    state_say(search, "The test was not seen to run or read anything that the build made. Check "
+                      "the test command.");
+  if (is_unrelated || (notes && notes->n_unplanned))
+    state_conclusion(search)->status = PB_(CONCLUSION__STATUS__STATUS_ERROR);
+  test_notes_say_unplanned(search);
+  if (test_notes_have_leftovers(search))
+    test_notes_say_memory(search);
 }
 
 static GPtrArray *latest_leftovers(search_state *search) {

@@ -2,7 +2,7 @@
 #ifndef DAEMON_SEARCH_UNJUDGED_RANGE_H
 #define DAEMON_SEARCH_UNJUDGED_RANGE_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Looks for adjustments under which the range's lower end still passes, and some higher cut
  * fails. Returns GOOD and sets them and that cut, `*top`. Returns SKIP if there are none, or

@@ -1,8 +1,8 @@
 /* Bisects one search space, for a test whose verdicts can be believed. */
-#ifndef DAEMON_SEARCH_NARROW_H
-#define DAEMON_SEARCH_NARROW_H
+#ifndef DAEMON_BISECTION_NARROW_H
+#define DAEMON_BISECTION_NARROW_H
 
-#include "daemon/search/space.h"
+#include "daemon/bisection/space.h"
 
 /* Which boundary is sought. */
 typedef struct boundary_goal {
@@ -12,6 +12,8 @@ typedef struct boundary_goal {
   bool for_chain;
   /* For SEARCH_UNJUDGED_BELOW, narrow down to one step, and not just to a pipeline. */
   bool find_first_judged_step;
+  /* The baseline has led to these files. If no limit passes, they are the answer. */
+  bool rest_held;
 } boundary_goal;
 
 /* How a part of the search ended. The comments say what each means for a boundary. */

@@ -1,11 +1,11 @@
 /* The state of one call to search_next: what the trials so far showed, and the response that is
  * being built. It lives for that call only, and owns the memory that the other modules allocate
  * through it. */
-#ifndef DAEMON_SEARCH_STATE_H
-#define DAEMON_SEARCH_STATE_H
+#ifndef DAEMON_BISECTION_STATE_H
+#define DAEMON_BISECTION_STATE_H
 
+#include "daemon/bisection/input.h"
 #include "daemon/plan/plan_key.h"
-#include "daemon/search/input.h"
 
 /* A function that returns PENDING has requested a trial, and its caller should return too. */
 #define PENDING PB_(VERDICT__VERDICT_NONE)
@@ -16,7 +16,7 @@
 
 /* Narrows the range. It may reuse the verdict of an earlier trial that built the same program. */
 #define PROBE PB_(TRIAL__KIND__KIND_PROBE)
-/* Lists one pipeline's steps, and runs no test. */
+/* Lists one pipeline's steps, or compares a job with the baseline's, and runs no test. */
 #define LISTING PB_(TRIAL__KIND__KIND_DETAIL)
 /* Always runs the test. */
 #define CONFIRM PB_(TRIAL__KIND__KIND_CONFIRM)
@@ -133,6 +133,8 @@ void state_add_run(const search_state *self, plan_runs *sum, const observation *
 PB(Verdict) state_tested_verdict(const search_state *self, const observation *seen);
 /* Returns what a flaky test's runs on one plan add up to, or PENDING if they are too few to say. */
 PB(Verdict) state_flaky_verdict(plan_runs runs, failure_rates assumed);
+/* Returns the drift of the plan's first test that failed, or else of its first, or NULL. */
+const PB(Drift) *state_drift_at(const search_state *self, adjustment_set adjustments, cut_point at);
 bool state_any_passed(const search_state *self);
 bool state_same_program(const search_state *self, const observation *a, const observation *b);
 /* Whether the pipeline's input was generated, and came out differently than in the census. */

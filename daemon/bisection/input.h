@@ -1,6 +1,6 @@
 /* What the search is told about a session. The search borrows all of it for one call. */
-#ifndef DAEMON_SEARCH_INPUT_H
-#define DAEMON_SEARCH_INPUT_H
+#ifndef DAEMON_BISECTION_INPUT_H
+#define DAEMON_BISECTION_INPUT_H
 
 #include "daemon/plan/census.h"
 #include "daemon/plan/step_list.h"

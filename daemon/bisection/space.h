@@ -1,10 +1,10 @@
 /* A search space: all the plans that have one set of adjustments, in the order of their cuts. It
  * knows what the trials of those plans showed, and how likely the culprit is to lie between any
  * two. All cuts here are canonical. */
-#ifndef DAEMON_SEARCH_SPACE_H
-#define DAEMON_SEARCH_SPACE_H
+#ifndef DAEMON_BISECTION_SPACE_H
+#define DAEMON_BISECTION_SPACE_H
 
-#include "daemon/search/state.h"
+#include "daemon/bisection/state.h"
 
 /* A cut, and what its trials showed. */
 typedef struct space_sample {

@@ -15,7 +15,7 @@
  * test that misses 30% of the time would pass at 69 again with probability 0.3, so each further
  * pass multiplies the odds by 0.3. Three passes bring them to 0.00054, which is within the
  * tolerance. */
-#include "daemon/search/confirm.h"
+#include "daemon/bisection/confirm.h"
 
 #include <math.h>
 
@@ -113,7 +113,9 @@ static double odds_of_a_higher_culprit(const search_space *space, cut_range step
  * rules out a higher culprit, which would have made that trial fail. */
 static double odds_of_noise(const search_space *space, cut_range steps, plan_runs tests,
                             bool cures) {
-  double no_bug = pow(USUAL_NOISE, MAX(tests.bad, 1) - 1) / space_prior_of(space, steps);
+  /* A mix leaves only a few of the build's files in the space. */
+  double share = space->adjustments.mix ? 1 / (double)census_size(space->search->census) : 1;
+  double no_bug = pow(USUAL_NOISE, MAX(tests.bad, 1) - 1) / (share * space_prior_of(space, steps));
   return pow(1 - USUAL_NOISE, tests.good) *
          (no_bug + (cures ? 0 : odds_of_a_higher_culprit(space, steps)));
 }
@@ -243,6 +245,34 @@ search_status confirm_order(search_state *search, adjusted_cut failing, const ad
                    state_runs_at(search, passing[0].adjustments, passing[0].at).confirmations;
   bool swap_sides = tests > USUAL_MOST_TESTS && __builtin_parity(tests);
   return test_again(search, swap_sides ? failing : passing[0], 1);
+}
+
+search_status confirm_file(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
+                           size_t n_passing) {
+  PB(Verdict) passes = state_judge(search, CONFIRM, passing[0].adjustments, passing[0].at);
+  PB(Verdict) fails = state_judge(search, CONFIRM, failing.adjustments, failing.at);
+  if (passes == PENDING || fails == PENDING)
+    return SEARCH_PENDING;
+  if (passes != GOOD || fails != BAD)
+    return SEARCH_STUCK;
+  if (search->options->flaky)
+    return confirm_order(search, failing, passing, n_passing);
+  plan_runs above = state_runs_at(search, failing.adjustments, failing.at);
+  plan_runs tests = count_tests(search, above.failure);
+  double noise = pow(USUAL_NOISE, MAX(tests.bad, 1) - 1) * pow(1 - USUAL_NOISE, tests.good) *
+                 (double)census_size(search->census);
+  search_status end =
+      test_again(search, failing,
+                 repeats_needed(noise, USUAL_NOISE, TOLERATED_NOISE_ODDS, above.confirmations));
+  if (end != SEARCH_FOUND)
+    return end;
+  unsigned passed = 0;
+  for (size_t i = 0; i < n_passing; i++)
+    passed += state_runs_at(search, passing[i].adjustments, passing[i].at).good;
+  double misses = pow(1 - USUAL_MISSES, tests.bad) * pow(USUAL_MISSES, tests.good);
+  end = test_again(search, passing[0],
+                   repeats_needed(misses, USUAL_MISSES, TOLERATED_MISS_ODDS, passed));
+  return end == SEARCH_FOUND ? confirm_order(search, failing, passing, n_passing) : end;
 }
 
 void confirm_last_pass(search_state *search, adjusted_cut failing) {

@@ -8,7 +8,7 @@
  *
  * Example: a.c has 100 steps and b.c has 900. Then a.c gets 2/3 * 1/2 + 1/3 * 1/10, or 37%, and
  * b.c gets 63%. The prior at limit 450 in b.c is 37% and half of 63%, about 68%. */
-#include "daemon/search/space.h"
+#include "daemon/bisection/space.h"
 
 #include "daemon/plan/plan.h"
 #include "lib/support/message.h"
@@ -29,8 +29,15 @@ static cut_point end_of(const search_space *self, size_t pipeline) {
   return adjustments_first_cut(self->adjustments, self->search->census, pipeline + 1);
 }
 
-static digest skips_digest(const PB(Plan) *plan) {
+static bool divides_steps(const search_space *self) {
+  return adjustments_grain(self->adjustments) == GRAIN(STEPS);
+}
+
+/* Covers what in the plan can change the steps of the pipeline. */
+static digest skips_digest(const PB(Plan) *plan, const PB(Pipeline) *pipeline) {
   digest sum = {{0}};
+  if (plan->mix && pipeline->stage == PB_(STAGE__STAGE_LINK))
+    digest_add(&sum, plan->mix->held.data, plan->mix->held.len);
   for (size_t i = 0; i < plan->n_overrides; i++) {
     const PB(Plan__Override) *override = plan->overrides[i];
     for (size_t j = 0; j < override->n_skip; j++) {
@@ -54,9 +61,10 @@ static bool is_listing_for_space(const search_space *self, const observation *se
     return false;
   AUTO_MESSAGE PB(Plan) *wanted =
       adjustments_to_plan(self->adjustments, known, end_of(self, pipeline));
-  if (!seen->steps || state_input_changed(seen->trial, census_at(known, pipeline)))
+  const PB(Pipeline) *listed = census_at(known, pipeline);
+  if (!seen->steps || state_input_changed(seen->trial, listed))
     return plan_keys_equal(seen->key, plan_key_of(wanted, known));
-  return digest_equal(skips_digest(seen->trial->plan), skips_digest(wanted));
+  return digest_equal(skips_digest(seen->trial->plan, listed), skips_digest(wanted, listed));
 }
 
 /* Returns a trial that was to list the pipeline, if possible one that did, or NULL. */
@@ -77,15 +85,18 @@ const step_list *space_step_list(const search_space *self, size_t pipeline) {
 }
 
 bool space_request_step_list(const search_space *self, size_t pipeline) {
-  if (find_listing(self, pipeline))
+  if (!divides_steps(self) || find_listing(self, pipeline))
     return false;
   state_request_listing(self->search, LISTING, self->adjustments, end_of(self, pipeline), pipeline);
   return true;
 }
 
 /* Returns the pipeline's number of steps. Skips and generated input change it, so a listing
- * overrules the census. */
+ * overrules the census. In a mix, a file counts as one step, or has one for each group of
+ * functions and a last one that leads from the mixed object to the ordinary one. */
 static uint64_t length_of(const search_space *self, size_t pipeline) {
+  if (!divides_steps(self))
+    return self->adjustments.mix->groups + 1;
   const step_list *steps = space_step_list(self, pipeline);
   uint64_t length =
       steps ? step_list_count(steps) : census_at(self->search->census, pipeline)->steps;
@@ -145,7 +156,7 @@ static void weigh_pipelines(search_space *self) {
   double steps = 0;
   for (size_t i = 0; i < size; i++)
     if (adjustments_cut_applies(self->adjustments, known, i)) {
-      self->before[i + 1] = (double)census_at(known, i)->skippable;
+      self->before[i + 1] = (double)MAX(census_at(known, i)->skippable, 1);
       steps += self->before[i + 1];
       pipelines++;
     }
@@ -163,7 +174,7 @@ void space_init(search_space *self, search_state *search, adjustment_set adjustm
                          .samples = g_new(space_sample, search->n_finished + 2),
                          .listings = g_ptr_array_new(),
                          .keys = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
-  for (size_t i = 0; i < search->n_finished; i++)
+  for (size_t i = 0; divides_steps(self) && i < search->n_finished; i++)
     if (is_listing_for_space(self, &search->finished[i]))
       g_ptr_array_add(self->listings, &search->finished[i]);
   top = canonical(self, top);
@@ -212,7 +223,10 @@ uint64_t space_count_steps(const search_space *self, cut_range steps) {
   cut_point last = space_previous(self, steps.high);
   if (space_in_one_pipeline(self, steps))
     return last - steps.low + 1;
-  return space_step_number(self, last) - space_step_number(self, steps.low) + 1;
+  uint64_t between = space_step_number(self, last) - space_step_number(self, steps.low);
+  if (divides_steps(self))
+    return between + 1;
+  return MAX(between + census_at(self->search->census, cut_pipeline(last))->steps, 2);
 }
 
 /* Returns how much of a pipeline's prior is spread evenly, whatever its steps reported. Several

@@ -1,8 +1,8 @@
 /* Bisects one search space for a flaky test. */
-#ifndef DAEMON_SEARCH_BAYES_H
-#define DAEMON_SEARCH_BAYES_H
+#ifndef DAEMON_BISECTION_BAYES_H
+#define DAEMON_BISECTION_BAYES_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* Requests the tests that tell most, or says how the search of this space ends. The first
  * culprit that it finds sets the state's `rates`. */

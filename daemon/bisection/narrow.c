@@ -14,13 +14,13 @@
  * Cuts that could not be judged, and cuts that other drivers are probing, divide the bracket
  * into gaps. The free drivers' probes are shared among the gaps by probability: three probes in
  * a single gap go to its quartiles. */
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 #include <math.h>
 
 /* Plans between two unjudged ones are probably unjudged too. So a gap between them has less
  * weight, and has none once the bracket holds this many unjudged plans. */
-enum { MAX_UNJUDGED = 24 };
+enum { MAX_UNJUDGED = 24, PROBES_BEFORE_LOWEST = 2 };
 static const double INTERIOR_DISCOUNT = 0.25;
 
 /* A probe between pipelines is cheaper to build. So one of several drivers moves its probe
@@ -298,6 +298,15 @@ static boundary search_above_unjudged(const search_space *space, const boundary_
   return bracket;
 }
 
+/* A file that is searched with the rest held usually has a passing limit, and any pass spares the
+ * trial of its lowest. So that is put off until a few probes have failed. */
+static bool lowest_can_wait(const search_space *space, const boundary_goal *goal,
+                            boundary bracket) {
+  size_t probes = space->n_samples - 2;
+  return goal->rest_held && probes < PROBES_BEFORE_LOWEST && space->search->drivers == 1 &&
+         space_count_steps(space, bracket.steps) > 1;
+}
+
 static boundary seek_passing_cut(const search_space *space, const boundary_goal *goal,
                                  boundary bracket) {
   if (bracket.steps.low == bracket.steps.high)
@@ -308,7 +317,7 @@ static boundary seek_passing_cut(const search_space *space, const boundary_goal 
   /* Everything off costs a compile of every file. So it is tried only when the bracket is down
    * to the first pipeline, by which time the other files have been compiled that way. */
   long drivers = space->search->drivers;
-  if (space_in_one_pipeline(space, bracket.steps)) {
+  if (space_in_one_pipeline(space, bracket.steps) && !lowest_can_wait(space, goal, bracket)) {
     state_request(space->search, PROBE, space->adjustments, bracket.steps.low);
     drivers--;
   }

@@ -5,10 +5,10 @@
  * These functions return SEARCH_FOUND once they are satisfied, SEARCH_PENDING, or SEARCH_STUCK
  * if too many of their trials cannot be judged. They need not check for a surprising verdict:
  * that changes the course of the next call before it gets here. */
-#ifndef DAEMON_SEARCH_CONFIRM_H
-#define DAEMON_SEARCH_CONFIRM_H
+#ifndef DAEMON_BISECTION_CONFIRM_H
+#define DAEMON_BISECTION_CONFIRM_H
 
-#include "daemon/search/narrow.h"
+#include "daemon/bisection/narrow.h"
 
 /* A plan, as the search holds it. */
 typedef struct adjusted_cut {
@@ -29,6 +29,11 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
  *   3. `failing` failed again in that same work tree, after the last pass of any of `passing`. */
 search_status confirm_order(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
                             size_t n_passing);
+/* Does the work of both for a file, or the links, that `failing` has as the build's own and
+ * passing[0] holds. The other explanations are that no file is at fault, and that the test fails
+ * under every plan but may miss the bug. It is stuck too if a verdict is not as expected. */
+search_status confirm_file(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
+                           size_t n_passing);
 /* A pass proves nothing if the test has stopped failing for good. So if the session's last real
  * test passed, this requests one more of a plan that is known to fail. */
 void confirm_last_pass(search_state *search, adjusted_cut failing);

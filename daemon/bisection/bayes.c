@@ -13,7 +13,7 @@
  * the lower cell.
  *
  * Each test goes where it is expected to tell most, until a cell of one step holds 99.6%. */
-#include "daemon/search/bayes.h"
+#include "daemon/bisection/bayes.h"
 
 #include <math.h>
 

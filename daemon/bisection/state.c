@@ -11,7 +11,7 @@
  * One call may request several plans. A request that another driver is running already is
  * matched with that trial. The first request that nobody is running becomes the response, and
  * the rest are dropped. That is how several drivers get different trials. */
-#include "daemon/search/state.h"
+#include "daemon/bisection/state.h"
 
 #include <math.h>
 
@@ -274,6 +274,23 @@ plan_runs state_runs_at(const search_state *self, adjustment_set adjustments, cu
   return sum;
 }
 
+const PB(Drift) *state_drift_at(const search_state *self, adjustment_set adjustments,
+                                cut_point at) {
+  plan_key key = plan_key_at(adjustments, self->census, at);
+  const PB(Drift) *drift = NULL;
+  for (size_t i = 0; i < self->n_finished; i++) {
+    if (!plan_keys_equal(self->finished[i].key, key))
+      continue;
+    for (size_t j = 0; j < self->n_finished; j++) {
+      const PB(Trial) *tested = self->finished[j].trial;
+      bool gave_verdict = j == i || tested->number == self->finished[i].trial->reused_from;
+      if (gave_verdict && tested->drift && (!drift || (!drift->count && tested->drift->count)))
+        drift = tested->drift;
+    }
+  }
+  return drift;
+}
+
 bool state_any_passed(const search_state *self) {
   for (size_t i = 0; i < self->n_finished; i++)
     if (self->finished[i].verdict == GOOD)
@@ -307,6 +324,16 @@ static bool may_run_alone(const search_state *self, const PB(Pipeline) *pipeline
   return pipeline->stage == PB_(STAGE__STAGE_COMPILE);
 }
 
+static void describe_comparison(search_state *self, PB(Trial) *trial) {
+  size_t count;
+  const size_t *indexes = census_job(self->census, trial->plan->comparison->job, &count);
+  const char *name =
+      count ? state_printable(self, plan_pipeline_label(self->census, indexes[0])) : "the links";
+  trial->description = bytes_printf("comparing %s with the baseline's", name);
+  if (count && may_run_alone(self, census_at(self->census, indexes[0])))
+    trial->only_job = bytes_copy(trial->plan->comparison->job);
+}
+
 void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan) {
   if (state_has_trial(self) || claim_open(self, kind, plan)) {
     message_free(plan);
@@ -321,7 +348,9 @@ void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan
   trial->may_reuse = kind == PROBE && trial->needs_test && !self->options->flaky;
   g_autofree char *words = plan_describe(plan, self->census);
   size_t index;
-  if (kind == LISTING && census_find(self->census, plan->detail_pipeline, &index)) {
+  if (plan->comparison) {
+    describe_comparison(self, trial);
+  } else if (kind == LISTING && census_find(self->census, plan->detail_pipeline, &index)) {
     const PB(Pipeline) *pipeline = census_at(self->census, index);
     if (may_run_alone(self, pipeline))
       trial->only_job = bytes_copy(pipeline_job_key(pipeline));
