@@ -41,6 +41,7 @@ include daemon/base/local.mk
 include client/checks/local.mk
 include client/shared/local.mk
 include client/job/local.mk
+include client/split/local.mk
 include client/compiler/local.mk
 include client/preload/local.mk
 include client/ctl/local.mk
