@@ -56,7 +56,7 @@ static bool holds_unknown(const tool_call *self, bool piped) {
 }
 
 Tree__Record *job_key_name_compile(const tool_call *self, const command *compile,
-                                   const char *product, bool *must_run) {
+                                   const char *product, job_plan *planned) {
   bool piped = g_str_equal(compile->source, "-");
   g_autofree char *source = piped ? g_strdup("-") : path_absolute(compile->source);
   g_autofree char *output = path_absolute(compile->output);
@@ -99,7 +99,8 @@ Tree__Record *job_key_name_compile(const tool_call *self, const command *compile
   record->names->recipe = bytes_copy(digest_to_bytes(&recipe));
   record->in_experiment = found.in_experiment;
   record->held = known ? found.held : holds_unknown(self, piped);
-  *must_run = found.must_run;
+  *planned = found;
+  planned->key = NULL;
   return record;
 }
 

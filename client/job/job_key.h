@@ -8,9 +8,10 @@
 /* Returns the compile's record with `key`, `source`, `output`, `names` and `plan_digest` set.
  * `product` is the file that the key should name: the output, or the program that a temporary
  * output is for. A job that the plan file does not list runs in full. But if a test or a
- * configure script starts it after the census, it runs unwrapped and this does not return. */
+ * configure script starts it after the census, it runs unwrapped and this does not return.
+ * `planned` gets the job's row of the plan file, without its key. */
 Tree__Record *job_key_name_compile(const tool_call *self, const command *compile,
-                                   const char *product, bool *must_run);
+                                   const char *product, job_plan *planned);
 
 /* Gives the record of a link that optimizes, which lists its objects, its `names`, `plan_digest`
  * and `input_digest`, and the key that it had in the census. */

@@ -8,13 +8,14 @@ typedef struct plan_file_header {
   uint64_t keys_size;
 } plan_file_header;
 
-enum { ROW_MUST_RUN = 1 << 0, ROW_IN_EXPERIMENT = 1 << 1, ROW_HELD = 1 << 2 };
+enum { ROW_MUST_RUN = 1 << 0, ROW_IN_EXPERIMENT = 1 << 1, ROW_HELD = 1 << 2, ROW_SPLIT = 1 << 3 };
 
 typedef struct plan_file_row {
   digest name;
   digest plan;
   uint64_t key_offset;
-  uint64_t marks;
+  uint32_t marks;
+  uint32_t own_groups;
 } plan_file_row;
 
 /* Both job_plan and plan_file_row begin with their name. */
@@ -34,9 +35,10 @@ bool plan_file_write(const char *folder, const Tree__Orders *trial, GArray *jobs
   g_autoptr(GString) keys = g_string_new(NULL);
   for (guint i = 0; i < jobs->len; i++) {
     const job_plan *job = &g_array_index(jobs, job_plan, i);
-    uint64_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
-                     (job->in_experiment ? ROW_IN_EXPERIMENT : 0) | (job->held ? ROW_HELD : 0);
-    plan_file_row entry = {job->name, job->plan, keys->len, marks};
+    uint32_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
+                     (job->in_experiment ? ROW_IN_EXPERIMENT : 0) | (job->held ? ROW_HELD : 0) |
+                     (job->split ? ROW_SPLIT : 0);
+    plan_file_row entry = {job->name, job->plan, keys->len, marks, job->own_groups};
     g_string_append_len(rows, (const char *)&entry, sizeof entry);
     g_string_append_len(keys, job->key, (gssize)strlen(job->key) + 1);
   }
@@ -78,6 +80,8 @@ bool plan_file_find(const plan_file *self, digest name, job_plan *found) {
                         entry->plan,
                         entry->marks & ROW_MUST_RUN,
                         entry->marks & ROW_IN_EXPERIMENT,
-                        entry->marks & ROW_HELD};
+                        entry->marks & ROW_HELD,
+                        entry->marks & ROW_SPLIT,
+                        entry->own_groups};
   return entry != NULL;
 }

@@ -16,6 +16,9 @@ typedef struct job_plan {
   bool must_run;
   bool in_experiment;
   bool held;
+  /* A split job is `held` too. */
+  bool split;
+  uint32_t own_groups;
 } job_plan;
 
 /* The name of the job that was the census's `turn`th, from 0, to use a source and an output. */

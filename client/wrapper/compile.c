@@ -8,6 +8,7 @@
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
 #include "client/shared/inputs.h"
+#include "client/wrapper/by_function.h"
 #include "client/wrapper/experiment.h"
 #include "client/wrapper/held.h"
 #include "client/wrapper/link.h"
@@ -222,6 +223,12 @@ static int make_held_output(const compile_job *job) {
   return serve(&self) ? 0 : run_held(&self);
 }
 
+/* The held compile writes the dependency file and whatever else goes with the object. */
+static int make_split_output(const compile_job *self, uint64_t own_groups) {
+  int status = make_held_output(self);
+  return status ? status : by_function_mix(self->call, self->compile, own_groups);
+}
+
 /* The switch may make the compile read other files, and no other trial will want its output. So
  * neither is kept. It runs on this machine, since a worker may have no sanitizers. */
 static int run_in_experiment(compile_job *self) {
@@ -276,17 +283,19 @@ static int audit(compile_job *self) {
 }
 
 /* Returns the wait status. */
-static int make_output(compile_job *self, bool must_run) {
+static int make_output(compile_job *self, const job_plan *planned) {
   const Tree__Orders *trial = self->call->current.trial;
   if (trial->audit)
     return audit(self);
   if (trial->stand_in && bytes_equal(trial->stand_in->job, self->record->key))
     return copy_stand_in(self, trial->stand_in);
+  if (planned->split)
+    return make_split_output(self, planned->own_groups);
   if (self->record->held)
     return make_held_output(self);
   if (self->record->in_experiment)
     return run_in_experiment(self);
-  if (!must_run && serve(self))
+  if (!planned->must_run && serve(self))
     return 0;
   return run(self);
 }
@@ -295,15 +304,15 @@ static int compile_one(const tool_call *self, const command *compile,
                        const Tree__Compiler *compiler, compile_remote_fn *run_remotely) {
   bool may_be_part_of_compound = compile->frontend || split_is_needed(self, compile);
   const char *product = may_be_part_of_compound ? getenv(ENV_PRODUCT) : NULL;
-  bool must_run;
+  job_plan planned;
   AUTO_MESSAGE Tree__Record *record =
-      job_key_name_compile(self, compile, product ? product : compile->output, &must_run);
+      job_key_name_compile(self, compile, product ? product : compile->output, &planned);
   g_autofree char *key = bytes_to_text(record->key);
   compile_job work = {
       self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler), NULL};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
-  int status = make_output(&work, must_run);
+  int status = make_output(&work, &planned);
   call_finish(self, record, status);
   return status;
 }

@@ -131,13 +131,16 @@ static GPtrArray *fit_command_line(const tool_call *self, const GPtrArray *spell
   return arguments;
 }
 
+/* Without a `file` to speak of, it is silent. */
 static int run(const tool_call *self, const GPtrArray *spelled, const char *file) {
   tool_call good = *self;
   good.program = spelled->pdata[0];
   g_autofree char *path = g_strdup_printf("%s/scratch/%d.rsp", self->folder, (int)getpid());
   g_autoptr(GPtrArray) arguments = fit_command_line(self, spelled, path);
   rejection found = {.spelled = spelled};
-  int status = call_run_filtered(&good, (char **)arguments->pdata, look_for_rejection, &found);
+  char **argv = (char **)arguments->pdata;
+  int status = file ? call_run_filtered(&good, argv, look_for_rejection, &found)
+                    : call_run_silently(&good, argv);
   unlink(path);
   if (status != 0 && found.flag)
     note_rejection(self, &found, file);
@@ -154,6 +157,10 @@ int held_run_compile(const tool_call *self, const GPtrArray *spelled, const char
   unsetenv(ENV_JOB);
   setenv(ENV_TRIAL_FILE, trial_file, 1);
   return status;
+}
+
+int held_run_silently(const tool_call *self, const GPtrArray *spelled) {
+  return held_run_compile(self, spelled, NULL);
 }
 
 int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *output) {

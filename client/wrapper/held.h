@@ -20,4 +20,7 @@ void held_digest(const tool_call *self, const GPtrArray *spelled, digest *sum);
 int held_run_compile(const tool_call *self, const GPtrArray *spelled, const char *source);
 int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *output);
 
+/* As held_run_compile, for any driver, where a failure is nothing to report. */
+int held_run_silently(const tool_call *self, const GPtrArray *spelled);
+
 #endif

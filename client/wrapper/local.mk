@@ -1,6 +1,7 @@
 pkglibexec_PROGRAMS += bisect-wrapper
 bisect_wrapper_SOURCES = \
 	client/wrapper/alone.c client/wrapper/alone.h \
+	client/wrapper/by_function.c client/wrapper/by_function.h \
 	client/wrapper/compile.c client/wrapper/compile.h \
 	client/wrapper/cross_checks.c client/wrapper/cross_checks.h \
 	client/wrapper/distcc.c client/wrapper/distcc.h \

@@ -131,8 +131,8 @@ static int run_with_limit(const tool_call *self, const command *step,
 }
 
 static int run_step(const tool_call *self, const command *step, const Tree__Compiler *compiler) {
-  bool must_run;
-  AUTO_MESSAGE Tree__Record *record = job_key_name_compile(self, step, step->output, &must_run);
+  job_plan planned;
+  AUTO_MESSAGE Tree__Record *record = job_key_name_compile(self, step, step->output, &planned);
   bool audit = self->current.trial->audit;
   if (self->current.trial->census && !audit)
     continue_producers_key(self, record);

@@ -147,9 +147,9 @@ static int run_with_limit(const tool_call *self, const rust_command *crate,
 
 static int run_crate(const tool_call *self, const rust_command *crate,
                      const Tree__Compiler *compiler) {
-  bool must_run;
+  job_plan planned;
   AUTO_MESSAGE Tree__Record *record =
-      job_key_name_compile(self, crate->base, crate->base->output, &must_run);
+      job_key_name_compile(self, crate->base, crate->base->output, &planned);
   /* Our flag is part of the hash by which crates know one another. */
   record->records_flags = true;
   record->remove_to_rebuild = getenv("CARGO_CRATE_NAME") != NULL;

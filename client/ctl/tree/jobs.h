@@ -70,6 +70,8 @@ struct build_job {
   bool must_run;
   bool in_experiment;
   bool held;
+  bool split;
+  uint32_t own_groups;
   uint32_t reported;
 };
 

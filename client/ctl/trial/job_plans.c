@@ -50,7 +50,9 @@ static void apply_to_job(const local_trial *trial, build_job *job, const PB(Job)
                              : digest_from_bytes(answer->plan_digest);
   job->must_run = answer->must_run;
   job->in_experiment = answer->in_experiment;
-  job->held = answer->held && !has_stand_in;
+  job->held = (answer->held || answer->split) && !has_stand_in;
+  job->split = answer->split && !has_stand_in;
+  job->own_groups = (uint32_t)MIN(answer->own_groups, UINT32_MAX);
   job->reported = answer->reported;
 }
 
