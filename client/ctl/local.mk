@@ -16,6 +16,7 @@ include client/ctl/result/local.mk
 include client/ctl/driver/local.mk
 include client/ctl/baseline/local.mk
 include client/ctl/judge/local.mk
+include client/ctl/compare/local.mk
 include client/ctl/check/local.mk
 include client/ctl/trial/local.mk
 include client/ctl/watch/local.mk

@@ -76,10 +76,22 @@ static PB(Trial) *draft_requested(request *call, const PB(StartTrialRequest) *as
   }
 }
 
+static PB(Trial) *draft_reference(const session *owner) {
+  PB(Trial) *draft = draft_new(owner, PB_(TRIAL__KIND__KIND_REFERENCE),
+                               plan_of_baseline(owner->census, owner->summary->options));
+  g_free(draft->description.data);
+  draft->description = bytes_printf("the baseline%s", options_have_baseline(owner->summary->options)
+                                                          ? ""
+                                                          : ", with every step skipped");
+  return draft;
+}
+
 /* Returns NULL when there is nothing for this driver to run. */
 static PB(Trial) *draft_from_search(session *owner, const char *driver) {
   if (session_has_joined(owner, driver))
     return message_copy(search_cache_for_driver(owner, driver)->trial);
+  if (session_find_census(owner, driver))
+    return draft_reference(owner);
   /* A new driver begins with a census of its own, unless the search is over. */
   if (owner->census && search_cache_latest(owner)->conclusion)
     return NULL;

@@ -64,6 +64,7 @@ static bool finish_without_test(session_trial *trial) {
   if (earlier) {
     record->verdict = earlier->verdict;
     record->failure = message_copy(earlier->failure);
+    record->drift = message_copy(earlier->drift);
     record->reused_from = earlier->number;
   } else if (!needs_no_verdict(record)) {
     return false;
@@ -127,6 +128,29 @@ static bool check_verdict(const session_trial *trial, PB(Verdict) verdict, GErro
   return check_stop_is_known(trial, verdict, error);
 }
 
+static bool check_reference(const session_trial *trial, const PB(RecordVerdictRequest) *asked,
+                            GError **error) {
+  if (!session_trial_is_reference(trial))
+    return true;
+  PB(Verdict) verdict = asked->census ? asked->census->verdict : PB_(VERDICT__VERDICT_NONE);
+  if (asked->verdict != PB_(VERDICT__VERDICT_GOOD) || verdict == PB_(VERDICT__VERDICT_NONE))
+    return status_fail(error, RPC_INVALID_ARGUMENT,
+                       "a reference trial must be good, and must give its census a verdict");
+  return census_check_verdict(trial->owner, verdict, error);
+}
+
+/* A census runs its test with the preload library, which can hide a bug, and a driver learns too
+ * late that it has passed to run it again without. So the session's census then stays unjudged, and
+ * the search tests with everything on once more. */
+static void judge_census(const session_trial *reference, PB(CensusVerdict) *judged) {
+  const session *owner = reference->owner;
+  session_trial *own = session_find_census(owner, reference->record->driver);
+  if (own == owner->census_trial && judged->verdict == PB_(VERDICT__VERDICT_GOOD) &&
+      !owner->summary->options->flaky)
+    judged->verdict = PB_(VERDICT__VERDICT_SKIP);
+  trial_lifecycle_judge_census(own, judged);
+}
+
 /* What a program's checks report must never cost its verdict, so the excess is dropped. */
 static void keep_sightings(PB(Trial) *record, const PB(RecordVerdictRequest) *asked) {
   size_t total_bytes = 0;
@@ -161,14 +185,18 @@ void *rpc_record_verdict(request *call, void *input) {
   /* These are set before the checks, because the test counts even if the trial is abandoned. */
   record->tested = asked->tested;
   record->test_duration_ms = asked->test_duration_ms;
-  if (!check_verdict(trial, asked->verdict, call->error)) {
+  if (!check_verdict(trial, asked->verdict, call->error) ||
+      !check_reference(trial, asked, call->error)) {
     abandon_and_update(trial);
     return NULL;
   }
   record->verdict = asked->verdict;
   record->failure = g_steal_pointer(&asked->failure);
   record->notes = g_steal_pointer(&asked->notes);
+  record->drift = g_steal_pointer(&asked->drift);
   keep_sightings(record, asked);
+  if (session_trial_is_reference(trial))
+    judge_census(trial, asked->census);
   trial_lifecycle_renew(trial);
   trial_lifecycle_finish(trial);
   session_summary_update(trial->owner);

@@ -91,8 +91,14 @@ bool census_check_matches_session(const session_trial *later, PB(Verdict) verdic
                        "this build differs from the census of session '%s': %s; use the same "
                        "sources, flags and compiler, or another session",
                        summary->name, difference);
+  return census_check_verdict(later->owner, verdict, error);
+}
+
+bool census_check_verdict(const session *owner, PB(Verdict) verdict, GError **error) {
+  const PB(Session) *summary = owner->summary;
+  const session_trial *first = owner->census_trial;
   bool passes_only_here =
-      verdict == PB_(VERDICT__VERDICT_GOOD) && first->record->verdict != verdict;
+      verdict == PB_(VERDICT__VERDICT_GOOD) && first->record->verdict == PB_(VERDICT__VERDICT_BAD);
   if (passes_only_here && !summary->options->flaky)
     return status_fail(error, RPC_FAILED_PRECONDITION,
                        "the test passes here but failed in the census of session '%s'; if it fails "

@@ -12,4 +12,7 @@
 bool census_check_matches_session(const session_trial *later, PB(Verdict) verdict, bool complete,
                                   GError **error);
 
+/* The part of that which is about the verdict. The session must have its census. */
+bool census_check_verdict(const session *owner, PB(Verdict) verdict, GError **error);
+
 #endif

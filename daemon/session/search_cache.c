@@ -3,7 +3,17 @@
 #include "daemon/diagnosis/diagnosis.h"
 #include "daemon/session/left_out.h"
 
+static PB(StartTrialResponse) *await_reference(const session *owner) {
+  PB(StartTrialResponse) *result = message_new(&bisect__v1__start_trial_response__descriptor);
+  result->progress = message_new(&bisect__v1__progress__descriptor);
+  result->progress->candidates = census_steps(owner->census);
+  result->progress->trials_left = 1 + g_bit_storage(result->progress->candidates);
+  return result;
+}
+
 static PB(StartTrialResponse) *run_search(const session *owner, unsigned drivers) {
+  if (!session_has_joined(owner, NULL))
+    return await_reference(owner);
   g_autofree finished_trial *finished = g_new(finished_trial, owner->finished->len);
   g_autofree const PB(Trial) **open = g_new(const PB(Trial) *, owner->trials->len);
   search_input input = {.options = owner->summary->options,

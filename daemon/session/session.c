@@ -80,9 +80,20 @@ void session_add_trial(session *self, session_trial *trial) {
   g_hash_table_insert(self->trial_index, trial->record->id, trial);
 }
 
+/* With Options.compare, a census is judged only after it has finished. */
+static bool is_complete_census(const session *self, const session_trial *trial) {
+  return session_trial_is_census(trial) &&
+         (session_trial_is_good_or_bad(trial) || self->summary->options->compare.len);
+}
+
+static bool admits_driver(const session *self, const session_trial *trial) {
+  return self->summary->options->compare.len ? session_trial_is_reference(trial)
+                                             : is_complete_census(self, trial);
+}
+
 void session_add_finished(session *self, session_trial *trial) {
   g_ptr_array_add(self->finished, trial);
-  if (!self->census && session_trial_is_judged_census(trial)) {
+  if (!self->census && is_complete_census(self, trial)) {
     self->census_trial = trial;
     self->census = census_new(pipeline_reports_take_pipelines(&trial->reports));
   }
@@ -102,10 +113,19 @@ session_trial *session_find_open_trial(const session *self, const char *driver) 
   return NULL;
 }
 
+session_trial *session_find_census(const session *self, const char *driver) {
+  for (guint i = 0; i < self->finished->len; i++) {
+    session_trial *trial = self->finished->pdata[i];
+    if (is_complete_census(self, trial) && g_str_equal(trial->record->driver, driver))
+      return trial;
+  }
+  return NULL;
+}
+
 bool session_has_joined(const session *self, const char *driver) {
   for (guint i = 0; i < self->finished->len; i++) {
     const session_trial *trial = self->finished->pdata[i];
-    if (session_trial_is_judged_census(trial) && g_str_equal(trial->record->driver, driver))
+    if (admits_driver(self, trial) && (!driver || g_str_equal(trial->record->driver, driver)))
       return true;
   }
   return false;
@@ -120,10 +140,10 @@ void session_mark_driver_alive(session *self, const char *driver, uint32_t durat
 unsigned session_count_drivers(const session *self, const char *asking) {
   gint64 now_us = g_get_monotonic_time();
   unsigned count = 0;
-  /* A driver that has joined has exactly one judged census, so this meets each driver once. */
+  /* A driver that has joined has exactly one such trial, so this meets each driver once. */
   for (guint i = 0; i < self->finished->len; i++) {
     const session_trial *trial = self->finished->pdata[i];
-    if (!session_trial_is_judged_census(trial))
+    if (!admits_driver(self, trial))
       continue;
     const gint64 *until_us = g_hash_table_lookup(self->alive_until_us, trial->record->driver);
     bool alive = until_us && *until_us > now_us;

@@ -32,7 +32,7 @@ typedef struct session {
   /* Those in STATE_FINISHED, in the order in which they finished. */
   GPtrArray *finished;
   /* Every driver begins with a census, and the first to be judged good or bad is the session's.
-   * Both are NULL until then. */
+   * With Options.compare it is the first to finish. Both are NULL until then. */
   const session_trial *census_trial;
   census *census;
   /* For each driver, the monotonic time until which it counts as alive. */
@@ -70,7 +70,10 @@ void session_forget_census(session *self);
 
 /* A driver has at most one. Returns NULL if it has none. */
 session_trial *session_find_open_trial(const session *self, const char *driver);
-/* A driver joins the search by finishing a census of its own. */
+/* The driver's finished census, or NULL. */
+session_trial *session_find_census(const session *self, const char *driver);
+/* A driver joins the search by finishing a census of its own, and with Options.compare a reference
+ * trial too. NULL asks whether any has. */
 bool session_has_joined(const session *self, const char *driver);
 void session_mark_driver_alive(session *self, const char *driver, uint32_t duration_ms);
 /* How many drivers have joined and are alive, or 1 if none is. `asking`, which may be NULL, counts

@@ -46,8 +46,8 @@ static inline bool session_trial_is_good_or_bad(const session_trial *self) {
          self->record->verdict == PB_(VERDICT__VERDICT_BAD);
 }
 
-static inline bool session_trial_is_judged_census(const session_trial *self) {
-  return session_trial_is_census(self) && session_trial_is_good_or_bad(self);
+static inline bool session_trial_is_reference(const session_trial *self) {
+  return self->record->kind == PB_(TRIAL__KIND__KIND_REFERENCE);
 }
 
 /* Whether it is one of the search's trials after the census. A trial outside the search, such as

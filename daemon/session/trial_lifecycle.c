@@ -90,6 +90,16 @@ void trial_lifecycle_finish(session_trial *trial) {
   end_trial(trial, PB_(TRIAL__STATE__STATE_FINISHED));
 }
 
+void trial_lifecycle_judge_census(session_trial *trial, PB(CensusVerdict) *judged) {
+  PB(Trial) *record = trial->record;
+  record->verdict = judged->verdict;
+  message_free(record->failure);
+  record->failure = g_steal_pointer(&judged->failure);
+  message_free(record->drift);
+  record->drift = g_steal_pointer(&judged->drift);
+  write_with_event(trial);
+}
+
 static void discard_trial(session_trial *trial, PB(Trial__State) state) {
   pipeline_reports_drop_all(&trial->reports);
   end_trial(trial, state);
@@ -99,8 +109,16 @@ void trial_lifecycle_abandon(session_trial *trial) {
   discard_trial(trial, PB_(TRIAL__STATE__STATE_ABANDONED));
 }
 
+/* A reference trial has given the census its verdict, so the two count as one. */
+static const session_trial *origin_of(const session_trial *trial) {
+  return session_trial_is_reference(trial)
+             ? session_find_census(trial->owner, trial->record->driver)
+             : trial;
+}
+
 void trial_lifecycle_undo(const session_trial *first) {
   session *owner = first->owner;
+  first = origin_of(first);
   /* `first` may be earlier than the session's census: it may be a census that was skipped. */
   bool undoes_census =
       owner->census_trial && first->finish_order <= owner->census_trial->finish_order;
@@ -112,7 +130,7 @@ void trial_lifecycle_undo(const session_trial *first) {
     /* A trial outside the search, such as one that fetched steps for the user, depends on no
      * verdict. It stays for as long as the census does. */
     bool stays = !trial->record->number && !undoes_census;
-    if (stays || trial->finish_order < first->finish_order)
+    if (stays || origin_of(trial)->finish_order < first->finish_order)
       continue;
     g_ptr_array_remove_index(owner->finished, i);
     discard_trial(trial, PB_(TRIAL__STATE__STATE_RETRACTED));

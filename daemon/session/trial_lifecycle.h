@@ -25,8 +25,11 @@ void trial_lifecycle_renew(session_trial *trial);
 
 /* The record must have its verdict by now, if it needs one. */
 void trial_lifecycle_finish(session_trial *trial);
+/* Gives a finished census the verdict that it had to wait for, and takes that one's parts. */
+void trial_lifecycle_judge_census(session_trial *trial, PB(CensusVerdict) *judged);
 void trial_lifecycle_abandon(session_trial *trial);
-/* Retracts a finished trial and those that finished after it, and abandons the open ones. */
+/* Retracts a finished trial and those that finished after it, and abandons the open ones. A
+ * reference trial stays or goes with its driver's census. */
 void trial_lifecycle_undo(const session_trial *first);
 
 #endif

@@ -22,3 +22,4 @@ TESTS += tests/system/doctor.test
 TESTS += tests/system/install.test
 TESTS += tests/system/manual.test
 TESTS += tests/system/compatibility.test
+TESTS += tests/system/compare.test

@@ -63,27 +63,52 @@ static uint64_t excuse(const process_spec *self, uint64_t elapsed_ms) {
   return elapsed_ms;
 }
 
+typedef struct process_streams {
+  /* For the log alone, for the reader too (or -1), and the lifeline. */
+  struct pollfd sources[3];
+  capture *sink;
+  const process_reader *reader;
+  process_flow flow;
+} process_streams;
+
+enum { SOURCE_LOGGED, SOURCE_READ, SOURCE_LIFELINE };
+
+/* Returns whether there was any output. */
+static bool take_output(process_streams *self, int source, GError **error) {
+  char buffer[1 << 16];
+  const struct pollfd *from = &self->sources[source];
+  ssize_t size = from->revents ? read(from->fd, buffer, sizeof buffer) : 0;
+  if (size <= 0)
+    return false;
+  capture_add(self->sink, buffer, (size_t)size);
+  if (source == SOURCE_READ && self->flow == FLOW_GO_ON) {
+    self->flow = self->reader->add(self->reader->context, buffer, (size_t)size, error);
+    if (self->flow != FLOW_GO_ON)
+      ask_to_stop(self->sources[SOURCE_LIFELINE].fd, SIGTERM);
+  }
+  return true;
+}
+
 /* The lifeline is a socket to the supervisor. This reads the output until the supervisor has gone
  * and so closed that. The end of the output is no such sign, since a command may hand its output to
  * a server that lives on, as ssh does. Returns false if the command had to be stopped for an
- * interrupt or by `tick`. */
-static bool follow(const process_spec *self, int output, int lifeline, capture *sink,
-                   process_result *result, GError **error) {
-  struct pollfd sources[] = {{output, POLLIN, 0}, {lifeline, POLLIN, 0}};
+ * interrupt or an error. */
+static bool follow(const process_spec *self, process_streams *streams, process_result *result,
+                   GError **error) {
+  struct pollfd *sources = streams->sources;
+  int lifeline = sources[SOURCE_LIFELINE].fd;
   uint64_t began = now_ms();
   uint64_t last_tick = began;
-  bool wanted = true;
   for (bool ended = false;;) {
-    if (poll(sources, G_N_ELEMENTS(sources), ended ? 0 : TICK_MS) < 0)
-      sources[0].revents = sources[1].revents = 0;
-    char buffer[1 << 16];
-    ssize_t size = sources[0].revents ? read(output, buffer, sizeof buffer) : 0;
-    if (size > 0)
-      capture_add(sink, buffer, (size_t)size);
-    else if (ended)
+    if (poll(sources, G_N_ELEMENTS(streams->sources), ended ? 0 : TICK_MS) < 0)
+      sources[SOURCE_LOGGED].revents = sources[SOURCE_READ].revents =
+          sources[SOURCE_LIFELINE].revents = 0;
+    bool took = take_output(streams, SOURCE_READ, error);
+    took |= take_output(streams, SOURCE_LOGGED, error);
+    if (!took && ended)
       break;
-    ended |= sources[1].revents != 0;
-    if (ended || !wanted || result->timed_out)
+    ended |= sources[SOURCE_LIFELINE].revents != 0;
+    if (ended || streams->flow != FLOW_GO_ON || result->timed_out)
       continue;
 
     uint64_t now = now_ms();
@@ -97,36 +122,46 @@ static bool follow(const process_spec *self, int output, int lifeline, capture *
       result->timed_out_ns = time_now_ns();
       ask_to_stop(lifeline, self->timeout_signal);
     } else if (interrupted || ticks) {
-      wanted = process_check(error) && (!self->tick || self->tick(self->context, error));
-      if (!wanted)
-        ask_to_stop(lifeline, SIGTERM);
+      if (process_check(error) && (!self->tick || self->tick(self->context, error)))
+        continue;
+      streams->flow = FLOW_FAILED;
+      ask_to_stop(lifeline, SIGTERM);
     }
   }
   result->duration_ms = now_ms() - began;
-  return wanted && process_check(error);
+  return streams->flow != FLOW_FAILED && process_check(error);
 }
 
 static bool supervise(const process_spec *self, capture *sink, process_result *result,
                       GError **error) {
   int output[2] = {-1, -1};
+  int for_reader[2] = {-1, -1};
   int lifeline[2] = {-1, -1};
   signal(SIGCHLD, SIG_DFL);
   bool ready = pipe2(output, O_CLOEXEC) == 0 &&
+               (!self->reader || pipe2(for_reader, O_CLOEXEC) == 0) &&
                socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) == 0;
   pid_t supervisor = ready ? fork() : -1;
   if (supervisor == 0) {
     close(output[0]);
+    close(for_reader[0]);
     close(lifeline[0]);
     char *const shell[] = {"sh", "-c", (char *)self->shell_command, NULL};
     supervisor_run(self->shell_command ? "/bin/sh" : self->program,
                    self->shell_command ? shell : (char **)self->arguments->pdata, self->environment,
-                   self->folder, output[1], lifeline[1]);
+                   self->folder, self->reader ? for_reader[1] : output[1], output[1], lifeline[1]);
   }
   bool done = supervisor > 0 || error_set(error, "cannot start a process: %s", g_strerror(errno));
   close(output[1]);
+  close(for_reader[1]);
   close(lifeline[1]);
   if (done) {
-    done = follow(self, output[0], lifeline[0], sink, result, error);
+    process_streams streams = {
+        {{output[0], POLLIN, 0}, {for_reader[0], POLLIN, 0}, {lifeline[0], POLLIN, 0}},
+        sink,
+        self->reader,
+        FLOW_GO_ON};
+    done = follow(self, &streams, result, error);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(supervisor, &status, 0));
     result->status = (uint32_t)WEXITSTATUS(status);
@@ -135,6 +170,7 @@ static bool supervise(const process_spec *self, capture *sink, process_result *r
                        g_strsignal(WTERMSIG(status)));
   }
   close(output[0]);
+  close(for_reader[0]);
   close(lifeline[0]);
   return done;
 }
@@ -143,19 +179,22 @@ bool process_run(const process_spec *self, process_result *result, GError **erro
   *result = (process_result){0};
   g_autofree char *title =
       self->shell_command ? g_strdup(self->shell_command) : arguments_quote(self->arguments);
+  const process_reader *reader = self->reader;
+  if (!process_check(error) || (reader && !reader->begin(reader->context, error)))
+    return false;
   capture sink;
-  if (!process_check(error) || !capture_begin(&sink, self->log_path, title, self->expected, error))
+  if (!capture_begin(&sink, self->log_path, title, self->expected, error))
     return false;
   bool done = supervise(self, &sink, result, error);
   if (self->ended)
     self->ended(self->context);
   result->output = capture_end(&sink);
   result->matched = !self->expected || sink.matched;
-  return done;
+  return done && (!reader || reader->end(reader->context, result, error));
 }
 
 bool process_failed(const process_result *result) {
-  return result->timed_out || result->status != 0;
+  return result->timed_out || (result->compared ? result->differs : result->status != 0);
 }
 
 PB(Failure) *process_failure(const process_result *result) {

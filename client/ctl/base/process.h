@@ -8,6 +8,34 @@
 /* The shell's exit statuses for a command that it could not start. */
 enum { PROCESS_CANNOT_RUN = 126, PROCESS_NOT_FOUND = 127 };
 
+typedef struct process_result {
+  /* 128 plus the signal, if there was one. */
+  uint32_t status;
+  bool timed_out;
+  /* When the timeout struck, on the journal's clock. */
+  int64_t timed_out_ns;
+  /* The output matched `expected`, or there was no pattern. */
+  bool matched;
+  /* As output_digest gives it. */
+  digest output;
+  uint64_t duration_ms;
+  /* A reader has judged the run, so that it has failed if it `differs`, whatever its status. */
+  bool compared;
+  bool differs;
+} process_result;
+
+typedef enum process_flow { FLOW_GO_ON, FLOW_ENOUGH, FLOW_FAILED } process_flow;
+
+/* Takes a command's standard output, without its standard error. The log still gets both. */
+typedef struct process_reader {
+  bool (*begin)(void *context, GError **error);
+  /* Any answer but FLOW_GO_ON stops the command, and this is not called again. */
+  process_flow (*add)(void *context, const char *data, size_t size, GError **error);
+  /* Called unless there has been an error. It may change the result. */
+  bool (*end)(void *context, process_result *result, GError **error);
+  void *context;
+} process_reader;
+
 /* Everything in it is borrowed. */
 typedef struct process_spec {
   /* Either a line for sh -c, or a program with its arguments and folder. */
@@ -20,6 +48,8 @@ typedef struct process_spec {
   const char *log_path;
   /* Searched for in the output, or NULL. */
   const GRegex *expected;
+  /* Or NULL. */
+  const process_reader *reader;
   /* 0 means none. */
   uint64_t timeout_ms;
   /* What a timeout sends first. 0 means SIGTERM. */
@@ -31,19 +61,6 @@ typedef struct process_spec {
   void *context;
 } process_spec;
 
-typedef struct process_result {
-  /* 128 plus the signal, if there was one. */
-  uint32_t status;
-  bool timed_out;
-  /* When the timeout struck, on the journal's clock. */
-  int64_t timed_out_ns;
-  /* The output matched `expected`, or there was no pattern. */
-  bool matched;
-  /* As output_digest gives it. */
-  digest output;
-  uint64_t duration_ms;
-} process_result;
-
 /* From now on SIGINT, SIGQUIT, SIGTERM, SIGHUP and SIGPIPE only make process_run and process_check
  * fail. */
 void process_catch_interrupts(void);
@@ -51,7 +68,8 @@ void process_catch_interrupts(void);
 bool process_check(GError **error);
 
 /* Returns once the command and all that it started have ended. A command that fails shows in
- * `result`. This itself fails if no process can be started, on an interrupt, or if `tick` does. */
+ * `result`. This itself fails if no process can be started, on an interrupt, or if `tick` or the
+ * reader does. */
 bool process_run(const process_spec *self, process_result *result, GError **error);
 
 /* While an adapter is built on demand, a command's clock stands still: that time counts neither

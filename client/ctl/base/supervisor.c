@@ -53,14 +53,14 @@ static bool reap(pid_t command, int *status) {
 }
 
 static _Noreturn void execute(const char *program, char *const *argv, char *const *environment,
-                              const char *folder, int output) {
+                              const char *folder, int output, int errors) {
   setpgid(0, 0);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
+  dup2(errors, STDERR_FILENO);
   if (folder && chdir(folder) != 0) {
     perror(folder);
     _exit(127);
@@ -88,7 +88,7 @@ static int watch(pid_t command, int lifeline, const sigset_t *signals, int *stat
 }
 
 void supervisor_run(const char *program, char *const *argv, char *const *environment,
-                    const char *folder, int output, int lifeline) {
+                    const char *folder, int output, int errors, int lifeline) {
   /* In a session of its own, it survives a kill of bisectctl's whole process group. */
   setsid();
   prctl(PR_SET_NAME, "bisect-guard");
@@ -100,9 +100,9 @@ void supervisor_run(const char *program, char *const *argv, char *const *environ
   sigprocmask(SIG_BLOCK, &signals, NULL);
   pid_t command = fork();
   if (command == 0)
-    execute(program, argv, environment, folder, output);
+    execute(program, argv, environment, folder, output, errors);
   if (command < 0) {
-    dprintf(output, "fork: %m\n");
+    dprintf(errors, "fork: %m\n");
     _exit(126);
   }
 

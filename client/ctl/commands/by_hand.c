@@ -35,6 +35,10 @@ static bool lock_tree(named_session *named, bool create, GError **error) {
 
 bool by_hand_attach(named_session *named, local_trial *current, const PB(Options) *given,
                     GError **error) {
+  if (named->session->options->compare.len)
+    return error_set(error,
+                     "session '%s' has --compare, so only bisectctl run can judge its trials",
+                     named->session->name);
   if (!lock_tree(named, given != NULL, error) ||
       !tree_baseline_attach(named->tree, named->session, given, error))
     return false;

@@ -7,7 +7,7 @@
 
 static const char *kind_name(PB(Trial__Kind) kind) {
   static const char *const names[] = {"census", "probe",   "detail",  "confirm", "locate",
-                                      "limit",  "inspect", "restore", "cause"};
+                                      "limit",  "inspect", "restore", "cause",   "base"};
   return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : "other";
 }
 

@@ -66,6 +66,8 @@ static void print_options(const PB(Options) *options) {
   print_text("Clean:", options->clean);
   print_text("Build:", options->build);
   print_text("Test:", options->test);
+  print_text("Compare:", options->compare);
+  print_text("Tolerance:", options->tolerance);
   print_text("Expect:", options->expect);
   print_text("Good CC:", options->good_compiler);
   print_text("Good with:", options->good_flags);

@@ -7,6 +7,7 @@
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/check/job_check.h"
 #include "client/ctl/check/test_check.h"
+#include "client/ctl/compare/kept_output.h"
 #include "client/ctl/driver/builder.h"
 #include "client/ctl/judge/judge.h"
 #include "client/ctl/judge/obstacles.h"
@@ -90,7 +91,13 @@ static bool record_verdict(driver *self, const test_judgement *judgement, GError
     request->test_duration_ms = judgement->ended.duration_ms;
     sightings_read(self->current.tree, request);
   }
-  return local_trial_record_verdict(&self->current, request, error);
+  request->drift = message_copy(judgement->drift);
+  request->census = message_copy(judgement->census);
+  if (!local_trial_record_verdict(&self->current, request, error))
+    return false;
+  if (request->census)
+    tree_remove_file(self->current.tree, KEPT_CENSUS);
+  return true;
 }
 
 /* For a verdict that is known before the report. The report alone may finish the trial. */
@@ -113,7 +120,7 @@ static bool judge_by_test(driver *self, PB(ReportBuildRequest) *report, GError *
     return true;
 
   AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
-  test_judgement judgement = {.notes = notes};
+  g_auto(test_judgement) judgement = {.notes = notes};
   if (!run_test(self, &judgement, error))
     return false;
   notes->reruns += self->uncounted_tests;
@@ -286,7 +293,7 @@ PB(Verdict) driver_try(driver *self, unsigned runs, GError **error) {
     runs = 1;
   for (unsigned i = 0; i < runs; i++) {
     AUTO_MESSAGE PB(TestNotes) *notes = message_new(&bisect__v1__test_notes__descriptor);
-    test_judgement judgement = {.notes = notes};
+    g_auto(test_judgement) judgement = {.notes = notes};
     if (!run_test(self, &judgement, error))
       return PB_(VERDICT__VERDICT_NONE);
     if (judgement.verdict != PB_(VERDICT__VERDICT_GOOD))

@@ -7,6 +7,7 @@
 
 #include "client/ctl/base/cli.h"
 #include "client/ctl/base/process.h"
+#include "client/ctl/compare/drift.h"
 
 /* For the estimate, which leaves out what only the first trial has to wait for. */
 static int64_t working_time_us(void) {
@@ -46,7 +47,11 @@ static char *describe_verdict(const PB(Trial) *record) {
                            build_failure->timed_out ? "timed out" : "failed");
   if (record->failure && record->failure->timed_out)
     return g_strdup_printf("%s (timed out)", verdict);
-  return g_strdup(verdict);
+  if (record->kind == PB_(TRIAL__KIND__KIND_CENSUS) &&
+      record->verdict == PB_(VERDICT__VERDICT_SKIP))
+    return g_strdup("not judged");
+  g_autofree char *drift = drift_summarize(record->drift);
+  return drift ? g_strdup_printf("%s (%s)", verdict, drift) : g_strdup(verdict);
 }
 
 char *progress_describe_result(const PB(Trial) *record) {
@@ -63,7 +68,9 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
   self->work_began_us = working_time_us();
   self->phase = "building";
   g_free(self->outlook);
-  if (ahead && ahead->found && record->kind != PB_(TRIAL__KIND__KIND_CENSUS)) {
+  if (record->kind == PB_(TRIAL__KIND__KIND_REFERENCE)) {
+    self->outlook = g_strdup("the baseline, which runs twice");
+  } else if (ahead && ahead->found && record->kind != PB_(TRIAL__KIND__KIND_CENSUS)) {
     self->outlook = g_strdup("looking for the cause");
   } else if (!ahead || !ahead->trials_left || record->kind == PB_(TRIAL__KIND__KIND_CENSUS)) {
     self->outlook = g_strdup(record->number ? "the census" : "putting the tree back");

@@ -43,6 +43,12 @@ static void set_build_as_reference(Tree__State *state, const process_result *bui
     state->failed_job = bytes_copy(build->failed_jobs[0]->job);
 }
 
+void judge_forget_reference(Tree__State *state) {
+  state->knows_failure = false;
+  g_free(state->failure_output.data);
+  state->failure_output = (bytes){0};
+}
+
 static const PB(Trial) *find_first_failure(const GPtrArray *trials) {
   for (guint i = 0; i < trials->len; i++) {
     const PB(Trial) *record = trials->pdata[i];
@@ -54,11 +60,13 @@ static const PB(Trial) *find_first_failure(const GPtrArray *trials) {
 }
 
 static bool awaits_flaky_failure(const local_trial *trial) {
-  return trial->session->options->flaky && !trial->tree->state->knows_failure;
+  const PB(Options) *options = trial->session->options;
+  return (options->flaky || options->compare.len) && !trial->tree->state->knows_failure;
 }
 
 bool judge_fetch_reference(const local_trial *trial, GError **error) {
-  if (!awaits_flaky_failure(trial) || local_trial_is_census(trial))
+  if (!awaits_flaky_failure(trial) || local_trial_is_census(trial) ||
+      local_trial_is_reference(trial))
     return true;
   g_autoptr(GPtrArray) trials = connection_list_trials(trial->daemon, trial->session->name, error);
   if (!trials)
@@ -80,6 +88,9 @@ bool judge_fetch_reference(const local_trial *trial, GError **error) {
  * reference failure is shown at once, and kept for the result. */
 static void show_reference(const local_trial *trial, const char *phase,
                            const process_result *ended) {
+  /* Output that merely differs is shown as a drift. */
+  if (ended->compared && !ended->status && !ended->timed_out)
+    return;
   g_autofree char *log_path = local_trial_log_path(trial, phase);
   g_autofree char *ending =
       ended->timed_out ? g_strdup("it timed out") : g_strdup_printf("status %u", ended->status);
@@ -137,8 +148,18 @@ static verdict_facts gather_facts(const local_trial *trial, const char *phase,
 
 /* ---- Acting on the ruling ---- */
 
+static const char *advise_on_baseline(const PB(Options) *options, const process_result *ended) {
+  if (ended->timed_out)
+    return "Give a longer --build-timeout";
+  if (options_have_baseline(options))
+    return "Mend that, or choose another --good-compiler or --good-flags in a new session";
+  return "It is the build with every step skipped; if the project needs its optimizer, give "
+         "--good-flags or --good-compiler in a new session";
+}
+
 static void explain_refusal(const local_trial *trial, const char *phase,
                             const process_result *ended, verdict_refusal refusal, GError **error) {
+  const PB(Options) *options = trial->session->options;
   switch (refusal) {
   case REFUSAL_NONE:
     return;
@@ -160,9 +181,25 @@ static void explain_refusal(const local_trial *trial, const char *phase,
     break;
   case REFUSAL_BUILD_FAILS:
     error_set(error,
-              "the build %s with everything on. Mend it, or leave out --test to "
+              "the build %s with everything on. Mend it, or leave out --%s to "
               "search for the cause of that failure",
-              ended->timed_out ? "timed out" : "fails");
+              ended->timed_out ? "timed out" : "fails", options->compare.len ? "compare" : "test");
+    break;
+  case REFUSAL_BASELINE_BUILD_FAILS:
+    error_set(error, "the baseline %s, so there is no output to compare with. %s",
+              ended->timed_out ? "takes too long to build" : "does not build",
+              advise_on_baseline(options, ended));
+    break;
+  case REFUSAL_BASELINE_TIMES_OUT:
+    error_set(error,
+              "the baseline's run timed out after %.1f s, so there is no output to compare with. "
+              "It may be much slower than the build's own: give a longer --test-timeout",
+              (double)ended->duration_ms / 1000);
+    break;
+  case REFUSAL_BASELINE_SKIPS:
+    error_set(error,
+              "the baseline's run exits with 125 (skip), so there is no output to compare with. %s",
+              advise_on_baseline(options, ended));
     break;
   }
   g_autofree char *log_path = local_trial_log_path(trial, phase);
@@ -227,6 +264,9 @@ static uint64_t default_build_timeout_ms(const local_trial *trial) {
 static uint64_t default_test_timeout_ms(const local_trial *trial) {
   const Tree__State *state = trial->tree->state;
   if (local_trial_is_census(trial))
+    return 0;
+  /* A census that ended badly says nothing of how long a whole run takes. */
+  if (local_trial_is_reference(trial) && (state->failure_status || state->failure_timed_out))
     return 0;
   if (state->failure_timed_out)
     return state->longest_test_ms;

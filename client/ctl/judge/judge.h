@@ -10,6 +10,9 @@
  * reference failure from another driver's trial, if there is one. */
 bool judge_fetch_reference(const local_trial *trial, GError **error);
 
+/* For a census that was taken for the reference failure, and turns out to pass. */
+void judge_forget_reference(Tree__State *state);
+
 /* These return VERDICT_NONE, with an error, if the ending shows that the search cannot go on. */
 PB(Verdict) judge_test(const local_trial *trial, verdict_rule *rule, const process_result *tested,
                        GError **error);

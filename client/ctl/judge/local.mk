@@ -2,6 +2,7 @@ libctl_la_SOURCES += \
 	client/ctl/judge/judge.c client/ctl/judge/judge.h \
 	client/ctl/judge/kind_build.c \
 	client/ctl/judge/kind_command.c \
+	client/ctl/judge/kind_compare.c \
 	client/ctl/judge/obstacles.c client/ctl/judge/obstacles.h \
 	client/ctl/judge/sanitizer_reports.c client/ctl/judge/sanitizer_reports.h \
 	client/ctl/judge/sightings.c client/ctl/judge/sightings.h \

@@ -31,7 +31,17 @@ typedef struct test_judgement {
   process_result ended;
   /* An owning message, which the caller provides. */
   PB(TestNotes) *notes;
+  /* As in RecordVerdictRequest, or NULL. */
+  PB(Drift) *drift;
+  PB(CensusVerdict) *census;
 } test_judgement;
+
+/* Frees `drift` and `census`. */
+static inline void test_judgement_clear(test_judgement *self) {
+  message_free(self->drift);
+  message_free(self->census);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(test_judgement, test_judgement_clear)
 
 /* An option of `bisectctl run` that belongs to one kind, and takes a value. */
 typedef struct test_option {
@@ -46,7 +56,7 @@ typedef struct test_option {
 
 /* Whether the user's commands ask for this kind. The first kind in the list that says so is used,
  * and the options of the others are ignored unless its `configure` refuses them. `report --test`
- * sets only the field `test`, and keeps the rest as the search had them. */
+ * replaces the test, and keeps the rest as the search had them. */
 typedef bool test_kind_is_requested_fn(const Tree__Commands *commands);
 
 /* Whether a session with these options was searched with this kind. The first in the list that says

@@ -42,6 +42,23 @@ verdict_ruling verdict_of_test(const verdict_facts *facts) {
   return rule_on_failure(facts);
 }
 
+verdict_ruling verdict_of_kept_census(const verdict_facts *facts) {
+  verdict_ruling ruling = verdict_of_test(facts);
+  if (ruling.verdict)
+    ruling.verdict = PB_(VERDICT__VERDICT_SKIP);
+  return ruling;
+}
+
+verdict_ruling verdict_of_baseline(const verdict_facts *facts) {
+  if (facts->ended->timed_out)
+    return refuse(REFUSAL_BASELINE_TIMES_OUT);
+  if (facts->not_found)
+    return refuse(REFUSAL_NOT_FOUND);
+  if (facts->test_failed_to_build)
+    return refuse(REFUSAL_BASELINE_BUILD_FAILS);
+  return facts->ended->status == STATUS_SKIP ? refuse(REFUSAL_BASELINE_SKIPS) : good;
+}
+
 static bool job_is_among_failed(const PB(Build) *build, bytes key) {
   for (size_t i = 0; i < build->n_failed_jobs; i++)
     if (bytes_equal(build->failed_jobs[i]->job, key))
@@ -70,6 +87,8 @@ static verdict_ruling rule_on_build(const verdict_facts *facts, verdict_rule *on
 }
 
 static verdict_ruling rule_on_failure_before_test(const verdict_facts *facts) {
+  if (facts->trial_kind == PB_(TRIAL__KIND__KIND_REFERENCE))
+    return refuse(REFUSAL_BASELINE_BUILD_FAILS);
   if (!is_census(facts))
     return skip;
   return refuse(facts->not_found ? REFUSAL_NOT_FOUND : REFUSAL_BUILD_FAILS);

@@ -40,6 +40,10 @@ typedef enum verdict_refusal {
   REFUSAL_UNEXPECTED_OUTPUT,
   REFUSAL_TEST_SKIPS,
   REFUSAL_BUILD_FAILS,
+  /* These are about the baseline, which has to give an output to compare with. */
+  REFUSAL_BASELINE_BUILD_FAILS,
+  REFUSAL_BASELINE_TIMES_OUT,
+  REFUSAL_BASELINE_SKIPS,
 } verdict_refusal;
 
 typedef struct verdict_ruling {
@@ -54,6 +58,10 @@ typedef verdict_ruling verdict_rule(const verdict_facts *facts);
 
 /* For a test that exits with 0 if good, and with 125 to skip. */
 verdict_rule verdict_of_test;
+
+/* For the first two trials of --compare, whose runs need only be of use for comparing. */
+verdict_rule verdict_of_kept_census;
+verdict_rule verdict_of_baseline;
 
 /* For a build that only makes what a test needs, and that has failed or is not to be tested. */
 verdict_rule verdict_of_build_before_test;

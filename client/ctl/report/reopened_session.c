@@ -23,6 +23,9 @@ static void recall_commands(reopened_session *self) {
   if (self->test) {
     g_free(kept->test.data);
     kept->test = bytes_of(g_strdup(self->test));
+    g_clear_pointer(&kept->compare.data, g_free);
+    g_clear_pointer(&kept->tolerance.data, g_free);
+    kept->compare.len = kept->tolerance.len = 0;
   }
   user_test_init(&self->chosen_test, kept, NULL);
   self->work.build_timeout_ms = kept->build_timeout_ms;

@@ -127,6 +127,16 @@ static char *session_folder(const char *name) {
   return g_strconcat(trees, safe[0] == '.' ? "/_" : "/", safe, NULL);
 }
 
+static char *new_driver_name(void) {
+  g_autofree char *unique = g_uuid_string_random();
+  return g_strdup_printf("%s-%.8s", g_get_host_name(), unique);
+}
+
+void tree_rename_driver(work_tree *self) {
+  g_free(self->state->driver);
+  self->state->driver = new_driver_name();
+}
+
 work_tree *tree_open(const PB(Session) *session, const char *server, GError **error) {
   g_autofree char *root = realpath(".", NULL);
   if (!root) {
@@ -149,13 +159,12 @@ work_tree *tree_open(const PB(Session) *session, const char *server, GError **er
   if (!tree_lock(self, TREE_WAIT_MS, error))
     return NULL;
   if (!self->state) {
-    g_autofree char *unique = g_uuid_string_random();
     self->state = message_new(&tree__state__descriptor);
     self->state->format = STATE_FORMAT;
     self->state->session_id = g_strdup(session->id);
     self->state->server = bytes_copy(bytes_of(server));
     self->state->root = bytes_copy(bytes_of(root));
-    self->state->driver = g_strdup_printf("%s-%.8s", g_get_host_name(), unique);
+    self->state->driver = new_driver_name();
   }
   return tree_save(self, error) ? g_steal_pointer(&self) : NULL;
 }

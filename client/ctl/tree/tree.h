@@ -54,6 +54,9 @@ void tree_read_journal(work_tree *self);
 bool tree_write(const work_tree *self, const char *name, GBytes *content, GError **error);
 bool tree_save(work_tree *self, GError **error);
 
+/* From its next trial on, the daemon takes the tree for one that is joining the session. */
+void tree_rename_driver(work_tree *self);
+
 /* Forgets every job, for a new census. */
 void tree_forget_jobs(work_tree *self);
 

@@ -22,6 +22,10 @@ bool local_trial_is_census(const local_trial *self) {
   return self->record && self->record->kind == PB_(TRIAL__KIND__KIND_CENSUS);
 }
 
+bool local_trial_is_reference(const local_trial *self) {
+  return self->record && self->record->kind == PB_(TRIAL__KIND__KIND_REFERENCE);
+}
+
 bool local_trial_renew(const local_trial *self, GError **error) {
   PB(TrialRequest) request = PB_(TRIAL_REQUEST__INIT);
   request.trial = self->record->id;

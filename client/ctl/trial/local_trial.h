@@ -42,6 +42,7 @@ PB(StartTrialResponse) *local_trial_start(local_trial *self, PB(StartTrialReques
                                           GError **error);
 
 bool local_trial_is_census(const local_trial *self);
+bool local_trial_is_reference(const local_trial *self);
 bool local_trial_is_open(const local_trial *self);
 /* Whether it is one of the session's numbered trials. The others, such as the build that puts the
  * tree back, get no verdict. */
