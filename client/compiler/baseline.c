@@ -33,7 +33,7 @@ static driver_language language_of_driver(const char *program, const command *gi
   return named;
 }
 
-static bool compiles_fortran(const command *given) {
+bool baseline_compiles_fortran(const command *given) {
   const char *language = flags_value_before_source(given, "-x");
   if (language && !g_str_equal(language, "none"))
     return g_str_has_prefix(language, "f77") || g_str_has_prefix(language, "f95");
@@ -46,7 +46,7 @@ static driver_language language_of(const char *program, const command *given) {
   driver_language named = language_of_driver(program, given);
   if (given->kind != COMMAND_COMPILE)
     return named;
-  if (compiles_fortran(given))
+  if (baseline_compiles_fortran(given))
     return DRIVER_FORTRAN;
   return named == DRIVER_FORTRAN ? DRIVER_C : named;
 }

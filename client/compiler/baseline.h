@@ -2,7 +2,7 @@
 #ifndef CLIENT_COMPILER_BASELINE_H
 #define CLIENT_COMPILER_BASELINE_H
 
-#include "client/shared/files.h"
+#include "client/shared/command.h"
 
 /* `arguments` are those of a compiler's driver, from its name on, and `program` is its path.
  * Returns the same with the good compiler's driver for that language and with the good flags
@@ -13,5 +13,8 @@
  * messages, since it may not know them. */
 GPtrArray *baseline_spell(const Tree__Baseline *baseline, const char *program,
                           const GPtrArray *arguments, GError **error);
+
+/* For a command that has a source. */
+bool baseline_compiles_fortran(const command *given);
 
 #endif

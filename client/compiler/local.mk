@@ -5,6 +5,7 @@ libclient_la_SOURCES += \
 	client/compiler/adapter_request.h \
 	client/compiler/baseline.c client/compiler/baseline.h \
 	client/compiler/by_file.c client/compiler/by_file.h \
+	client/compiler/evaluation.c client/compiler/evaluation.h \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \
 	client/compiler/compiler.c client/compiler/compiler.h \

@@ -203,6 +203,8 @@ typedef struct stock_operations {
   const char *function_heading;
   /* NULL if no tool runs one pass by itself. */
   const stock_replay_operations *replay;
+  /* NULL if no dump shows the front end's order of evaluation. */
+  const struct evaluation_reader *evaluation;
 } stock_operations;
 
 /* ---- For bisectctl ---- */

@@ -10,6 +10,7 @@ libclient_la_SOURCES = \
 	client/shared/inputs.c client/shared/inputs.h \
 	client/shared/install.c client/shared/install.h \
 	client/shared/journal.c client/shared/journal.h \
+	client/shared/link_commands.c client/shared/link_commands.h \
 	client/shared/link_objects.c client/shared/link_objects.h \
 	client/shared/notices.c client/shared/notices.h \
 	client/shared/option.c client/shared/option.h \

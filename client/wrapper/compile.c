@@ -380,6 +380,7 @@ int compile_intercept(const tool_call *self, compile_remote_fn *run_remotely) {
     return self->family->run_link_stage(self, compile);
   if (getenv(ENV_JOB))
     run_within_job(self);
+  link_note_driver(self, compile);
   if (compile->kind == COMMAND_OTHER)
     pass_on(self, compile);
   if (compile->kind != COMMAND_ASSEMBLE)

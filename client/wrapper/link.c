@@ -4,6 +4,7 @@
 #include "client/job/caught.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
+#include "client/shared/link_commands.h"
 #include "client/shared/link_objects.h"
 #include "client/wrapper/experiment.h"
 #include "client/wrapper/held.h"
@@ -80,6 +81,12 @@ int link_intercept(const tool_call *self) {
                             : run_with_families(self, line, record, arguments);
   experiment_forget_sightings(self);
   return status;
+}
+
+void link_note_driver(const tool_call *self, const command *given) {
+  const Tree__Orders *trial = self->current.trial;
+  if (trial->census && trial->baseline && experiment_links_for_the_build(self, given))
+    link_commands_keep(self->folder, self->program, given);
 }
 
 bool link_is_held(const tool_call *self, const command *given) {

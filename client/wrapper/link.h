@@ -17,4 +17,7 @@ int link_run_driver(const tool_call *self, const command *given, const GPtrArray
 /* Whether that command is a link which the trial gives to the baseline's driver. */
 bool link_is_held(const tool_call *self, const command *given);
 
+/* If a driver's command links, keeps it for a later comparison with the baseline. */
+void link_note_driver(const tool_call *self, const command *given);
+
 #endif

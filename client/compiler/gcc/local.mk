@@ -4,6 +4,7 @@ libclient_la_SOURCES += \
 	client/compiler/gcc/examine.c client/compiler/gcc/examine.h \
 	client/compiler/gcc/family.c \
 	client/compiler/gcc/flags.c client/compiler/gcc/flags.h \
+	client/compiler/gcc/front_end_code.c client/compiler/gcc/front_end_code.h \
 	client/compiler/gcc/link.c client/compiler/gcc/link.h \
 	client/compiler/gcc/memory_file.c client/compiler/gcc/memory_file.h \
 	client/compiler/gcc/passes.c client/compiler/gcc/passes.h \

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client/compiler/gcc/front_end_code.h"
 #include "client/compiler/stock_flags.h"
 
 /* ---- Showing a culprit ---- */
@@ -190,4 +191,5 @@ const stock_operations gcc_stock = {
 
     .dump_formats = dump_formats,
     .noise = {.line = "^\\s*(# DEBUG |\\d+: debug |\\.L(VL|VU|BB|BE|BI)\\d+:)"},
+    .evaluation = &gcc_evaluation,
 };

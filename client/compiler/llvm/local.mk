@@ -4,6 +4,7 @@ libclient_la_SOURCES += \
 	client/compiler/llvm/examine.c client/compiler/llvm/examine.h \
 	client/compiler/llvm/family.c \
 	client/compiler/llvm/flags.c client/compiler/llvm/flags.h \
+	client/compiler/llvm/front_end_code.c client/compiler/llvm/front_end_code.h \
 	client/compiler/llvm/flang.c \
 	client/compiler/llvm/gold_plugin.c client/compiler/llvm/gold_plugin.h \
 	client/compiler/llvm/headers.c client/compiler/llvm/headers.h \

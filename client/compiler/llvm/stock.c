@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client/compiler/llvm/front_end_code.h"
 #include "client/compiler/llvm/stock_replay.h"
 #include "client/compiler/stock_flags.h"
 
@@ -252,6 +253,7 @@ const stock_operations llvm_stock = {
     .noise = LLVM_NOISE,
     .function_heading = "^define ",
     .replay = &llvm_replay,
+    .evaluation = &llvm_evaluation,
 };
 
 const stock_operations flang_stock = {

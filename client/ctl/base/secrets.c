@@ -30,10 +30,21 @@ GPtrArray *secrets_new(void) {
   return secrets;
 }
 
-void secrets_add_macro(GPtrArray *secrets, const char *definition) {
+static void add_macro(GPtrArray *secrets, const char *definition) {
   const char *value = secret_value(definition);
   if (value && value[0] == '"')
     add(secrets, value + 1, strcspn(value + 1, "\""));
+}
+
+void secrets_add_macros(GPtrArray *secrets, char **words) {
+  for (; *words; words++) {
+    if (!g_str_has_prefix(*words, "-D"))
+      continue;
+    const char *joined = *words + strlen("-D");
+    const char *definition = *joined ? joined : words[1];
+    if (definition)
+      add_macro(secrets, definition);
+  }
 }
 
 bool secrets_blank(const GPtrArray *secrets, char *text, size_t size) {

@@ -4,8 +4,11 @@
 #ifndef CLIENT_CTL_BASELINE_DIFFERENCE_H
 #define CLIENT_CTL_BASELINE_DIFFERENCE_H
 
-#include "client/ctl/base/process.h"
+#include "client/ctl/baseline/pair.h"
 #include "client/ctl/trial/local_trial.h"
+
+/* Adds the findings on a compile, and the sentences on its ABI. */
+void difference_of_compile(command_pair *pair, PB(Difference) *into);
 
 bool difference_is_wanted(const local_trial *trial);
 

@@ -15,17 +15,6 @@ static const char *driver_line(const standalone_compile *self, const command *pa
   return draft_keep(self->draft, arguments_quote(words));
 }
 
-static void note_secret_macros(GPtrArray *secrets, char **words) {
-  for (; *words; words++) {
-    if (!g_str_has_prefix(*words, "-D"))
-      continue;
-    const char *joined = *words + strlen("-D");
-    const char *definition = *joined ? joined : words[1];
-    if (definition)
-      secrets_add_macro(secrets, definition);
-  }
-}
-
 /* Either may be NULL or empty. */
 static const char *join_flags(bundle_draft *draft, const char *first, const char *second) {
   if (!first || !*first)
@@ -87,7 +76,7 @@ bool standalone_init(standalone_compile *self, bundle_draft *draft, const build_
 
   g_auto(GStrv) words = flags_split(line);
   bool cplusplus = strstr(path_name(words[0]), "++");
-  note_secret_macros(draft->secrets, words + 1);
+  secrets_add_macros(draft->secrets, words + 1);
   choose_flags(self, words, cplusplus && parsed->frontend ? self->stock.cplusplus_flags : NULL);
   describe_source(self, parsed, cplusplus);
   self->action = g_strv_contains((const char **)parsed->arguments->pdata, "-S") ? "-S" : "-c";
