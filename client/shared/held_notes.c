@@ -21,9 +21,7 @@ char *held_notes_read(const char *folder, held_note kind) {
   return text;
 }
 
-void held_notes_clear(const char *folder) {
-  for (held_note kind = 0; kind < HELD_NOTE_KINDS; kind++) {
-    g_autofree char *path = note_path(folder, kind);
-    unlink(path);
-  }
+void held_notes_clear(const char *folder, held_note kind) {
+  g_autofree char *path = note_path(folder, kind);
+  unlink(path);
 }

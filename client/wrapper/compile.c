@@ -4,6 +4,7 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
+#include "client/compiler/precompiled.h"
 #include "client/job/caught.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
@@ -12,6 +13,7 @@
 #include "client/wrapper/experiment.h"
 #include "client/wrapper/held.h"
 #include "client/wrapper/link.h"
+#include "client/wrapper/own_compile.h"
 #include "client/wrapper/saved_outputs.h"
 #include "client/wrapper/split.h"
 #include "client/wrapper/trace.h"
@@ -199,6 +201,8 @@ static int run(compile_job *self) {
   int status = self->run_remotely ? run_through_distcc(self, arguments, own_rule)
                                   : run_here(self, arguments, own_rule);
   unlink(own_rule);
+  if (status == 0 && self->call->current.trial->baseline)
+    own_compile_keep(self->call, self->compile, self->key);
   return status;
 }
 
@@ -207,7 +211,6 @@ static int run_held(compile_job *self) {
   self->record->command = describe(self);
   call_journal(self->call, self->record);
   trace_begin();
-  trace_join(self->call->current.trial->modules);
   int status = held_run_compile(self->call, self->held, self->compile->source);
   note_inputs(self, "", NULL, status == 0);
   return status;
@@ -215,12 +218,19 @@ static int run_held(compile_job *self) {
 
 /* The baseline reads other files than the build's own compile, so it has a list of its own. */
 static int make_held_output(const compile_job *job) {
-  g_autoptr(GPtrArray) spelled = held_arguments(job->call, job->compile->arguments);
+  const tool_call *call = job->call;
+  AUTO_MESSAGE Tree__Inputs *own_inputs = inputs_load(call->folder, job->key);
+  g_autoptr(GPtrArray) plain = precompiled_avoid(call->program, job->compile, own_inputs);
+  g_autoptr(GPtrArray) spelled = held_arguments(call, plain);
   g_autofree char *key = g_strconcat("held ", job->key, NULL);
   compile_job self = *job;
   self.held = spelled;
   self.key = key;
-  return serve(&self) ? 0 : run_held(&self);
+  int status = serve(&self) ? 0 : run_held(&self);
+  own_compile_restore_rule(call, job->compile, job->key);
+  if (status == 0)
+    own_compile_compare_objects(call, job->compile, job->key, job->compiler, spelled);
+  return status;
 }
 
 /* The held compile writes the dependency file and whatever else goes with the object. */

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "client/compiler/baseline.h"
-#include "client/compiler/siblings.h"
+#include "client/compiler/recognise.h"
 #include "client/shared/held_notes.h"
+#include "client/wrapper/trace.h"
 #include "lib/common/variables.h"
 
 enum { MAX_COMMAND_BYTES = 128 << 10 };
@@ -21,11 +22,18 @@ GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments) {
   return spelled;
 }
 
+GPtrArray *held_driver(const tool_call *self, const GPtrArray *spelled) {
+  GPtrArray *driver = arguments_copy((char **)spelled->pdata);
+  g_ptr_array_set_size(driver, MAX((int)self->current.trial->baseline->n_compiler, 1));
+  return driver;
+}
+
 void held_digest(const tool_call *self, const GPtrArray *spelled, digest *sum) {
   g_autoptr(GBytes) packed = message_pack(self->current.trial->baseline);
   digest_add(sum, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
-  file_digest_identity(spelled->pdata[0], sum);
-  file_digest_identity(spelled->pdata[siblings_find_driver(spelled)], sum);
+  g_autoptr(GPtrArray) driver = held_driver(self, spelled);
+  for (guint i = 0; i < driver->len; i++)
+    file_digest_identity(driver->pdata[i], sum);
 }
 
 /* ---- Flags that the good compiler rejects ---- */
@@ -101,12 +109,12 @@ static void note_rejection(const tool_call *self, const rejection *found, const 
   }
   g_autofree char *path = path_absolute(file);
   g_autofree char *shown = path_relative(path, self->root);
-  guint driver = baseline->n_compiler > 1 ? siblings_find_driver(found->spelled) : 0;
-  driver -= siblings_is_subcommand(found->spelled, driver);
-  g_autofree char *text = g_strdup_printf(
-      "the %scompiler %s rejects the flag %s %s, for %s. %s.\n  %s",
-      baseline->n_compiler ? "good " : "", (const char *)found->spelled->pdata[driver], found->flag,
-      origin, shown, advice, found->message);
+  g_autoptr(GPtrArray) driver = held_driver(self, found->spelled);
+  g_autofree char *name = arguments_quote(driver);
+  g_autofree char *text =
+      g_strdup_printf("the %scompiler %s rejects the flag %s %s, for %s. %s.\n  %s",
+                      baseline->n_compiler ? "good " : "", name, found->flag, origin, shown, advice,
+                      found->message);
   held_notes_add(self->folder, HELD_NOTE_REJECTION, text);
 }
 
@@ -135,6 +143,7 @@ static GPtrArray *fit_command_line(const tool_call *self, const GPtrArray *spell
 static int run(const tool_call *self, const GPtrArray *spelled, const char *file) {
   tool_call good = *self;
   good.program = spelled->pdata[0];
+  good.tool_name = NULL;
   g_autofree char *path = g_strdup_printf("%s/scratch/%d.rsp", self->folder, (int)getpid());
   g_autoptr(GPtrArray) arguments = fit_command_line(self, spelled, path);
   rejection found = {.spelled = spelled};
@@ -150,9 +159,13 @@ static int run(const tool_call *self, const GPtrArray *spelled, const char *file
 
 int held_run_compile(const tool_call *self, const GPtrArray *spelled, const char *source) {
   g_autofree char *trial_file = g_strdup(getenv(ENV_TRIAL_FILE));
-  setenv(ENV_TRIAL_FILE, "", 1);
-  /* A script may reach its compiler through a shim, which has the trial's variables written in. */
   setenv(ENV_JOB, "held", 1);
+  /* What a script or a cache writes is no part of the compile. So the wrapper meets the compiler
+   * that it starts, as one within a job, and the trace begins there. */
+  if (recognise_given_compiler(spelled->pdata[0], self->folder).kind != TOOL_NONE) {
+    trace_join(self->current.trial->modules);
+    setenv(ENV_TRIAL_FILE, "", 1);
+  }
   int status = run(self, spelled, source);
   unsetenv(ENV_JOB);
   setenv(ENV_TRIAL_FILE, trial_file, 1);

@@ -12,11 +12,14 @@
  * to run. Fails the job if there is none. */
 GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments);
 
+/* Returns the words at the start of such a command that name the compiler. */
+GPtrArray *held_driver(const tool_call *self, const GPtrArray *spelled);
+
 /* Adds what changes when the baseline or its driver does. */
 void held_digest(const tool_call *self, const GPtrArray *spelled, digest *sum);
 
-/* These run what held_arguments gave, and return the wait status. A compile is kept out of the
- * trial. If the good compiler rejects a flag, a note says which. */
+/* These run what held_arguments gave, and return the wait status. A compile is no job of its own,
+ * and is traced if that was asked for. If the good compiler rejects a flag, a note says which. */
 int held_run_compile(const tool_call *self, const GPtrArray *spelled, const char *source);
 int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *output);
 

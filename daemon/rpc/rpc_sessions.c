@@ -44,6 +44,23 @@ static const char *differing_option(const PB(Options) *a, const PB(Options) *b) 
   return NULL;
 }
 
+/* Whether the options differ in nothing but which baseline they give. */
+static bool changes_only_baseline(const PB(Options) *old, const PB(Options) *asked) {
+  PB(Options) with_old_baseline = *asked;
+  with_old_baseline.good_compiler = old->good_compiler;
+  with_old_baseline.good_flags = old->good_flags;
+  return options_have_baseline(old) && options_have_baseline(asked) &&
+         !differing_option(old, &with_old_baseline);
+}
+
+/* A census does not depend on the baseline, so a mistake in that can be corrected. */
+static bool is_too_late_for(const PB(Session) *summary, const PB(Options) *asked) {
+  if (summary->open_trials)
+    return true;
+  bool only_census = summary->trials == 1;
+  return summary->has_census && !(only_census && changes_only_baseline(summary->options, asked));
+}
+
 static bool join_session(request *call, session *found, const PB(CreateSessionRequest) *asked) {
   PB(Session) *summary = found->summary;
   bool is_repeat = *asked->token && g_str_equal(asked->token, found->token);
@@ -56,7 +73,7 @@ static bool join_session(request *call, session *found, const PB(CreateSessionRe
   const char *option = differing_option(summary->options, asked->options);
   if (!option && !summary->options->diagnosis == !asked->options->diagnosis)
     return true;
-  if (option && (summary->has_census || summary->open_trials))
+  if (option && is_too_late_for(summary, asked->options))
     return status_fail(call->error, RPC_FAILED_PRECONDITION,
                        "session '%s' is under way with another --%s; give the same options, or use "
                        "another session",

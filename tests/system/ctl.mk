@@ -14,6 +14,7 @@ TESTS += tests/system/llvm-flags.test
 TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test
 TESTS += tests/system/by-hand.test
+TESTS += tests/system/baseline-builds.test
 TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test
 TESTS += tests/system/diagnosis.test

@@ -1,5 +1,6 @@
 #include "client/ctl/check/build_report.h"
 
+#include "client/ctl/check/baseline_check.h"
 #include "client/ctl/check/left_out.h"
 #include "client/ctl/tree/census_sources.h"
 #include "client/ctl/trial/trial_experiment.h"
@@ -169,6 +170,7 @@ PB(ReportBuildRequest) *build_report_new(const local_trial *trial, const process
                                          GError **error) {
   AUTO_MESSAGE PB(ReportBuildRequest) *report = report_of_ending(built);
   PB(Build) *build = report->build;
+  build->unmixable = bytes_of(baseline_check_unmixable(trial));
   if (build->failure) {
     add_failures(trial, built, build);
   } else {

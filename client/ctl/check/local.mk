@@ -1,4 +1,5 @@
 libctl_la_SOURCES += \
+	client/ctl/check/baseline_check.c client/ctl/check/baseline_check.h \
 	client/ctl/check/build_check.c client/ctl/check/build_check.h \
 	client/ctl/check/build_report.c client/ctl/check/build_report.h \
 	client/ctl/check/coverage.c client/ctl/check/coverage.h \

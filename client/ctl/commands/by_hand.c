@@ -1,6 +1,7 @@
 #include "client/ctl/commands/by_hand.h"
 
 #include "client/ctl/baseline/difference.h"
+#include "client/ctl/check/baseline_check.h"
 #include "client/ctl/check/build_check.h"
 #include "client/ctl/check/build_report.h"
 #include "client/ctl/check/test_check.h"
@@ -147,6 +148,15 @@ static bool refuse_verdict(const GError *problem, const char *next_step, GError 
   return error_set(error, "%s.\nNo verdict was recorded. Next: %s.", problem->message, next_step);
 }
 
+static bool check_baseline(const local_trial *current, GError **error) {
+  g_autoptr(GError) problem = NULL;
+  return baseline_check_failure(current, false, &problem) ||
+         error_set(error,
+                   "%s\nNo verdict was recorded. Next: build and test again once that is mended, "
+                   "or create a session with another baseline.",
+                   problem->message);
+}
+
 /* Makes the checks that `run` would, and sets `build_failed`. A person may skip a trial for any
  * reason, a failed or stale build among them, but not if the tree can have no verdict at all. */
 static bool check_trial(local_trial *current, PB(Verdict) verdict, bool *build_failed,
@@ -164,6 +174,8 @@ static bool check_trial(local_trial *current, PB(Verdict) verdict, bool *build_f
   case BUILD_MATCHES_PLAN:
     return test_check(current, NULL, error);
   case BUILD_FAILED:
+    if (!check_baseline(current, error))
+      return false;
     return skipping || local_trial_build_is_test(current) ||
            refuse_verdict(problem, "say skip, since this trial does not build", error);
   case BUILD_HAS_STALE_LINKS:

@@ -2,6 +2,7 @@
 
 #include "client/ctl/base/capture.h"
 #include "client/ctl/base/cli.h"
+#include "client/ctl/check/baseline_check.h"
 #include "client/ctl/check/build_check.h"
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/judge/judge.h"
@@ -169,7 +170,7 @@ bool builder_run_checked(trial_monitor *monitor, process_spec how, process_resul
     bool ran_jobs = trial->tree->jobs->journal_offset != journal_before;
     round_decision decision = decide_after_round(state, built, round, ran_jobs);
     if (decision == ROUND_ACCEPT)
-      return true;
+      return !process_failed(built) || baseline_check_failure(trial, built->timed_out, error);
     if (decision == ROUND_GIVE_UP && state != BUILD_UNUSABLE)
       removed = removal_begin(trial->tree, build_check_missed(trial, state));
     if (decision == ROUND_GIVE_UP && !removed && !excuse_missed_jobs(trial, state))

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "client/shared/held_notes.h"
 #include "client/shared/install.h"
 #include "client/shared/notices.h"
 #include "lib/common/variables.h"
@@ -237,6 +238,7 @@ void tree_forget_jobs(work_tree *self) {
   tree_empty(self, "inputs");
   tree_empty(self, "saved");
   tree_empty(self, NOTICES_FOLDER);
+  held_notes_clear(self->folder, HELD_NOTE_UNMIXABLE);
   jobs_free(self->jobs);
   self->jobs = jobs_new();
 }

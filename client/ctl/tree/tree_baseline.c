@@ -7,6 +7,8 @@
 #include "client/compiler/siblings.h"
 #include "client/compiler/stock_flags.h"
 #include "client/ctl/base/cli.h"
+#include "client/ctl/tree/tainted.h"
+#include "client/shared/held_notes.h"
 #include "client/shared/install.h"
 
 /* ---- The command line ---- */
@@ -111,12 +113,30 @@ bool tree_baseline_check(const PB(Options) *given, GError **error) {
   return baseline != NULL;
 }
 
+static bool are_equal(const Tree__Baseline *a, const Tree__Baseline *b) {
+  g_autoptr(GBytes) first = a ? message_pack(a) : NULL;
+  g_autoptr(GBytes) second = b ? message_pack(b) : NULL;
+  return a && b ? g_bytes_equal(first, second) : a == b;
+}
+
+/* Takes `baseline`, which may be NULL. A held output's plan does not say which baseline made it. */
+static bool adopt(work_tree *tree, Tree__Baseline *baseline, GError **error) {
+  if (tree->state->baseline && !are_equal(tree->state->baseline, baseline)) {
+    bool is_in_trial = tree->state->dirty;
+    tainted_backdate(tree);
+    tree->state->dirty = is_in_trial;
+    held_notes_clear(tree->folder, HELD_NOTE_UNMIXABLE);
+  }
+  message_free(tree->state->baseline);
+  tree->state->baseline = baseline;
+  return tree_save(tree, error);
+}
+
 bool tree_baseline_set(work_tree *tree, const PB(Options) *given, GError **error) {
-  g_clear_pointer(&tree->state->baseline, message_free);
   if (!options_have_baseline(given))
-    return true;
-  tree->state->baseline = resolve(given, error);
-  return tree->state->baseline && tree_save(tree, error);
+    return adopt(tree, NULL, error);
+  Tree__Baseline *baseline = resolve(given, error);
+  return baseline && adopt(tree, baseline, error);
 }
 
 /* ---- Sessions by hand ---- */
@@ -191,9 +211,8 @@ bool tree_baseline_attach(work_tree *tree, const PB(Session) *session, const PB(
   }
   if (is_of_session(tree->state->baseline, options))
     return true;
-  g_clear_pointer(&tree->state->baseline, message_free);
   if (!options_have_baseline(options))
-    return true;
+    return adopt(tree, NULL, error);
   g_autofree char *path = remembered_path(session);
   AUTO_MESSAGE Tree__Baseline *remembered = file_read_message(path, &tree__baseline__descriptor);
   if (!is_of_session(remembered, options))
@@ -201,6 +220,5 @@ bool tree_baseline_attach(work_tree *tree, const PB(Session) *session, const PB(
                            "has a baseline that you have not given on this machine, and nothing "
                            "is run on a daemon's word",
                            error);
-  tree->state->baseline = g_steal_pointer(&remembered);
-  return tree_save(tree, error);
+  return adopt(tree, g_steal_pointer(&remembered), error);
 }

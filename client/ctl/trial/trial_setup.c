@@ -192,7 +192,7 @@ bool trial_setup_begin(local_trial *trial, GError **error) {
     return false;
   tree_prune_logs(trial->tree, trial->record);
   tree_empty(trial->tree, TREE_SIGHTINGS_FOLDER);
-  held_notes_clear(trial->tree->folder);
+  held_notes_clear(trial->tree->folder, HELD_NOTE_REJECTION);
   if (!save_as_dirty(trial, error) || !write_files(trial, false, error))
     return false;
   backdate_stale(trial);

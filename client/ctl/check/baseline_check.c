@@ -1,0 +1,61 @@
+#include "client/ctl/check/baseline_check.h"
+
+#include "client/ctl/base/capture.h"
+#include "client/ctl/check/job_check.h"
+#include "client/ctl/trial/trial_experiment.h"
+#include "client/shared/held_notes.h"
+
+static bool holds_everything(const local_trial *trial) {
+  JOBS_EACH (trial->tree->jobs, job)
+    if (job->searched && !job->held)
+      return false;
+  return local_trial_holds_links(trial) && !trial_experiment(trial);
+}
+
+char *baseline_check_unmixable(const local_trial *trial) {
+  return holds_everything(trial) ? held_notes_read(trial->tree->folder, HELD_NOTE_UNMIXABLE) : NULL;
+}
+
+/* Returns such as ", at a.c (a.o)" or nothing, for g_free. */
+static char *name_failed_job(const local_trial *trial) {
+  JOBS_EACH (trial->tree->jobs, job) {
+    bool has_failed =
+        job_ran_in(job, trial->record->id) && job_finished(job) && job->latest->status;
+    if (!has_failed || !(job->searched || job_is_holder(job)))
+      continue;
+    g_autofree char *name = job_check_describe(trial->tree, job);
+    return g_strconcat(", at ", name, NULL);
+  }
+  return g_strdup("");
+}
+
+static void explain_failure(const local_trial *trial, bool timed_out, GError **error) {
+  g_autofree char *where = name_failed_job(trial);
+  const char *ending = timed_out ? "times out" : "fails";
+  if (local_trial_holds_links(trial))
+    error_set(error,
+              "the build %s with the baseline%s, so there is nothing good to start from. Mend "
+              "that, or choose another --good-compiler or --good-flags",
+              ending, where);
+  else
+    error_set(error,
+              "the build %s with every step skipped%s, so there is no output to compare with. Give "
+              "a baseline with --good-compiler or --good-flags",
+              ending, where);
+  g_autofree char *log_path = local_trial_log_path(trial, "build");
+  if (!trial->tree->state->by_hand)
+    capture_quote(log_path, error);
+}
+
+bool baseline_check_failure(const local_trial *trial, bool timed_out, GError **error) {
+  g_autofree char *unmixable = baseline_check_unmixable(trial);
+  if (unmixable || !local_trial_is_numbered(trial) || trial_experiment(trial))
+    return true;
+  g_autofree char *rejection = held_notes_read(trial->tree->folder, HELD_NOTE_REJECTION);
+  if (rejection)
+    return error_set(error, "%s", rejection);
+  if (!holds_everything(trial) && trial->record->kind != PB_(TRIAL__KIND__KIND_REFERENCE))
+    return true;
+  explain_failure(trial, timed_out, error);
+  return false;
+}
