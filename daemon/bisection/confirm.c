@@ -28,6 +28,8 @@ static const double TOLERATED_NOISE_ODDS = 0.001;
 static const double ODDS_WITHOUT_CURE = 10;
 /* A reliable test seldom passes above a cut at which it failed, so that multiplies them by this. */
 static const double ODDS_OUT_OF_ORDER = 100;
+/* In a mix: the prior that a file fails even at its lowest cut, beside 1 for all its steps. */
+static const double NO_STEP_PRIOR = 0.5;
 
 enum {
   MOST_REPEATS = 12,
@@ -90,6 +92,8 @@ static double odds_of_misses(const search_space *space, cut_range steps, unsigne
     if (next->at <= steps.low)
       below += likelihood * prior_below_sample(space, next);
   }
+  if (space->adjustments.mix)
+    below += likelihood * pow(USUAL_MISSES, space->samples[0].runs.good) * NO_STEP_PRIOR;
   return below / space_prior_of(space, steps);
 }
 
@@ -105,6 +109,9 @@ static double odds_of_a_higher_culprit(const search_space *space, cut_range step
     if (next->at >= steps.high)
       likelihood *= pow(USUAL_NOISE, next->runs.bad);
   }
+  /* The files that a mix holds are higher too. */
+  if (space->adjustments.mix)
+    above += likelihood * (double)(census_size(space->search->census) - 1);
   return above / space_prior_of(space, steps);
 }
 
@@ -247,8 +254,17 @@ search_status confirm_order(search_state *search, adjusted_cut failing, const ad
   return test_again(search, swap_sides ? failing : passing[0], 1);
 }
 
+search_status confirm_failure(search_state *search, adjusted_cut failing) {
+  plan_runs runs = state_runs_at(search, failing.adjustments, failing.at);
+  if (search->options->flaky || runs.verdict != BAD)
+    return SEARCH_FOUND;
+  return test_again(search, failing,
+                    repeats_needed(pow(USUAL_NOISE, runs.bad) / 2, USUAL_NOISE,
+                                   TOLERATED_NOISE_ODDS, runs.confirmations));
+}
+
 search_status confirm_file(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
-                           size_t n_passing) {
+                           size_t n_passing, PB(Verdict) cured) {
   PB(Verdict) passes = state_judge(search, CONFIRM, passing[0].adjustments, passing[0].at);
   PB(Verdict) fails = state_judge(search, CONFIRM, failing.adjustments, failing.at);
   if (passes == PENDING || fails == PENDING)
@@ -259,7 +275,9 @@ search_status confirm_file(search_state *search, adjusted_cut failing, const adj
     return confirm_order(search, failing, passing, n_passing);
   plan_runs above = state_runs_at(search, failing.adjustments, failing.at);
   plan_runs tests = count_tests(search, above.failure);
-  double noise = pow(USUAL_NOISE, MAX(tests.bad, 1) - 1) * pow(1 - USUAL_NOISE, tests.good) *
+  /* Without a cure, the failures of other plans may be another file's. */
+  unsigned failures = cured == GOOD ? MAX(tests.bad, 1) - 1 : above.bad;
+  double noise = pow(USUAL_NOISE, failures) * pow(1 - USUAL_NOISE, tests.good) *
                  (double)census_size(search->census);
   search_status end =
       test_again(search, failing,

@@ -29,11 +29,15 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
  *   3. `failing` failed again in that same work tree, after the last pass of any of `passing`. */
 search_status confirm_order(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
                             size_t n_passing);
+/* For a conclusion that rests on one plan's failure, and is twice as likely as not without it:
+ * repeats that test until chance is an unlikely explanation. */
+search_status confirm_failure(search_state *search, adjusted_cut failing);
+
 /* Does the work of both for a file, or the links, that `failing` has as the build's own and
- * passing[0] holds. The other explanations are that no file is at fault, and that the test fails
- * under every plan but may miss the bug. It is stuck too if a verdict is not as expected. */
+ * passing[0] holds. The other explanations are that this file is not at fault, and that the test
+ * fails under every plan but may miss the bug. It is stuck too if a verdict is not as expected. */
 search_status confirm_file(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
-                           size_t n_passing);
+                           size_t n_passing, PB(Verdict) cured);
 /* A pass proves nothing if the test has stopped failing for good. So if the session's last real
  * test passed, this requests one more of a plan that is known to fail. */
 void confirm_last_pass(search_state *search, adjusted_cut failing);

@@ -149,7 +149,8 @@ static search_status find_group(search_state *search, const file_set *files, cul
   boundary_goal goal = {.failing = cut_all_on(search->census), .rest_held = true};
   boundary found = boundary_search_plainly(search, by_function(search, files, groups), &goal);
   bool is_group = found.status == SEARCH_FOUND && cut_limit(found.steps.low) < groups;
-  search_status end = is_group ? confirm_odds(search, &found, result->cured) : SEARCH_STUCK;
+  /* The file's cure says nothing about one group. */
+  search_status end = is_group ? confirm_odds(search, &found, SKIP) : SEARCH_STUCK;
   passing[0] = (adjusted_cut){found.adjustments, found.steps.low};
   if (end == SEARCH_FOUND)
     end = confirm_order(search, (adjusted_cut){found.adjustments, found.steps.high}, passing, 3);
@@ -166,15 +167,23 @@ static search_status find_group(search_state *search, const file_set *files, cul
   return end;
 }
 
-static search_status confirm(search_state *search, const file_set *files, culprit_result *result,
-                             adjusted_cut passing[3]) {
-  search_status end = find_group(search, files, result, passing);
+static search_status confirm(search_state *search, const file_set *files, const boundary *steps,
+                             culprit_result *result, adjusted_cut passing[3]) {
+  /* A failure by chance with no step would hide the step. */
+  search_status end =
+      files->count && steps->status == SEARCH_ALL_BAD
+          ? confirm_failure(search, (adjusted_cut){steps->adjustments, steps->steps.low})
+          : SEARCH_FOUND;
+  if (end != SEARCH_FOUND)
+    return end;
+  end = find_group(search, files, result, passing);
   if (end != SEARCH_STUCK)
     return end;
   cut_point top = cut_all_on(search->census);
   passing[0] = files->count ? (adjusted_cut){file_set_without(search, files, 0), top}
                             : file_set_all_held(search);
-  return confirm_file(search, (adjusted_cut){result->found.adjustments, top}, passing, 3);
+  return confirm_file(search, (adjusted_cut){result->found.adjustments, top}, passing, 3,
+                      result->cured);
 }
 
 static void explain_steps(search_state *search, const boundary *steps) {
@@ -206,7 +215,7 @@ culprit_result file_culprit_find(search_state *search, const file_set *files,
   if (alone == PENDING || result.cured == PENDING)
     return (culprit_result){.found = PENDING_BOUNDARY};
   const char *doubt = pipeline ? doubt_mix(search, culprit, result.cured) : NULL;
-  result.found.status = doubt ? SEARCH_STUCK : confirm(search, files, &result, passing);
+  result.found.status = doubt ? SEARCH_STUCK : confirm(search, files, steps, &result, passing);
   if (result.found.status == SEARCH_FOUND)
     explain_steps(search, steps);
   else

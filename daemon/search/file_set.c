@@ -16,6 +16,7 @@
 /* One file is usually enough, and a failure at any of its limits shows that. So it gets a trial
  * of its own only once this many of its limits have been tried, and none has failed. */
 enum { LIMITS_BEFORE_WHOLE_FILE = 4 };
+enum { PASSES_FOR_A_MEMBER = 2 };
 
 #define NO_MEMBER SIZE_MAX
 
@@ -123,6 +124,18 @@ static bool may_assume_failure(search_state *search, adjustment_set alone) {
   return space.n_samples > 1 && tried < LIMITS_BEFORE_WHOLE_FILE;
 }
 
+/* Few failures need several files, so a pass that makes a set larger may well be a test that has
+ * missed the bug. */
+static PB(Verdict) judge_set(search_state *search, adjustment_set set) {
+  cut_point top = cut_all_on(search->census);
+  PB(Verdict) verdict = state_judge(search, PROBE, set, top);
+  plan_runs runs = state_runs_at(search, set, top);
+  if (verdict != GOOD || runs.good + runs.unjudged >= PASSES_FOR_A_MEMBER)
+    return verdict;
+  state_request(search, CONFIRM, set, top);
+  return PENDING;
+}
+
 static PB(Verdict) judge_alone(search_state *search, const file_set *self) {
   adjustment_set alone = file_set_alone(search, self);
   cut_point top = cut_all_on(search->census);
@@ -130,7 +143,7 @@ static PB(Verdict) judge_alone(search_state *search, const file_set *self) {
   if (is_untried && self->count == 1 && !search->options->flaky &&
       may_assume_failure(search, alone))
     return BAD;
-  return state_judge(search, PROBE, alone, top);
+  return judge_set(search, alone);
 }
 
 /* Adds files until the set fails alone. Returns false if a trial is pending. */
@@ -162,8 +175,7 @@ static bool grow(search_state *search, file_set *self, boundary found) {
  * one that joined last is known to be. Returns false if a trial is pending. */
 static bool prune(search_state *search, file_set *self) {
   for (size_t i = 0; i + 1 < self->count && !self->all_before;) {
-    PB(Verdict) without =
-        state_judge(search, PROBE, file_set_without(search, self, i), cut_all_on(search->census));
+    PB(Verdict) without = judge_set(search, file_set_without(search, self, i));
     if (without == PENDING)
       return false;
     if (without == BAD)

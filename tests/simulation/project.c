@@ -168,11 +168,21 @@ static bool ran(const fake_project *self, step_site at) {
   return built && built->ran[at.step];
 }
 
+static bool is_held(const fake_project *self, step_site at) {
+  return project_file(self, at.file)->own_groups < at.step;
+}
+
 static bool is_triggered(const fake_project *self, const injected_fault *which) {
-  for (size_t i = 0; i < MAX_NEEDS; i++)
-    if (which->needs[i].step && !ran(self, which->needs[i]))
+  if (which->origin == ORIGIN_LINKS)
+    return !self->links_held;
+  if (which->origin == ORIGIN_ABI)
+    return !is_held(self, which->needs[0]) && is_held(self, which->needs[1]);
+  if (which->origin == ORIGIN_RUNTIME)
+    return is_held(self, which->needs[0]) && !self->links_held;
+  for (const step_site *at = which->needs; at < which->needs + MAX_NEEDS; at++)
+    if (at->step && (which->origin == ORIGIN_STEPS ? !ran(self, *at) : is_held(self, *at)))
       return false;
-  return !which->unless.step || !ran(self, which->unless);
+  return !which->unless.step || !(ran(self, which->unless) || is_held(self, which->unless));
 }
 
 /* One compile in progress. */
@@ -330,6 +340,13 @@ static void build_file(fake_project *self, size_t index, const PB(Plan) *plan,
   fake_file *source = project_file(self, index);
   unsigned extra_steps = project_regenerated(self, index) ? OTHER_INPUT_STEPS : 0;
   source->current = NULL;
+  source->own_groups = UINT64_MAX;
+  AUTO_MESSAGE PB(Job) *job =
+      plan->mix ? plan_for_job(plan, known, pipeline_job_key(source->pipeline)) : NULL;
+  if (job && (job->held || job->split)) {
+    source->own_groups = job->own_groups;
+    return;
+  }
   if (extra_steps && source->vanishes)
     return;
   AUTO_MESSAGE PB(PipelinePlan) *part = plan_for_pipeline(plan, options, known, source->pipeline);
@@ -350,6 +367,7 @@ static void build_file(fake_project *self, size_t index, const PB(Plan) *plan,
 
 void project_build(fake_project *self, const PB(Plan) *plan, const PB(Options) *options,
                    const census *known, bytes only_job) {
+  self->links_held = plan->mix && plan->mix->links;
   for (int generated = 0; generated < 2; generated++)
     for (size_t i = 0; i < self->files->len; i++) {
       const fake_file *source = project_file(self, i);
@@ -373,4 +391,24 @@ const injected_fault *project_test(const fake_project *self) {
       shown = next;
   }
   return shown;
+}
+
+double project_drift(const fake_project *self) {
+  double sum = 0;
+  for (size_t i = 0; i < self->n_faults; i++)
+    sum += is_triggered(self, &self->faults[i]) ? self->faults[i].drift : 0;
+  return sum;
+}
+
+PB(Difference) *project_compare(const fake_project *self, bytes job) {
+  PB(Difference) *difference = message_new(&bisect__v1__difference__descriptor);
+  for (uint32_t i = 1; job.len && i <= project_file(self, number_in(job))->groups; i++) {
+    PB(Difference__Group) *group = message_new(&bisect__v1__difference__group__descriptor);
+    MESSAGE_APPEND(group, symbols, bytes_printf("group%u", i));
+    MESSAGE_APPEND(difference, groups, group);
+  }
+  for (size_t i = 0; i < self->n_faults; i++)
+    if (self->faults[i].origin == ORIGIN_ABI && self->faults[i].effect == EFFECT_BUG)
+      MESSAGE_APPEND(difference, abi, bytes_printf("A type has another size."));
+  return difference;
 }

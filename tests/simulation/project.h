@@ -39,6 +39,19 @@ typedef enum death_place {
   PLACE_FRONT_END,
 } death_place;
 
+/* What a fault's `needs` stand for. */
+typedef enum fault_origin {
+  ORIGIN_STEPS,
+  /* The build's own compile of these groups of functions, which are numbered like steps. */
+  ORIGIN_FRONT_END,
+  /* The build's own links. */
+  ORIGIN_LINKS,
+  /* The first one's file is the build's own, and the second's is held. */
+  ORIGIN_ABI,
+  /* The file is held, and the links are not. */
+  ORIGIN_RUNTIME,
+} fault_origin;
+
 enum { MAX_NEEDS = 4, MAX_FAULTS = 48 };
 
 /* It is triggered if all of `needs` ran and `unless` did not. Of several, the test shows the
@@ -52,6 +65,9 @@ typedef struct injected_fault {
   uint32_t output;
   step_site dies_at;
   death_place dies_in;
+  fault_origin origin;
+  /* With `compare`: the relative error that it causes. */
+  double drift;
 } injected_fault;
 
 /* What one compile did. */
@@ -77,6 +93,10 @@ typedef struct fake_file {
   step_site generator;
   bool vanishes;
   bool unrepeatable;
+  /* Its groups of functions, and how many of them the latest build did not take from the baseline.
+   * That is UINT64_MAX unless the file was held or split. */
+  uint32_t groups;
+  uint64_t own_groups;
   /* Saved outputs, and the one in the latest build or NULL. */
   GHashTable *saved;
   const fake_object *current;
@@ -95,6 +115,7 @@ typedef struct fake_project {
   /* The one step that has transformations. */
   step_site with_sequences;
   fake_sequences sequences;
+  bool links_held;
   unsigned compiles;
 } fake_project;
 
@@ -132,5 +153,9 @@ void project_build(fake_project *self, const PB(Plan) *plan, const PB(Options) *
 bool project_regenerated(const fake_project *self, size_t index);
 /* Returns the fault that shows when the latest build is linked and tested, or NULL. */
 const injected_fault *project_test(const fake_project *self);
+/* Returns the sum of the drifts of all the faults that it has. */
+double project_drift(const fake_project *self);
+/* Returns what a driver would say of the job, for message_free. */
+PB(Difference) *project_compare(const fake_project *self, bytes job);
 
 #endif

@@ -80,6 +80,7 @@ static const step_list *build(fake_session *self, PB(Trial) *trial) {
   for (size_t i = 0; i < self->project->files->len; i++) {
     const PB(Pipeline) *pipeline = project_file(self->project, i)->pipeline;
     const fake_object *built = project_file(self->project, i)->current;
+    digest_add_number(&fingerprint, project_file(self->project, i)->own_groups);
     if (!built ||
         (trial->only_job.len && !bytes_equal(trial->only_job, pipeline_job_key(pipeline))))
       continue;
@@ -97,6 +98,9 @@ static const step_list *build(fake_session *self, PB(Trial) *trial) {
     g_autoptr(GBytes) changes = message_pack(plan->experiment);
     digest_add_number(&fingerprint, g_bytes_hash(changes));
   }
+  digest_add_number(&fingerprint, self->project->links_held);
+  if (plan->comparison)
+    trial->build->difference = project_compare(self->project, plan->comparison->job);
   if (!trial->only_job.len)
     trial->build->fingerprint = bytes_copy(digest_to_bytes(&fingerprint));
   return steps;
@@ -147,6 +151,14 @@ static PB(Failure) *run_remembering(const fake_session *self, fake_work_tree *tr
   return failure;
 }
 
+static PB(Drift) *new_drift(double error) {
+  PB(Drift) *drift = message_new(&bisect__v1__drift__descriptor);
+  drift->count = 1;
+  drift->largest = message_new(&bisect__v1__drift__spot__descriptor);
+  drift->largest->error = error;
+  return drift;
+}
+
 static void test(fake_session *self, PB(Trial) *trial, const injected_fault *shown) {
   simulation *setup = self->setup;
   setup->spent.tests++;
@@ -171,6 +183,8 @@ static void test(fake_session *self, PB(Trial) *trial, const injected_fault *sho
     trial->failure->output_digest = bytes_printf("trial %u", trial->number);
   }
   setup->ended_on_a_failure = trial->failure;
+  if (trial->failure && setup->options.compare.len)
+    trial->drift = new_drift(project_drift(self->project));
 }
 
 static void judge(fake_session *self, PB(Trial) *trial) {
