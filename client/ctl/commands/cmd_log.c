@@ -5,10 +5,12 @@
 #include "client/ctl/driver/progress.h"
 #include "client/ctl/result/named_session.h"
 
-static const char *kind_name(PB(Trial__Kind) kind) {
+static const char *kind_name(const PB(Trial) *record) {
   static const char *const names[] = {"census", "probe",   "detail",  "confirm", "locate",
                                       "limit",  "inspect", "restore", "cause",   "base"};
-  return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : "other";
+  if (progress_is_comparison(record))
+    return "compare";
+  return (size_t)record->kind < G_N_ELEMENTS(names) ? names[record->kind] : "other";
 }
 
 int cmd_log(invocation *call, GError **error) {
@@ -23,8 +25,8 @@ int cmd_log(invocation *call, GError **error) {
   for (guint i = 0; i < trials->len; i++) {
     const PB(Trial) *next = trials->pdata[i];
     g_autofree char *result = progress_describe_result(next);
-    cli_print("%5u  %-7s  %-22s  %8" PRIu64 "  %7.1f  %7.1f  %.*s", next->number,
-              kind_name(next->kind), result, next->build ? next->build->compiles : 0,
+    cli_print("%5u  %-7s  %-22s  %8" PRIu64 "  %7.1f  %7.1f  %.*s", next->number, kind_name(next),
+              result, next->build ? next->build->compiles : 0,
               next->build ? (double)next->build->duration_ms / 1000 : 0,
               (double)next->test_duration_ms / 1000, BYTES_ARG(next->description));
   }

@@ -35,8 +35,9 @@ static char *describe_conclusion(PB(Conclusion) *conclusion) {
     const PB(Culprit) *culprit = conclusion->culprits[i];
     if (!culprit->pipeline || !culprit->step || !culprit->step->id)
       continue;
-    g_autofree char *title = culprit_title(culprit->step->id);
-    g_string_append_printf(text, "%s %s in %.*s", i ? ";" : "", title,
+    g_autofree char *title = culprit_heading(culprit);
+    g_string_append_printf(text, "%s %s%s%.*s", i ? ";" : "", title,
+                           culprit_is_links(culprit) ? "" : " in ",
                            BYTES_ARG(culprit->pipeline->source));
   }
   return g_string_free(text, FALSE);

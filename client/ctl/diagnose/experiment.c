@@ -9,30 +9,6 @@ enum { MAX_RUNS = 100 };
 /* How often a flaky test may be mistaken for cured. */
 static const double TOLERATED_LUCK = 0.01;
 
-static PB(Plan__Override) *override_for(PB(Plan) *plan, bytes pipeline) {
-  for (size_t i = 0; i < plan->n_overrides; i++)
-    if (bytes_equal(plan->overrides[i]->pipeline, pipeline))
-      return plan->overrides[i];
-  PB(Plan__Override) *added = message_new(&bisect__v1__plan__override__descriptor);
-  added->pipeline = bytes_copy(pipeline);
-  MESSAGE_APPEND(plan, overrides, added);
-  return added;
-}
-
-/* While another bug is there, nothing done about this one would make the test pass. */
-static PB(Plan) *skip_others(const PB(Conclusion) *conclusion, const PB(Culprit) *culprit) {
-  PB(Plan) *plan = message_new(&bisect__v1__plan__descriptor);
-  for (size_t i = 0; i < conclusion->n_culprits; i++) {
-    const PB(Culprit) *other = conclusion->culprits[i];
-    if (other == culprit)
-      continue;
-    PB(Plan__Override) *part = override_for(plan, other->pipeline->key);
-    MESSAGE_APPEND(part, skip, message_copy(other->step->id));
-  }
-  message_sort_overrides(plan);
-  return plan;
-}
-
 static unsigned runs_needed(double failure_rate) {
   if (!(failure_rate > 0 && failure_rate < 1))
     return 1;
@@ -40,10 +16,11 @@ static unsigned runs_needed(double failure_rate) {
 }
 
 void experiment_runner_init(experiment_runner *self, const standalone_compile *compile,
-                            const PB(Conclusion) *conclusion, const PB(Culprit) *culprit) {
+                            const session_answer *answer, aside_scope scope) {
   *self = (experiment_runner){.compile = compile,
-                              .plan = skip_others(conclusion, culprit),
-                              .runs = runs_needed(conclusion->failure_rate),
+                              .answer = answer,
+                              .scope = scope,
+                              .runs = runs_needed(answer->conclusion->failure_rate),
                               .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               .usable = compile->draft->work->build != NULL};
 }
@@ -63,8 +40,17 @@ void experiment_check_control(experiment_runner *self, const PB(Culprit) *culpri
   }
 }
 
+static gboolean has_failed(G_GNUC_UNUSED void *object, void *result, G_GNUC_UNUSED void *data) {
+  return GPOINTER_TO_UINT(result) != EXPERIMENT_PASSES;
+}
+
+void experiment_narrow(experiment_runner *self, aside_scope scope) {
+  if (scope != self->scope)
+    g_hash_table_foreach_remove(self->known, has_failed, NULL);
+  self->scope = scope;
+}
+
 void experiment_runner_clear(experiment_runner *self) {
-  g_clear_pointer(&self->plan, message_free);
   g_clear_pointer(&self->known, g_hash_table_unref);
 }
 
@@ -75,7 +61,9 @@ static experiment_result run_trial(const experiment_runner *self, const char *pa
   stand_in.path = bytes_of(path);
   g_autoptr(GError) error = NULL;
   PB(Verdict) verdict = PB_(VERDICT__VERDICT_NONE);
-  if (driver_begin_aside(draft->work, self->plan, &error)) {
+  AUTO_MESSAGE PB(Plan) *plan =
+      aside_plan_new(&draft->work->current, self->answer, self->scope, &error);
+  if (plan && driver_begin_aside(draft->work, plan, &error)) {
     draft->trials++;
     draft->work->current.stand_in = &stand_in;
     verdict = driver_try(draft->work, self->runs, &error);

@@ -6,6 +6,7 @@
 #ifndef CLIENT_CTL_DIAGNOSE_EXPERIMENT_H
 #define CLIENT_CTL_DIAGNOSE_EXPERIMENT_H
 
+#include "client/ctl/diagnose/aside_plan.h"
 #include "client/ctl/diagnose/standalone.h"
 
 typedef enum experiment_result {
@@ -20,8 +21,8 @@ typedef enum experiment_result {
 /* Runs the experiments on one file for one culprit. */
 typedef struct experiment_runner {
   const standalone_compile *compile;
-  /* Skips the other culprits. */
-  PB(Plan) *plan;
+  const session_answer *answer;
+  aside_scope scope;
   /* A flaky test has to pass this often. */
   unsigned runs;
   /* From an object's digest to its result. */
@@ -53,15 +54,18 @@ struct experiment_spec {
   void *data;
 };
 
-/* `compile` must outlive the runner. */
+/* `compile` and `answer` must outlive the runner. */
 void experiment_runner_init(experiment_runner *self, const standalone_compile *compile,
-                            const PB(Conclusion) *conclusion, const PB(Culprit) *culprit);
+                            const session_answer *answer, aside_scope scope);
 void experiment_runner_clear(experiment_runner *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(experiment_runner, experiment_runner_clear)
 
 /* A cure proves nothing unless the failure shows without it. So for wrong code this spends a trial
  * on the file as it is. It leaves a note if the runner is not usable. */
 void experiment_check_control(experiment_runner *self, const PB(Culprit) *culprit);
+
+/* Goes on in a scope that may hold more files, where an object that has failed may yet pass. */
+void experiment_narrow(experiment_runner *self, aside_scope scope);
 
 /* Builds the object and tests it. An object that has been tested before costs no trial. Returns
  * EXPERIMENT_UNTRIED if the runner is not usable, or after an interrupt. A trial that gives no

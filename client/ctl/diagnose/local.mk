@@ -1,4 +1,5 @@
 libctl_la_SOURCES += \
+	client/ctl/diagnose/aside_plan.c client/ctl/diagnose/aside_plan.h \
 	client/ctl/diagnose/code_diff.c client/ctl/diagnose/code_diff.h \
 	client/ctl/diagnose/draft.c client/ctl/diagnose/draft.h \
 	client/ctl/diagnose/experiment.c client/ctl/diagnose/experiment.h \

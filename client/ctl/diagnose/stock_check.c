@@ -236,7 +236,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(claim_checker, checker_clear)
 
 /* Returns false if the job is not a compile that can be run again. */
 static bool checker_init(claim_checker *self, bundle_draft *draft, const session_answer *answer,
-                         const PB(Culprit) *step, const build_job *job) {
+                         const PB(Culprit) *step, const build_job *job, aside_scope scope) {
   *self = (claim_checker){.draft = draft,
                           .culprit = step,
                           .output = draft_scratch(draft, ".o"),
@@ -244,18 +244,18 @@ static bool checker_init(claim_checker *self, bundle_draft *draft, const session
                           .told_compiles = draft->compiles};
   if (!standalone_init(&self->compile, draft, job))
     return false;
-  experiment_runner_init(&self->runner, &self->compile, answer->conclusion, answer->culprit);
+  experiment_runner_init(&self->runner, &self->compile, answer, scope);
   return true;
 }
 
 static bool check_claims(bundle_draft *draft, const session_answer *answer, GError **error) {
   static const stock_claim claims[] = {CLAIM_LIMIT, CLAIM_SKIP, CLAIM_TRANSFORMATION};
   const PB(Culprit) *culprit = answer->culprit;
-  if (!culprit || !culprit_is_wrong_code(culprit))
+  if (!culprit || culprit->difference || !culprit_is_wrong_code(culprit))
     return true;
   const build_job *own = jobs_find(answer->tree->jobs, pipeline_job_key(culprit->pipeline));
   g_auto(claim_checker) self;
-  if (!checker_init(&self, draft, answer, culprit, own))
+  if (!checker_init(&self, draft, answer, culprit, own, aside_scope_for_limits(culprit)))
     return true;
   for (size_t i = 0; i < G_N_ELEMENTS(claims); i++) {
     if (!needs_check(&self, claims[i]))
@@ -271,6 +271,9 @@ static bool check_claims(bundle_draft *draft, const session_answer *answer, GErr
 /* ---- A cure for the compiler's fault ---- */
 
 static bool lacks_cure(const session_answer *answer) {
+  /* Where no step explains the failure, the cure to give is the baseline. */
+  if (answer->culprit && answer->culprit->difference)
+    return false;
   g_auto(tested_cure) known = cure_find(answer);
   return answer->cause && answer->step && !answer_clears_compiler(answer) && !known.flags;
 }
@@ -304,7 +307,8 @@ static bool check_cure(bundle_draft *draft, const session_answer *answer, GError
   if (!lacks_cure(answer) || answer->step->kind == PB_(CULPRIT__KIND__KIND_HANG))
     return true;
   g_auto(claim_checker) self;
-  if (!checker_init(&self, draft, answer, answer->step, answer_compile(answer)) ||
+  if (!checker_init(&self, draft, answer, answer->step, answer_compile(answer),
+                    ASIDE_WHOLE_BUILD) ||
       !standalone_refresh_inputs(&self.compile))
     return true;
   return try_cures(&self, answer, error);

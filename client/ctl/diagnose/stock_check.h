@@ -4,6 +4,8 @@
  * it under the plan that they stand for, which the search has tested. Equal objects share that
  * verdict. Only an object that differs is built into the program and tested.
  *
+ * Where the search held other files and the whole build may fail for them, so do those trials.
+ *
  * Where a diagnosis has left the compiler's fault without a cure, it also looks for one in the same
  * way, with at most one more trial. */
 #ifndef CLIENT_CTL_DIAGNOSE_STOCK_CHECK_H

@@ -34,11 +34,17 @@ const char *progress_verdict_name(PB(Verdict) verdict) {
   return (size_t)verdict < G_N_ELEMENTS(names) ? names[verdict] : "?";
 }
 
+bool progress_is_comparison(const PB(Trial) *record) {
+  return record->plan && record->plan->comparison;
+}
+
 static char *describe_verdict(const PB(Trial) *record) {
   static const char *const states[] = {"open", NULL, "abandoned", "undone"};
   if (record->state != PB_(TRIAL__STATE__STATE_FINISHED))
     return g_strdup((size_t)record->state < G_N_ELEMENTS(states) ? states[record->state] : "?");
-  const char *verdict = progress_verdict_name(record->verdict);
+  /* A comparison runs no test, so its verdict says nothing of the program. */
+  const char *verdict = progress_verdict_name(
+      progress_is_comparison(record) ? PB_(VERDICT__VERDICT_NONE) : record->verdict);
   const PB(Failure) *build_failure = record->build ? record->build->failure : NULL;
   if (record->reused_from)
     return g_strdup_printf("%s (as trial %u)", verdict, record->reused_from);
@@ -70,6 +76,8 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
   g_free(self->outlook);
   if (record->kind == PB_(TRIAL__KIND__KIND_REFERENCE)) {
     self->outlook = g_strdup("the baseline, which runs twice");
+  } else if (progress_is_comparison(record)) {
+    self->outlook = g_strdup("comparing the two builds");
   } else if (ahead && ahead->found && record->kind != PB_(TRIAL__KIND__KIND_CENSUS)) {
     self->outlook = g_strdup("looking for the cause");
   } else if (!ahead || !ahead->trials_left || record->kind == PB_(TRIAL__KIND__KIND_CENSUS)) {

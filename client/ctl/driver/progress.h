@@ -34,4 +34,7 @@ const char *progress_verdict_name(PB(Verdict) verdict);
 char *progress_describe_remaining(const PB(Progress) *ahead);
 char *progress_describe_result(const PB(Trial) *record);
 
+/* Whether the trial only compares the build's own compile or links with the baseline's. */
+bool progress_is_comparison(const PB(Trial) *record);
+
 #endif

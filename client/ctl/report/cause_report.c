@@ -12,6 +12,9 @@ const char *cause_report_title(const bundle_findings *found) {
     what = draft_printf(draft, "%s %schanges the program's results",
                         draft_code(draft, cause_terms_of_licence(cause->cure)->flag),
                         is_shown ? "" : "likely ");
+  else if (cause->kind == PB_(CAUSE__KIND__KIND_EVALUATION_ORDER))
+    what = is_shown ? "The program depends on an order of evaluation"
+                    : "The program likely depends on an order of evaluation";
   const char *place = found->story.first_place;
   return place ? draft_printf(draft, "%s, at %s", what, draft_prose(draft, place)) : what;
 }

@@ -35,7 +35,8 @@ static bool find_compile(bundle_findings *self) {
 /* Returns the culprit if it is in the same pipeline as the answer's step, or else that step. */
 static const PB(Culprit) *prefer_culprit(const session_answer *answer) {
   const PB(Culprit) *culprit = answer->culprit;
-  bool is_near = culprit && bytes_equal(culprit->pipeline->key, answer->step->pipeline->key);
+  bool is_near = culprit && !culprit->difference &&
+                 bytes_equal(culprit->pipeline->key, answer->step->pipeline->key);
   return is_near ? culprit : answer->step;
 }
 
@@ -89,10 +90,15 @@ static void run_experiments(bundle_findings *self, bool in_own_compile) {
   if (known.flags && !in_own_compile)
     return;
   g_auto(experiment_runner) runner;
-  experiment_runner_init(&runner, &self->compile, answer->conclusion, answer->culprit);
+  /* A workaround is for the user's own build. Only the script may need other files held. */
+  aside_scope for_script = aside_scope_for_limits(answer->culprit);
+  experiment_runner_init(&runner, &self->compile, answer,
+                         known.flags ? for_script : ASIDE_WHOLE_BUILD);
   experiment_check_control(&runner, answer->step);
   if (runner.usable && !known.flags)
     workaround_find(&self->cure, &runner, answer);
+  if (!self->cure.flags)
+    experiment_narrow(&runner, for_script);
   /* The culprit is where the test tells two limits apart, even if an earlier step is at fault. */
   const PB(Culprit) *shown = prefer_culprit(answer);
   if (in_own_compile && self->compile.preprocessed)
@@ -121,6 +127,11 @@ static void gather_for_program(bundle_findings *self) {
     standalone_preprocess(&self->compile);
 }
 
+static void gather_for_difference(bundle_findings *self) {
+  if (!culprit_is_links(self->answer.culprit))
+    gather_for_program(self);
+}
+
 static void gather_for_compiler(bundle_findings *self) {
   bool in_own_compile = find_compile(self);
   if (self->has_compile)
@@ -137,7 +148,9 @@ void findings_gather(bundle_findings *self) {
     self->story = cause_story_tell(&self->answer, sources, STORY_FULL);
   if (!check_tree(self) || !self->answer.step)
     return;
-  if (answer_clears_compiler(&self->answer))
+  if (answer_is_difference(&self->answer))
+    gather_for_difference(self);
+  else if (answer_clears_compiler(&self->answer))
     gather_for_program(self);
   else
     gather_for_compiler(self);

@@ -7,6 +7,7 @@
 #include "client/ctl/report/cause_report.h"
 #include "client/ctl/report/search_history.h"
 #include "client/ctl/result/culprit_text.h"
+#include "client/ctl/result/difference_story.h"
 #include "client/ctl/result/result.h"
 #include "client/ctl/result/transformation_text.h"
 
@@ -16,13 +17,17 @@
 #define CODE_BYTES(text) draft_code_bytes(found->draft, text)
 #define ADD(list, ...) draft_add_line(found->draft, list, __VA_ARGS__)
 
+/* Takes `prose`, which may be NULL. */
+static const char *keep_prose(const bundle_findings *found, char *prose) {
+  return prose ? draft_prose(found->draft, draft_keep(found->draft, prose)) : NULL;
+}
+
 static const char *name_step_and_file(const bundle_findings *found, const PB(Culprit) *culprit) {
-  g_autofree char *prose = culprit_prose(culprit, found->answer.tree);
-  return draft_prose(found->draft, prose);
+  return keep_prose(found, culprit_prose(culprit, found->answer.tree));
 }
 
 static const char *name_step(const bundle_findings *found, const PB(Culprit) *culprit) {
-  if (culprit_is_whole_file(culprit))
+  if (culprit_is_whole_file(culprit) || culprit->difference)
     return name_step_and_file(found, culprit);
   const PB(StepId) *id = culprit->step->id;
   g_autofree char *function = culprit_demangle(id->symbol);
@@ -41,6 +46,10 @@ static void add_block(report_document *out, const bundle_findings *found, const 
 static const char *say_workaround(const bundle_findings *found) {
   if (found->story.cure)
     return SAY("Workaround: %s", draft_prose(found->draft, found->story.cure));
+  const char *holding =
+      found->answer.culprit ? keep_prose(found, difference_story_cure(&found->answer)) : NULL;
+  if (holding)
+    return SAY("Workaround: %s", holding);
   const workaround *cure = &found->cure;
   if (!cure->tried)
     return NULL;
@@ -76,29 +85,47 @@ static const char *say_whether_skipping_cures(const bundle_findings *found) {
              cures ? "cures" : "does not cure");
 }
 
+/* Likewise. */
+static const char *say_company(const bundle_findings *found) {
+  const char *company = keep_prose(found, difference_story_company(&found->answer));
+  return company ? SAY(" %s", company) : "";
+}
+
+static const char *say_difference(const bundle_findings *found) {
+  g_autoptr(GPtrArray) sentences = difference_story_explain(&found->answer);
+  g_ptr_array_add(sentences, NULL);
+  const char *story = keep_prose(found, g_strjoinv(" ", (char **)sentences->pdata));
+  if (culprit_is_links(found->answer.culprit))
+    return story;
+  return SAY("The difference is in %s. %s", name_step(found, found->answer.culprit), story);
+}
+
 static void add_culprit(GPtrArray *answer, const bundle_findings *found) {
   const PB(Culprit) *culprit = found->answer.culprit;
-  if (answer_clears_compiler(&found->answer)) {
-    ADD(answer, "The %s starts to fail at %s, which %sonly exposes the cause.",
+  if (culprit->difference) {
+    ADD(answer, "%s", say_difference(found));
+  } else if (answer_clears_compiler(&found->answer)) {
+    ADD(answer, "The %s starts to fail at %s, which %sonly exposes the cause.%s",
         result_subject(found->answer.session), name_step_and_file(found, culprit),
-        answer_is_shown(&found->answer) ? "" : "probably ");
+        answer_is_shown(&found->answer) ? "" : "probably ", say_company(found));
   } else {
-    ADD(answer, "%s%s", say_where_it_fails(found), say_whether_skipping_cures(found));
+    ADD(answer, "%s%s%s", say_where_it_fails(found), say_company(found),
+        say_whether_skipping_cures(found));
     if (culprit->transformation)
       ADD(answer, "Within that step, the failure comes with %s.",
           CODE(draft_keep(found->draft, transformation_describe(culprit->transformation))));
   }
   if (culprit->fails_differently)
     ADD(answer,
-        "At that step the %s fails in another way than with everything on, so this may be "
-        "another bug.",
-        result_subject(found->answer.session));
+        "%s the %s fails in another way than with everything on, so this may be another bug.",
+        culprit->difference ? "There" : "At that step", result_subject(found->answer.session));
 }
 
 static const char *say_if_undiagnosed(const bundle_findings *found) {
   if (found->answer.cause || !culprit_is_wrong_code(found->answer.culprit))
     return NULL;
-  return "The cause has not been diagnosed, so the program or another step may be at fault.";
+  return SAY("The cause has not been diagnosed, so the program%s may be at fault.",
+             answer_is_difference(&found->answer) ? "" : " or another step");
 }
 
 static void add_answer(report_document *out, const bundle_findings *found) {
@@ -151,7 +178,9 @@ static void add_facts(report_document *out, const bundle_findings *found) {
   if (banner || culprit->pipeline->compiler.len)
     ADD(facts, "Compiler: %s%s", banner ? CODE(banner) : CODE_BYTES(culprit->pipeline->compiler),
         target ? SAY(", for %s", CODE(target)) : "");
-  if (!answer_clears_compiler(&found->answer))
+  if (found->answer.culprit && options_have_baseline(found->answer.session->options))
+    ADD(facts, "Baseline: %s", keep_prose(found, difference_story_baseline(&found->answer)));
+  if (!answer_clears_compiler(&found->answer) && !culprit_is_links(culprit))
     add_step_facts(facts, found);
   if (conclusion->confidence > 0)
     ADD(facts, "Confidence: %.1f%%, with a failure that shows in about %.0f%% of runs",
@@ -159,8 +188,11 @@ static void add_facts(report_document *out, const bundle_findings *found) {
   if (conclusion->n_culprits > 1)
     ADD(facts,
         "The search found %zu culprits, each with a bundle of its own. The trials here "
-        "skipped the others in other files.",
-        conclusion->n_culprits);
+        "skipped the others in other files%s.",
+        conclusion->n_culprits,
+        options_have_baseline(found->answer.session->options)
+            ? ", or built those files as in the baseline"
+            : "");
   document_list(out, facts, false);
 }
 
@@ -217,6 +249,19 @@ static void add_exposure(report_document *out, const bundle_findings *found) {
   document_diff(out, step->diff);
 }
 
+static void add_difference(report_document *out, const bundle_findings *found) {
+  const PB(Culprit) *culprit = found->answer.culprit;
+  if (!culprit || !culprit->difference || !culprit->difference->n_findings)
+    return;
+  g_autoptr(source_finder) sources = source_finder_new(found->answer.tree);
+  g_autoptr(GPtrArray) findings = difference_story_findings(&found->answer, sources, SIZE_MAX);
+  g_autoptr(GPtrArray) blanked = g_ptr_array_new();
+  for (guint i = 0; i < findings->len; i++)
+    ADD(blanked, "%s", draft_prose(found->draft, findings->pdata[i]));
+  document_heading(out, difference_story_heading(&found->answer));
+  document_list(out, blanked, false);
+}
+
 static const char *compile_line(const bundle_findings *found, const char *side, const char *extra) {
   const standalone_compile *compile = &found->compile;
   return SAY("%s %s%s%s -c %s -o %s.o\n", draft_quote(found->draft, compile->program),
@@ -229,8 +274,9 @@ static const char *say_what_the_script_shows(const bundle_findings *found) {
   if (!found->scripts.confirmed)
     return "the two compiles differ. No trial has shown that the first is good and the second bad.";
   return SAY("the good and the bad code differ. In trials, the %s passed with the first and failed "
-             "with the second.",
-             result_subject(found->answer.session));
+             "with the second%s.",
+             result_subject(found->answer.session),
+             found->scripts.rest_held ? ", with the other files built as in the search" : "");
 }
 
 static void add_scripts(report_document *out, const bundle_findings *found) {
@@ -300,7 +346,8 @@ static void add_reproduction(report_document *out, const bundle_findings *found)
 
 static void add_chain(report_document *out, const bundle_findings *found) {
   const PB(Culprit) *culprit = found->answer.culprit;
-  if (!culprit || !culprit_is_wrong_code(culprit) || (found->answer.cause && !culprit->n_chain))
+  if (!culprit || culprit->difference || !culprit_is_wrong_code(culprit) ||
+      (found->answer.cause && !culprit->n_chain))
     return;
   document_heading(out, "The chain");
   if (!culprit->n_chain) {
@@ -341,6 +388,8 @@ static const char *say_title(const bundle_findings *found) {
   if (!answer->step)
     return "A failure of unknown cause";
   const char *step = name_step(found, answer->step);
+  if (answer_is_difference(answer))
+    return SAY("A difference from the baseline in %s", step);
   if (!culprit_is_wrong_code(answer->step))
     return SAY("The compiler %s in %s", culprit_failure_verb(answer->step), step);
   if (answer->cause && !answer->cause->step)
@@ -356,6 +405,7 @@ void report_text_write(const bundle_findings *found) {
   add_facts(&out, found);
   if (found->answer.cause)
     cause_report_lines(found, &out);
+  add_difference(&out, found);
   add_change(&out, found);
   add_exposure(&out, found);
   if (found->answer.cause)

@@ -185,6 +185,7 @@ static void write_first_pair(reproducer *self, experiment_runner *runner,
     self->good = flags.good;
     self->bad = flags.bad;
     self->confirmed = confirm;
+    self->rest_held = runner->scope == ASIDE_REST_HELD;
     self->written = write_and_run(self, runner->compile, culprit);
   }
 }

@@ -6,6 +6,8 @@
 #include "client/ctl/report/html.h"
 
 static const char *mark_of(const PB(Trial) *record) {
+  if (progress_is_comparison(record))
+    return "note";
   if (record->verdict == PB_(VERDICT__VERDICT_GOOD))
     return "good";
   return record->verdict == PB_(VERDICT__VERDICT_BAD) ? "bad" : "note";
@@ -33,7 +35,11 @@ static void draw_plot(GString *page, const PB(Session) *session, const GPtrArray
   html_log_chart(page, "Trial", "Candidates left before the trial", points, trials->len);
   html_markup(page, "<p class=note><span class=good>●</span> good &ensp; <span class=bad>●</span> "
                     "bad &ensp; ● no verdict</p>\n");
-  if (starts_over)
+  if (options_have_baseline(session->options))
+    html_element(page, "p class=note",
+                 "Once the baseline has passed, the candidates are files. Where the line rises, "
+                 "another search begins, such as among the steps or the functions of one file.");
+  else if (starts_over)
     html_element(page, "p class=note",
                  "Where the line rises from 1, a step has been found and "
                  "another search begins: inside it, for its chain, or for the next culprit.");

@@ -1,6 +1,6 @@
 #include "client/ctl/result/answer.h"
 
-#include "client/ctl/result/link_source.h"
+#include "client/ctl/tree/link_source.h"
 
 size_t answer_count(const PB(Conclusion) *conclusion) {
   return conclusion->n_culprits ?: MIN(conclusion->n_causes, 1);
@@ -28,6 +28,10 @@ bool answer_clears_compiler(const session_answer *self) {
                          self->cause->blame == PB_(CAUSE__BLAME__BLAME_FLAG));
 }
 
+bool answer_is_difference(const session_answer *self) {
+  return self->step && self->step->difference;
+}
+
 const PB(Culprit) *answer_known_step(const session_answer *self, const PB(Culprit) *step) {
   if (!self->culprit || !bytes_equal(self->culprit->pipeline->key, step->pipeline->key))
     return step;
@@ -53,7 +57,7 @@ bytes answer_pipeline_of(const session_answer *self, const PB(Place) *place) {
     if (answer_same_place(seen->place, place) || answer_same_place(seen->other, place))
       return seen->pipeline;
   }
-  return self->cause->step ? self->cause->step->pipeline->key : (bytes){0};
+  return self->cause->step || answer_is_difference(self) ? self->step->pipeline->key : (bytes){0};
 }
 
 bool answer_same_place(const PB(Place) *a, const PB(Place) *b) {

@@ -30,6 +30,9 @@ bool answer_is_shown(const session_answer *self);
  * compiler's makers. */
 bool answer_clears_compiler(const session_answer *self);
 
+/* Whether it is about how a file or the links differ from the baseline's, and about no step. */
+bool answer_is_difference(const session_answer *self);
+
 /* Returns the culprit, with its checks of stock flags, if `step` is the same step. Otherwise
  * returns `step`. */
 const PB(Culprit) *answer_known_step(const session_answer *self, const PB(Culprit) *step);

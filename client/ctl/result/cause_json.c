@@ -6,20 +6,11 @@
 #include "client/ctl/result/cure.h"
 #include "client/ctl/result/json_text.h"
 
-static json_t *describe_place(const PB(Place) *place, bytes pipeline, source_finder *sources) {
-  if (!place || !place->line)
-    return json_null();
-  g_autofree char *file = source_finder_show(sources, place->file, pipeline);
-  return json_pack("{so sI}", "file", text_to_json(bytes_of(file)), "line",
-                   (json_int_t)place->line);
-}
-
 static json_t *describe_places(const session_answer *answer, source_finder *sources) {
   json_t *places = json_array();
   for (size_t i = 0; i < answer->cause->n_places; i++) {
     const PB(Place) *place = answer->cause->places[i];
-    json_array_append_new(places,
-                          describe_place(place, answer_pipeline_of(answer, place), sources));
+    json_array_append_new(places, place_to_json(place, answer_pipeline_of(answer, place), sources));
   }
   return places;
 }
@@ -29,11 +20,10 @@ static json_t *describe_sightings(PB(Sighting) *const *seen, size_t count, sourc
   for (size_t i = 0; i < count; i++) {
     g_autofree char *function = culprit_demangle(seen[i]->symbol);
     json_array_append_new(
-        list,
-        json_pack("{ss so so so so}", "kind", cause_terms_of_promise(seen[i]->promise)->name,
-                  "place", describe_place(seen[i]->place, seen[i]->pipeline, sources), "other",
-                  describe_place(seen[i]->other, seen[i]->pipeline, sources), "function",
-                  text_to_json(bytes_of(function)), "detail", text_to_json(seen[i]->detail)));
+        list, json_pack("{ss so so so so}", "kind", cause_terms_of_promise(seen[i]->promise)->name,
+                        "place", place_to_json(seen[i]->place, seen[i]->pipeline, sources), "other",
+                        place_to_json(seen[i]->other, seen[i]->pipeline, sources), "function",
+                        text_to_json(bytes_of(function)), "detail", text_to_json(seen[i]->detail)));
   }
   return list;
 }
@@ -66,13 +56,6 @@ static json_t *describe_suspects(const session_answer *answer) {
   return list;
 }
 
-static json_t *describe_instructions(const PB(Cause) *cause) {
-  json_t *list = json_array();
-  for (size_t i = 0; i < cause->n_instructions; i++)
-    json_array_append_new(list, text_to_json(cause->instructions[i]));
-  return list;
-}
-
 static void add_cure(json_t *object, const session_answer *answer) {
   g_auto(tested_cure) cure = cure_find(answer);
   json_t *sources = cure.flags && cure.sources->len ? json_array() : json_null();
@@ -98,7 +81,8 @@ json_t *cause_to_json(const session_answer *answer, source_finder *sources) {
                       describe_sightings(cause->sightings, cause->n_sightings, sources));
   json_object_set_new(object, "harmless",
                       describe_sightings(cause->harmless, cause->n_harmless, sources));
-  json_object_set_new(object, "instructions", describe_instructions(cause));
+  json_object_set_new(object, "instructions",
+                      texts_to_json(cause->instructions, cause->n_instructions));
   json_object_set_new(object, "caveat", text_to_json(cause->caveat));
   return object;
 }

@@ -4,6 +4,7 @@
 #include "client/ctl/result/cause_terms.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/cure.h"
+#include "client/ctl/result/difference_story.h"
 #include "client/ctl/result/prose.h"
 #include "client/ctl/result/result.h"
 
@@ -38,9 +39,16 @@ static const char *name_step(const story_teller *self, const PB(Culprit) *step) 
 
 /* ---- What goes wrong ---- */
 
+static void explain_evaluation_order(const story_teller *self) {
+  ADD(explanation, "It %s on the order in which the parts of one expression are evaluated.",
+      answer_is_shown(self->answer) ? "depends" : "seems to depend");
+  ADD(explanation, "The language leaves that order open, and the two compiles choose differently.");
+  self->story->advice = "It is for the program's authors to mend, and not the compiler's. Make "
+                        "each of those calls in a statement of its own.";
+}
+
 static void explain_program(const story_teller *self) {
   const promise_terms *promise = cause_terms_of_promise(self->cause->promise);
-  self->story->verdict = "the program is at fault";
   ADD(explanation, "It %s undefined behaviour: %s.",
       answer_is_shown(self->answer) ? "has" : "seems to have", promise->breach);
   ADD(explanation, "The compiler is allowed to assume that %s.", promise->assumption);
@@ -93,7 +101,7 @@ static void explain_compiler(const story_teller *self) {
     ADD(explanation, "That step %s.", say_what_the_step_does(self->cause));
   for (size_t i = 0; i < self->cause->n_instructions; i++)
     ADD(explanation, "It mistranslates %s.", keep(self, prose_code(self->cause->instructions[i])));
-  if (answer->culprit && answer->culprit != answer->step)
+  if (answer->culprit && answer->culprit != answer->step && !answer->culprit->difference)
     ADD(explanation, "The %s starts to fail at another step, %s, which %sonly exposes this.",
         result_subject(answer->session), keep(self, prose_code(answer->culprit->step->id->pass)),
         answer_is_shown(self->answer) ? "" : "probably ");
@@ -102,7 +110,11 @@ static void explain_compiler(const story_teller *self) {
 static void explain_blame(const story_teller *self) {
   switch (self->cause->blame) {
   case PB_(CAUSE__BLAME__BLAME_PROGRAM):
-    explain_program(self);
+    self->story->verdict = "the program is at fault";
+    if (self->cause->kind == PB_(CAUSE__KIND__KIND_EVALUATION_ORDER))
+      explain_evaluation_order(self);
+    else
+      explain_program(self);
     break;
   case PB_(CAUSE__BLAME__BLAME_FLAG):
     explain_flag(self);
@@ -226,16 +238,25 @@ static void add_excerpts(const story_teller *self) {
 static const char *name_compiles(const story_teller *self, const GPtrArray *sources) {
   if (!sources->len)
     return "the flags of the whole build";
-  const char *list = CODE(sources->pdata[0]);
-  guint listed = self->is_brief ? MIN(sources->len, LISTED_SOURCES) : sources->len;
-  for (guint i = 1; i < listed; i++)
-    list = SAY("%s%s %s", list, i + 1 < sources->len ? "," : " and", CODE(sources->pdata[i]));
-  if (listed < sources->len)
-    list = SAY("%s and %u more", list, sources->len - listed);
+  const char *list = keep(self, prose_list(sources, self->is_brief ? LISTED_SOURCES : SIZE_MAX));
   return SAY("the compile%s of %s", cli_plural(sources->len), list);
 }
 
+static const char *say_what_became_of_others(const session_answer *answer) {
+  const char *text = "";
+  for (size_t i = 0; i < answer->conclusion->n_culprits; i++) {
+    const PB(Culprit) *other = answer->conclusion->culprits[i];
+    if (other != answer->culprit && other->difference)
+      return ", with other culprits skipped or built as in the baseline";
+    if (other != answer->culprit)
+      text = ", with other culprits skipped";
+  }
+  return text;
+}
+
 static const char *describe_cure(const story_teller *self) {
+  if (self->answer->culprit && self->answer->culprit->difference && !self->cause->cure)
+    return keep(self, difference_story_cure(self->answer));
   g_auto(tested_cure) cure = cure_find(self->answer);
   if (!cure.flags)
     return NULL;
@@ -245,7 +266,7 @@ static const char *describe_cure(const story_teller *self) {
   if (cure.effect)
     text = SAY("%s It %s.", text, cure.effect);
   return SAY("%s In a trial, the %s passed with it%s.", text, result_subject(self->answer->session),
-             self->answer->conclusion->n_culprits > 1 ? ", with other culprits skipped" : "");
+             say_what_became_of_others(self->answer));
 }
 
 /* ---- The evidence ---- */

@@ -30,7 +30,8 @@ typedef struct cause_story {
   GArray *excerpts;
   /* The first of their places, or NULL. */
   const char *first_place;
-  /* Sentences that begin "add FLAGS to", or NULL if no cure has been tested. */
+  /* Sentences that begin "add FLAGS to" or "build FILE with", or NULL if no cure has been tested.
+   */
   const char *cure;
   /* What to do about the fault itself, or NULL. */
   const char *advice;

@@ -129,6 +129,8 @@ const char *cause_terms_kind(const PB(Cause) *cause) {
     return "crash";
   case PB_(CAUSE__KIND__KIND_HANG):
     return "hang";
+  case PB_(CAUSE__KIND__KIND_EVALUATION_ORDER):
+    return "evaluation-order";
   default:
     return NULL;
   }

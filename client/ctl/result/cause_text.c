@@ -18,9 +18,10 @@ static void add_remedies(GString *text, const session_answer *answer, const caus
   g_string_append_printf(text, "\n  Cure: %s\n", story->cure ?: "none has passed a test.");
   if (story->advice)
     g_string_append_printf(text, "  %s\n", story->advice);
+  bool may_find_cure = !story->cure && !answer_is_difference(answer);
   if (answer->step && !answer_clears_compiler(answer))
     g_string_append_printf(text, "  bisectctl report %s %swrites the evidence for a bug report.\n",
-                           answer->session->name, story->cure ? "" : "may find one, and ");
+                           answer->session->name, may_find_cure ? "may find one, and " : "");
 }
 
 static void add_list(GString *text, const char *heading, const GPtrArray *items, bool numbered) {

@@ -4,9 +4,9 @@
 
 #include "client/compiler/stock.h"
 #include "client/compiler/stock_flags.h"
-#include "client/ctl/result/link_source.h"
 #include "client/ctl/result/prose.h"
 #include "client/ctl/result/stock_claim.h"
+#include "client/ctl/tree/link_source.h"
 #include "client/ctl/trial/rerun.h"
 #include "client/shared/command.h"
 
@@ -32,7 +32,27 @@ bool culprit_is_wrong_code(const PB(Culprit) *culprit) {
 }
 
 bool culprit_is_whole_file(const PB(Culprit) *culprit) {
-  return pipeline_way(culprit->pipeline) == WAY(FILE);
+  return pipeline_way(culprit->pipeline) == WAY(FILE) && !culprit->difference;
+}
+
+bool culprit_is_links(const PB(Culprit) *culprit) {
+  return culprit->difference && culprit->pipeline->stage == PB_(STAGE__STAGE_LINK) &&
+         !culprit->pipeline->key.len;
+}
+
+const PB(Difference__Group) *culprit_group(const PB(Culprit) *culprit) {
+  const PB(Difference) *difference = culprit->difference;
+  return difference && culprit->group && culprit->group <= difference->n_groups
+             ? difference->groups[culprit->group - 1]
+             : NULL;
+}
+
+bool culprit_needs_rest_held(const PB(Culprit) *culprit) {
+  return culprit->rest_held && culprit->cures_alone != PB_(CULPRIT__CURE__CURE_YES);
+}
+
+bytes culprit_pipeline_name(const PB(Pipeline) *pipeline) {
+  return pipeline->source.len ? pipeline->source : pipeline->key;
 }
 
 const char *culprit_failure_verb(const PB(Culprit) *culprit) {
@@ -105,12 +125,26 @@ char *culprit_title(const PB(StepId) *id) {
   return g_strdup_printf("%.*s on %s%s", BYTES_ARG(id->pass), place, function);
 }
 
+char *culprit_heading(const PB(Culprit) *culprit) {
+  if (!culprit->difference)
+    return culprit_title(culprit->step->id);
+  if (culprit_is_links(culprit))
+    return g_strdup("the link or the runtime library");
+  g_autofree char *function = culprit_demangle(culprit->step->id->symbol);
+  return function ? g_strdup_printf("the compile of function %s", function)
+                  : g_strdup("the compile of a file");
+}
+
 char *culprit_prose(const PB(Culprit) *culprit, const work_tree *tree) {
   g_autofree char *function = culprit_demangle(culprit->step->id->symbol);
   g_autofree char *place = culprit_place(culprit, tree);
   g_autofree char *pass = prose_code(culprit->step->id->pass);
   g_autofree char *unit = function ? prose_code(bytes_of(function)) : NULL;
   g_autofree char *file = prose_code(bytes_of(place));
+  if (culprit_is_links(culprit))
+    return culprit_heading(culprit);
+  if (culprit->difference)
+    return g_strdup_printf("the compile of %s%s%s", unit ?: "", unit ? " in " : "", file);
   if (culprit_is_whole_file(culprit))
     return g_strdup_printf("the optimization of %s", file);
   return g_strdup_printf("%s%s%s in %s", pass, unit ? " on " : "", unit ?: "", file);

@@ -10,8 +10,16 @@ const char *culprit_unit(PB(Unit) unit);
 const char *culprit_kind(const PB(Culprit) *culprit);
 /* Whether the compiler finishes the step, as it does not in a crash or a hang. */
 bool culprit_is_wrong_code(const PB(Culprit) *culprit);
-/* Whether it stands for all the optimization of its file, and so names no pass. */
+/* Whether it was searched by file, and so stands for all the optimization of that file. */
 bool culprit_is_whole_file(const PB(Culprit) *culprit);
+/* Whether it has a difference, which is between the links and not between two compiles. */
+bool culprit_is_links(const PB(Culprit) *culprit);
+/* The functions at fault in its difference, or NULL. */
+const PB(Difference__Group) *culprit_group(const PB(Culprit) *culprit);
+/* Whether it was found with other files held, and the whole build may fail for those too. */
+bool culprit_needs_rest_held(const PB(Culprit) *culprit);
+/* A pipeline's source, or else its key. */
+bytes culprit_pipeline_name(const PB(Pipeline) *pipeline);
 /* For a culprit that is not wrong code: "crashes" or "hangs". */
 const char *culprit_failure_verb(const PB(Culprit) *culprit);
 
@@ -29,6 +37,8 @@ char *culprit_file(const PB(Culprit) *culprit, const work_tree *tree);
 char *culprit_demangle(bytes symbol);
 /* Such as "SLPVectorizerPass on function measure". */
 char *culprit_title(const PB(StepId) *id);
+/* The same for a culprit, which may also be "the compile of a file" or the like. */
+char *culprit_heading(const PB(Culprit) *culprit);
 /* The same as prose, with its file, such as "SLPVectorizerPass on measure in src/measure.c". */
 char *culprit_prose(const PB(Culprit) *culprit, const work_tree *tree);
 /* The shell command with which the stock compiler runs the steps up to the culprit, or else skips

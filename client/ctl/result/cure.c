@@ -61,10 +61,8 @@ static tested_cure from_switch(const session_answer *answer) {
   if (!self.flags)
     return self;
   self.sources = g_ptr_array_new_with_free_func(g_free);
-  for (size_t i = 0; i < cause->n_cured; i++) {
-    const PB(Pipeline) *cured = cause->cured[i];
-    add_distinct(self.sources, bytes_to_text(cured->source.len ? cured->source : cured->key));
-  }
+  for (size_t i = 0; i < cause->n_cured; i++)
+    add_distinct(self.sources, bytes_to_text(culprit_pipeline_name(cause->cured[i])));
   self.elsewhere = describe_other_spellings(answer, self.flags);
   return self;
 }
@@ -104,11 +102,27 @@ static tested_cure from_checks(const session_answer *answer) {
   return (tested_cure){0};
 }
 
+/* ---- From the baseline ---- */
+
+/* A baseline that is only flags cures a file that it holds in the way that any flags do. */
+static tested_cure from_baseline(const session_answer *answer) {
+  const PB(Options) *options = answer->session->options;
+  if (options->good_compiler.len || culprit_is_links(answer->culprit) ||
+      answer->culprit->cures_alone != PB_(CULPRIT__CURE__CURE_YES))
+    return (tested_cure){0};
+  tested_cure self = {.flags = bytes_to_text(options->good_flags),
+                      .sources = g_ptr_array_new_with_free_func(g_free)};
+  g_ptr_array_add(self.sources, culprit_place(answer->culprit, answer->tree));
+  return self;
+}
+
 tested_cure cure_find(const session_answer *answer) {
   if (!answer->cause)
     return (tested_cure){0};
   if (answer->cause->cure)
     return from_switch(answer);
+  if (answer->culprit && answer->culprit->difference)
+    return from_baseline(answer);
   return answer->step && !answer_clears_compiler(answer) ? from_checks(answer) : (tested_cure){0};
 }
 

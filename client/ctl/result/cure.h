@@ -1,6 +1,7 @@
 /* The stock flags with which the test has passed, with every step on. They come from an experiment
  * of the diagnosis, or else from a check of stock flags that the session has kept. Either way they
- * are spelled here, and never by the daemon. */
+ * are spelled here, and never by the daemon. Where no step explains the failure, they may also be
+ * the baseline's, which are only ever printed. */
 #ifndef CLIENT_CTL_RESULT_CURE_H
 #define CLIENT_CTL_RESULT_CURE_H
 

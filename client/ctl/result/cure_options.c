@@ -78,7 +78,8 @@ static void add_whole_file(option_list *self, const char *flags) {
 
 static void add_suspect(GPtrArray *suspects, const PB(Culprit) *step) {
   const PB(Culprit) *first = suspects->pdata[0];
-  if (step && step != first && bytes_equal(step->pipeline->key, first->pipeline->key))
+  if (step && step != first && !step->difference &&
+      bytes_equal(step->pipeline->key, first->pipeline->key))
     g_ptr_array_add(suspects, (void *)step);
 }
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "lib/common/protocol.h"
+#include "client/ctl/result/source_finder.h"
 
 /* Returns a new string, or null for an empty value. JSON cannot hold bytes that are not UTF-8, so
  * those become \xNN. */
@@ -12,5 +12,11 @@ json_t *text_to_json(bytes value);
 
 /* Returns a new number, or null for 0. */
 json_t *number_to_json(uint64_t value);
+
+/* Returns a new list of such strings. */
+json_t *texts_to_json(const bytes *values, size_t count);
+
+/* Returns a new {"file", "line"}, or null. `pipeline` is as in source_finder.h. */
+json_t *place_to_json(const PB(Place) *place, bytes pipeline, source_finder *sources);
 
 #endif

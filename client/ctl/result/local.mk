@@ -8,8 +8,8 @@ libctl_la_SOURCES += \
 	client/ctl/result/culprit_text.c client/ctl/result/culprit_text.h \
 	client/ctl/result/cure.c client/ctl/result/cure.h \
 	client/ctl/result/cure_options.c client/ctl/result/cure_options.h \
+	client/ctl/result/difference_story.c client/ctl/result/difference_story.h \
 	client/ctl/result/json_text.c client/ctl/result/json_text.h \
-	client/ctl/result/link_source.c client/ctl/result/link_source.h \
 	client/ctl/result/named_session.c client/ctl/result/named_session.h \
 	client/ctl/result/prose.c client/ctl/result/prose.h \
 	client/ctl/result/result.c client/ctl/result/result.h \

@@ -7,6 +7,19 @@ char *prose_code(bytes text) {
   return g_strconcat(CODE_BEGIN, printable, CODE_END, NULL);
 }
 
+char *prose_list(const GPtrArray *names, size_t limit) {
+  GString *list = g_string_new(NULL);
+  for (size_t i = 0; i < MIN(names->len, limit); i++) {
+    g_autofree char *name = prose_code(bytes_of(names->pdata[i]));
+    if (i)
+      g_string_append(list, i + 1 < names->len ? ", " : " and ");
+    g_string_append(list, name);
+  }
+  if (limit < names->len)
+    g_string_append_printf(list, " and %zu more", names->len - limit);
+  return g_string_free(list, FALSE);
+}
+
 static void add_word(GString *prose, const char *word) {
   size_t length = strlen(word);
   if (length && strchr(",.;:", word[length - 1]))

@@ -56,6 +56,14 @@ static json_t *describe_compilers(const PB(Session) *session) {
   return list;
 }
 
+static void add_baseline(json_t *object, const PB(Session) *session) {
+  const PB(Options) *options = session ? session->options : NULL;
+  json_object_set_new(object, "good_compiler",
+                      options ? text_to_json(options->good_compiler) : json_null());
+  json_object_set_new(object, "good_flags",
+                      options ? text_to_json(options->good_flags) : json_null());
+}
+
 static bool is_in_diagnosis(const PB(Session) *session) {
   return session && !session->conclusion && result_so_far(session);
 }
@@ -92,6 +100,7 @@ static json_t *describe(const PB(Session) *session, const work_tree *tree, const
   json_object_set_new(object, "compiles",
                       session ? json_integer((json_int_t)session->compiles) : json_null());
   json_object_set_new(object, "compilers", describe_compilers(session));
+  add_baseline(object, session);
   add_conclusion(object, conclusion, tree);
   json_object_set_new(object, "causes", describe_causes(session, conclusion, tree));
   return object;

@@ -4,37 +4,61 @@
 #include "client/ctl/base/cli.h"
 #include "client/ctl/result/cause_text.h"
 #include "client/ctl/result/culprit_text.h"
+#include "client/ctl/result/difference_story.h"
+#include "client/ctl/result/prose.h"
 #include "client/ctl/result/result.h"
 #include "client/ctl/result/stock_claim.h"
 #include "client/ctl/result/transformation_text.h"
 #include "client/shared/ways.h"
 
-enum { PRINTED_LEFT_OUT = 10 };
+enum { PRINTED_LEFT_OUT = 10, PRINTED_FINDINGS = 5 };
 
-static void print_place(const PB(Culprit) *culprit, const PB(Session) *session,
-                        const work_tree *tree) {
+/* Takes `prose`, and prints nothing if that is NULL. */
+static void print_prose(const char *prefix, char *prose) {
+  g_autofree char *plain = prose ? prose_plain(prose) : NULL;
+  if (plain)
+    cli_print("%s%s", prefix, plain);
+  g_free(prose);
+}
+
+static void print_prose_lines(const char *prefix, const GPtrArray *lines) {
+  for (guint i = 0; i < lines->len; i++)
+    print_prose(prefix, g_strdup(lines->pdata[i]));
+}
+
+static void print_place(const session_answer *answer) {
+  const PB(Culprit) *culprit = answer->culprit;
+  const work_tree *tree = answer->tree;
   g_autofree char *place = culprit_place(culprit, tree);
   g_autofree char *file = culprit_file(culprit, tree);
   const PB(Step) *step = culprit->step;
-  cli_print("  Source:    %s", place);
+  if (*place)
+    cli_print("  Source:    %s", place);
   if (step->file.len && step->line)
     cli_print("  Line:      %s:%u", file, step->line);
-  cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
+  if (culprit->pipeline->key.len)
+    cli_print("  Pipeline:  %.*s", BYTES_ARG(culprit->pipeline->key));
   if (culprit->pipeline->compiler.len)
     cli_print("  Compiler:  %.*s", BYTES_ARG(culprit->pipeline->compiler));
+  if (options_have_baseline(answer->session->options))
+    print_prose("  Baseline:  ", difference_story_baseline(answer));
+  if (culprit->difference)
+    return;
   cli_print("  Searched:  %s", ways_describe(pipeline_way(culprit->pipeline)));
   if (culprit->number)
     cli_print("  Step:      %" PRIu64 " of %" PRIu64 " in the build, %" PRIu64 " in its pipeline",
-              culprit->number, session->steps, step->number);
+              culprit->number, answer->session->steps, step->number);
   else if (step->number)
     cli_print("  Step:      %" PRIu64 " in its pipeline", step->number);
 }
 
-static void print_what_was_seen(const PB(Culprit) *culprit, const char *subject) {
+static void print_what_was_seen(const session_answer *answer, const char *subject) {
+  const PB(Culprit) *culprit = answer->culprit;
   if (culprit_is_whole_file(culprit) && culprit_is_wrong_code(culprit)) {
     cli_print("  The %s passes with this file and the later ones at -O0, and fails once this one "
               "is optimized.",
               subject);
+    print_prose("  ", difference_story_company(answer));
     if (culprit->cures_alone)
       cli_print("  -O0 for this file alone %s it.",
                 culprit->cures_alone == PB_(CULPRIT__CURE__CURE_YES) ? "cures" : "does not cure");
@@ -47,6 +71,7 @@ static void print_what_was_seen(const PB(Culprit) *culprit, const char *subject)
   else
     cli_print("  The %s passes with the steps before this one, and fails once this one runs too.",
               subject);
+  print_prose("  ", difference_story_company(answer));
   if (culprit->step->required)
     cli_print("  This pass is required, and cannot be skipped.");
   if (culprit->step->downgradable)
@@ -103,6 +128,9 @@ static void print_how_to_limit(const PB(Culprit) *culprit, const char *limit_opt
     cli_print("\n  To see it without bisectd, compare the stock limits %" PRIu64 " and %" PRIu64
               " (%s).",
               limit, limit - 1, limit_option);
+  if (claim_is_allowed(culprit, CLAIM_LIMIT) && culprit_needs_rest_held(culprit))
+    cli_print(
+        "  Build the other files as the search did, since the whole build may fail for them.");
 }
 
 static void print_stock_advice(const PB(Culprit) *culprit, const char *subject,
@@ -122,24 +150,39 @@ static bool culprit_is_cleared(const session_answer *answer) {
   return answer->step != answer->culprit && answer_is_shown(answer);
 }
 
+static void warn_of_another_failure(const session_answer *answer) {
+  if (answer->culprit->fails_differently)
+    cli_print("  Warning: here the %s fails in another way than with everything on, so this may be "
+              "another bug. --expect ties the search to one failure.",
+              result_subject(answer->session));
+}
+
+static void print_difference(const session_answer *answer, source_finder *sources) {
+  g_autoptr(GPtrArray) explanation = difference_story_explain(answer);
+  print_prose_lines("  ", explanation);
+  warn_of_another_failure(answer);
+  /* A cause without a cure of its own has given this one. */
+  if (!answer->cause || answer->cause->cure)
+    print_prose("  Workaround: ", difference_story_cure(answer));
+  g_autoptr(GPtrArray) findings = difference_story_findings(answer, sources, PRINTED_FINDINGS);
+  if (findings->len)
+    cli_print("\n  %s:", difference_story_heading(answer));
+  print_prose_lines("    ", findings);
+}
+
 /* The rewrites and the stock options of a culprit that is cleared are of no use to the reader. */
-static void print_culprit(const session_answer *answer) {
+static void print_step(const session_answer *answer) {
   const PB(Culprit) *culprit = answer->culprit;
   const char *subject = result_subject(answer->session);
   bool is_cleared = culprit_is_cleared(answer);
-  g_autofree char *title = culprit_title(culprit->step->id);
-  cli_print("Found: %s", title);
-  print_place(culprit, answer->session, answer->tree);
-  cli_print("%s", "");
-  if (is_cleared)
+  if (is_cleared) {
     cli_print("  The %s starts to fail at this step, which %sonly exposes the cause.", subject,
               answer_is_shown(answer) ? "" : "probably ");
-  else
-    print_what_was_seen(culprit, subject);
-  if (culprit->fails_differently)
-    cli_print("  Warning: here the %s fails in another way than with everything on, so this may be "
-              "another bug. --expect ties the search to one failure.",
-              subject);
+    print_prose("  ", difference_story_company(answer));
+  } else {
+    print_what_was_seen(answer, subject);
+  }
+  warn_of_another_failure(answer);
   bool has_step = !is_cleared && !culprit_is_whole_file(culprit);
   if (has_step)
     transformation_print(culprit, subject);
@@ -147,6 +190,17 @@ static void print_culprit(const session_answer *answer) {
     print_chain(culprit, subject, answer->tree);
   if (has_step)
     print_stock_advice(culprit, subject, answer->tree);
+}
+
+static void print_culprit(const session_answer *answer, source_finder *sources) {
+  g_autofree char *title = culprit_heading(answer->culprit);
+  cli_print("Found: %s", title);
+  print_place(answer);
+  cli_print("%s", "");
+  if (answer->culprit->difference)
+    print_difference(answer, sources);
+  else
+    print_step(answer);
   cli_print("%s", "");
 }
 
@@ -159,19 +213,30 @@ static void print_answers(const PB(Session) *session, const PB(Conclusion) *conc
     if (cause)
       cli_print("%s", cause);
     if (answer.culprit)
-      print_culprit(&answer);
+      print_culprit(&answer, sources);
   }
 }
 
+static size_t count_differences(const PB(Conclusion) *conclusion) {
+  size_t count = 0;
+  for (size_t i = 0; i < conclusion->n_culprits; i++)
+    count += conclusion->culprits[i]->difference != NULL;
+  return count;
+}
+
 static void print_caveats(const PB(Conclusion) *conclusion, const char *subject) {
+  size_t differences = count_differences(conclusion);
+  bool has_steps = differences < conclusion->n_culprits;
   if (conclusion->cured_together)
-    cli_print("With all of these skipped, the %s %s.", subject,
+    cli_print("With all of these %s%s%s, the %s %s.", has_steps ? "skipped" : "",
+              has_steps && differences ? " or " : "", differences ? "built as in the baseline" : "",
+              subject,
               conclusion->cured_together == PB_(CULPRIT__CURE__CURE_YES) ? "passes"
                                                                          : "still fails");
   if (conclusion->confidence > 0)
     cli_print("Confidence: %.1f%%, with a bug that shows in about %.0f%% of runs.",
               MIN(100 * conclusion->confidence, 99.9), 100 * conclusion->failure_rate);
-  if (!conclusion->n_causes && culprit_is_wrong_code(conclusion->culprits[0]))
+  if (!conclusion->n_causes && has_steps && culprit_is_wrong_code(conclusion->culprits[0]))
     cli_print("A step that makes the %s fail may only be exposing a bug in a later required pass, "
               "or\nundefined behaviour in the program.",
               subject);
@@ -221,13 +286,15 @@ void result_print_found(const PB(Session) *session, const PB(Conclusion) *found,
     const PB(Culprit) *culprit = found->culprits[i];
     if (!result_step_is_whole(culprit))
       continue;
-    g_autofree char *title = culprit_title(culprit->step->id);
+    g_autofree char *title = culprit_heading(culprit);
     g_autofree char *place = culprit_place(culprit, tree);
-    cli_remark("The %s starts to fail at %s, in %s.", result_subject(session), title, place);
+    cli_remark("The %s starts to fail at %s%s%s.", result_subject(session), title,
+               *place ? ", in " : "", place);
   }
   if (found->n_culprits)
-    cli_remark("That step may be innocent, so the diagnosis now looks for the cause. You can stop "
-               "here with %s: session %s keeps the culprit.",
+    cli_remark("%s diagnosis now looks for the cause. You can stop here with %s: session %s keeps "
+               "the culprit.",
+               count_differences(found) ? "The" : "That step may be innocent, so the",
                tree && tree->state->by_hand ? "bisectctl session reset" : "Ctrl-C", session->name);
   else
     cli_remark("The search found no culprit. The diagnosis now checks the program itself.");

@@ -1,7 +1,7 @@
 #include "client/ctl/result/source_finder.h"
 
-#include "client/ctl/result/link_source.h"
 #include "client/ctl/tree/census_sources.h"
+#include "client/ctl/tree/link_source.h"
 #include "client/shared/inputs.h"
 #include "lib/support/text.h"
 

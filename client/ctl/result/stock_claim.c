@@ -10,6 +10,8 @@ static char *limit_flags(const PB(Culprit) *culprit, bool with_it) {
 }
 
 char *claim_flags(const PB(Culprit) *culprit, stock_claim claim, bool with_it) {
+  if (culprit->difference)
+    return NULL;
   switch (claim) {
   case CLAIM_LIMIT:
     return limit_flags(culprit, with_it);

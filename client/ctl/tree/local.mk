@@ -5,6 +5,7 @@ libctl_la_SOURCES += \
 	client/ctl/tree/census_sources.c client/ctl/tree/census_sources.h \
 	client/ctl/tree/environment.c client/ctl/tree/environment.h \
 	client/ctl/tree/jobs.c client/ctl/tree/jobs.h \
+	client/ctl/tree/link_source.c client/ctl/tree/link_source.h \
 	client/ctl/tree/outputs.c client/ctl/tree/outputs.h \
 	client/ctl/tree/removal.c client/ctl/tree/removal.h \
 	client/ctl/tree/stale.c client/ctl/tree/stale.h \

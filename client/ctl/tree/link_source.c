@@ -1,4 +1,4 @@
-#include "client/ctl/result/link_source.h"
+#include "client/ctl/tree/link_source.h"
 
 #include "client/compiler/stock.h"
 #include "client/compiler/stock_flags.h"

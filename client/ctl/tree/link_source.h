@@ -1,6 +1,6 @@
 /* Traces a step that runs at link time back to its source, with the journal of the work tree. */
-#ifndef CLIENT_CTL_RESULT_LINK_SOURCE_H
-#define CLIENT_CTL_RESULT_LINK_SOURCE_H
+#ifndef CLIENT_CTL_TREE_LINK_SOURCE_H
+#define CLIENT_CTL_TREE_LINK_SOURCE_H
 
 #include "client/ctl/tree/tree.h"
 
