@@ -19,6 +19,7 @@
 #include "client/wrapper/trace.h"
 #include "client/wrapper/worker.h"
 #include "lib/common/variables.h"
+#include "client/wrapper/fortran_modules.h"
 
 /* A compound command tells its parts which program it links. */
 #define ENV_PRODUCT "BISECT_PRODUCT"
@@ -203,6 +204,8 @@ static int run(compile_job *self) {
   unlink(own_rule);
   if (status == 0 && self->call->current.trial->baseline)
     own_compile_keep(self->call, self->compile, self->key);
+  if (self->call->current.trial->census && fortran_modules_are_apart(self->call, self->compile))
+    fortran_modules_mirror(self->call, self->compile);
   return status;
 }
 
@@ -210,6 +213,8 @@ static int run(compile_job *self) {
 static int run_held(compile_job *self) {
   self->record->command = describe(self);
   call_journal(self->call, self->record);
+  if (fortran_modules_are_apart(self->call, self->compile))
+    return fortran_modules_hold(self->call, self->compile);
   trace_begin();
   int status = held_run_compile(self->call, self->held, self->compile->source);
   note_inputs(self, "", NULL, status == 0);

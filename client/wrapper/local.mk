@@ -6,6 +6,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/cross_checks.c client/wrapper/cross_checks.h \
 	client/wrapper/distcc.c client/wrapper/distcc.h \
 	client/wrapper/experiment.c client/wrapper/experiment.h \
+	client/wrapper/fortran_modules.c client/wrapper/fortran_modules.h \
 	client/wrapper/held.c client/wrapper/held.h \
 	client/wrapper/link.c client/wrapper/link.h \
 	client/wrapper/main.c \

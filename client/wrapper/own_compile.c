@@ -7,6 +7,7 @@
 #include "client/shared/inputs.h"
 #include "client/wrapper/held.h"
 #include "lib/support/text.h"
+#include "client/compiler/baseline.h"
 
 #define LLVM_LTO "LLVM bitcode"
 #define GCC_LTO "GCC's LTO objects"
@@ -98,16 +99,42 @@ static char *target_path(const tool_call *self, const char *key) {
   return kept_path(self, digest_of(key, strlen(key)), ".target");
 }
 
-/* `name` is such as "gcc 12.2.0". */
-static bool is_same_release(bytes name, const GPtrArray *driver) {
+static char *ask_version(const GPtrArray *driver) {
   g_autoptr(GPtrArray) question = arguments_copy((char **)driver->pdata);
   arguments_add(question, "--version", NULL);
-  g_autofree char *banner = examine_output((const char *const *)question->pdata);
-  g_autofree char *text = bytes_to_text(name);
-  g_autofree char *own = text_last_match("([0-9]+\\.[0-9.]*[0-9])", text);
-  g_autofree char *first_line = text_first_match("^(.*)", banner);
-  return own && first_line && strstr(first_line, own) &&
-         !strstr(text, "lang") == !strstr(first_line, "lang version");
+  return examine_output((const char *const *)question->pdata) ?: g_strdup("");
+}
+
+/* `name` is such as "gcc 12.2.0", and `banner` is what the good compiler says for --version. */
+static bool is_same_maker(const char *name, const char *banner) {
+  return g_str_has_prefix(name, "gcc ") == (strstr(banner, "Free Software Foundation") != NULL);
+}
+
+static bool is_same_release(const char *name, const char *banner) {
+  g_autofree char *own = text_last_match("([0-9]+\\.[0-9.]*[0-9])", name);
+  g_autofree char *first_line = g_strndup(banner, strcspn(banner, "\n"));
+  return own && strstr(first_line, own) && is_same_maker(name, banner);
+}
+
+/* `lto` is that of the held object's form. */
+static char *why_compilers_clash(const command *compile, const char *shown, const char *lto,
+                                 bytes own_name, const GPtrArray *driver) {
+  bool is_fortran = baseline_compiles_fortran(compile);
+  if (!lto && !is_fortran)
+    return NULL;
+  g_autofree char *own = bytes_to_text(own_name);
+  g_autofree char *good = arguments_quote(driver);
+  g_autofree char *banner = ask_version(driver);
+  if (is_fortran && *banner && !is_same_maker(own, banner))
+    return g_strdup_printf("the Fortran objects of %s and %s, as for %s, need different run-time "
+                           "libraries and cannot be mixed. Give another version of the build's "
+                           "compiler as the good one",
+                           good, own, shown);
+  if (lto && !is_same_release(own, banner))
+    return g_strdup_printf("the good compiler %s makes %s, as for %s, which cannot be mixed with "
+                           "the objects of %s. Add --good-flags=-fno-lto, or build without LTO",
+                           good, lto, shown, own);
+  return NULL;
 }
 
 static char *why_unmixable(const tool_call *self, const command *compile, const char *key,
@@ -122,14 +149,10 @@ static char *why_unmixable(const tool_call *self, const command *compile, const 
     return g_strdup_printf("the baseline makes %s, as for %s, and the build makes %s. The two "
                            "cannot be mixed: give the baseline the build's target",
                            held_target, shown, own_target);
-  g_autoptr(GPtrArray) driver = held_driver(self, spelled);
-  if (!held.lto || !self->current.trial->baseline->n_compiler ||
-      is_same_release(compiler->name, driver))
+  if (!self->current.trial->baseline->n_compiler)
     return NULL;
-  g_autofree char *good = arguments_quote(driver);
-  return g_strdup_printf("the good compiler %s makes %s, as for %s, which cannot be mixed with "
-                         "the objects of %.*s. Add --good-flags=-fno-lto, or build without LTO",
-                         good, held.lto, shown, BYTES_ARG(compiler->name));
+  g_autoptr(GPtrArray) driver = held_driver(self, spelled);
+  return why_compilers_clash(compile, shown, held.lto, compiler->name, driver);
 }
 
 void own_compile_compare_objects(const tool_call *self, const command *compile, const char *key,
