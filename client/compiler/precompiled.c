@@ -4,18 +4,33 @@
 #include "client/compiler/siblings.h"
 #include "client/shared/inputs.h"
 
-static bool exists(const char *path, const char *extension) {
-  g_autofree char *whole = g_strconcat(path, extension, NULL);
+typedef struct own_command {
+  const char *program;
+  const char *folder;
+  const command *compile;
+  const Tree__Inputs *inputs;
+} own_command;
+
+static char *locate(const own_command *self, const char *path) {
+  g_autofree char *joined = g_build_filename(path[0] == '/' ? "/" : self->folder, path, NULL);
+  return path_absolute(joined);
+}
+
+static bool exists(const own_command *self, const char *path, const char *extension) {
+  g_autofree char *located = locate(self, path);
+  g_autofree char *whole = g_strconcat(located, extension, NULL);
   return g_file_test(whole, G_FILE_TEST_EXISTS);
 }
 
 /* When clang only preprocesses, it reads the header in place of the precompiled one, and lists it
  * first of all headers. */
-static char *ask_for_header(const char *program, const command *compile) {
+static char *ask_for_header(const own_command *self) {
+  const command *compile = self->compile;
   g_autoptr(GPtrArray) question = command_select(compile, ROLE_FLAG | ROLE_SOURCE);
   g_free(question->pdata[0]);
-  question->pdata[0] = g_strdup(program);
+  question->pdata[0] = g_strdup(self->program);
   arguments_add(question, "-w", "-M");
+  arguments_add(question, "-working-directory", self->folder);
   if (siblings_language(compile->arguments->pdata[0]) == DRIVER_CXX)
     arguments_add(question, "--driver-mode=g++", NULL);
   g_autofree char *rule = examine_output((const char *const *)question->pdata);
@@ -27,11 +42,12 @@ static char *ask_for_header(const char *program, const command *compile) {
 }
 
 /* Returns the only input with the file name of `path`, or NULL. */
-static char *find_namesake(const Tree__Inputs *inputs, const char *path) {
+static char *find_namesake(const own_command *self, const char *path) {
+  const Tree__Inputs *inputs = self->inputs;
   g_autofree char *found = NULL;
   for (size_t i = 0; inputs && i < inputs->n_paths; i++) {
     g_autofree char *given = bytes_to_text(inputs->paths[i]);
-    if (!g_str_equal(path_name(given), path_name(path)) || !exists(given, ""))
+    if (!g_str_equal(path_name(given), path_name(path)) || !exists(self, given, ""))
       continue;
     g_autofree char *input = path_absolute(given);
     if (found && !g_str_equal(found, input))
@@ -61,11 +77,11 @@ static guint option_words(char *const *words, const char *option) {
   return is_forwarded ? 4 : 0;
 }
 
-static bool is_included(char *const *words, const char *header) {
-  g_autofree char *wanted = path_absolute(header);
+static bool is_included(const own_command *self, char *const *words, const char *header) {
+  g_autofree char *wanted = locate(self, header);
   for (; *words; words++) {
     guint length = option_words(words, "-include");
-    g_autofree char *path = length ? path_absolute(words[length - 1]) : NULL;
+    g_autofree char *path = length ? locate(self, words[length - 1]) : NULL;
     if (g_strcmp0(path, wanted) == 0)
       return true;
   }
@@ -79,16 +95,16 @@ static void insert_include(GPtrArray *arguments, int index, char *header) {
 }
 
 /* Returns whether there was such an option. */
-static bool replace_include_pch(const char *program, const command *compile, GPtrArray *arguments) {
+static bool replace_include_pch(const own_command *self, GPtrArray *arguments) {
   char **words = (char **)arguments->pdata;
   for (guint i = 1; words[i]; i++) {
     guint length = option_words(words + i, "-include-pch");
-    g_autofree char *header = length ? ask_for_header(program, compile) : NULL;
+    g_autofree char *header = length ? ask_for_header(self) : NULL;
     if (!header)
       continue;
     g_ptr_array_remove_range(arguments, i, length);
-    if (!is_included((char **)arguments->pdata, header))
-      insert_include(arguments, command_first_option(compile), g_steal_pointer(&header));
+    if (!is_included(self, (char **)arguments->pdata, header))
+      insert_include(arguments, command_first_option(self->compile), g_steal_pointer(&header));
     return true;
   }
   return false;
@@ -96,17 +112,16 @@ static bool replace_include_pch(const char *program, const command *compile, GPt
 
 /* A build may keep only the precompiled header in the folder that it names. Returns whether any
  * included header has been precompiled. */
-static bool point_to_headers(const char *program, const command *compile,
-                             const Tree__Inputs *inputs, GPtrArray *arguments) {
+static bool point_to_headers(const own_command *self, GPtrArray *arguments) {
   bool found = false;
   for (char **word = (char **)arguments->pdata; *word; word++) {
     if (option_words(word, "-include") != 2 ||
-        !(exists(word[1], ".gch") || exists(word[1], ".pch")))
+        !(exists(self, word[1], ".gch") || exists(self, word[1], ".pch")))
       continue;
     found = true;
-    char *header = exists(word[1], "")
+    char *header = exists(self, word[1], "")
                        ? NULL
-                       : find_namesake(inputs, word[1]) ?: ask_for_header(program, compile);
+                       : find_namesake(self, word[1]) ?: ask_for_header(self);
     if (header) {
       g_free(word[1]);
       word[1] = header;
@@ -115,13 +130,14 @@ static bool point_to_headers(const char *program, const command *compile,
   return found;
 }
 
-GPtrArray *precompiled_avoid(const char *program, const command *compile,
+GPtrArray *precompiled_avoid(const char *program, const char *folder, const command *compile,
                              const Tree__Inputs *inputs) {
   GPtrArray *arguments = arguments_copy((char **)compile->arguments->pdata);
   if (compile->frontend || compile->msvc_style)
     return arguments;
-  bool uses_one = point_to_headers(program, compile, inputs, arguments);
-  uses_one |= replace_include_pch(program, compile, arguments);
+  own_command self = {program, folder, compile, inputs};
+  bool uses_one = point_to_headers(&self, arguments);
+  uses_one |= replace_include_pch(&self, arguments);
   /* GCC and clang take a precompiled header only for the first file that is included. */
   if (uses_one || has_read_gch(inputs))
     insert_include(arguments, command_first_option(compile), g_strdup("/dev/null"));

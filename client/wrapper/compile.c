@@ -4,13 +4,13 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
-#include "client/compiler/precompiled.h"
 #include "client/job/caught.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
 #include "client/shared/inputs.h"
 #include "client/wrapper/by_function.h"
 #include "client/wrapper/experiment.h"
+#include "client/wrapper/fortran_modules.h"
 #include "client/wrapper/held.h"
 #include "client/wrapper/link.h"
 #include "client/wrapper/own_compile.h"
@@ -19,7 +19,6 @@
 #include "client/wrapper/trace.h"
 #include "client/wrapper/worker.h"
 #include "lib/common/variables.h"
-#include "client/wrapper/fortran_modules.h"
 
 /* A compound command tells its parts which program it links. */
 #define ENV_PRODUCT "BISECT_PRODUCT"
@@ -224,8 +223,7 @@ static int run_held(compile_job *self) {
 /* The baseline reads other files than the build's own compile, so it has a list of its own. */
 static int make_held_output(const compile_job *job) {
   const tool_call *call = job->call;
-  AUTO_MESSAGE Tree__Inputs *own_inputs = inputs_load(call->folder, job->key);
-  g_autoptr(GPtrArray) plain = precompiled_avoid(call->program, job->compile, own_inputs);
+  g_autoptr(GPtrArray) plain = held_without_precompiled(call, job->compile, job->key);
   g_autoptr(GPtrArray) spelled = held_arguments(call, plain);
   g_autofree char *key = g_strconcat("held ", job->key, NULL);
   compile_job self = *job;
@@ -241,7 +239,11 @@ static int make_held_output(const compile_job *job) {
 /* The held compile writes the dependency file and whatever else goes with the object. */
 static int make_split_output(const compile_job *self, uint64_t own_groups) {
   int status = make_held_output(self);
-  return status ? status : by_function_mix(self->call, self->compile, own_groups);
+  if (status != 0)
+    return status;
+  g_autoptr(GPtrArray) arguments = held_without_precompiled(self->call, self->compile, self->key);
+  g_autoptr(command) plain = family_read_command(self->call->family, (char **)arguments->pdata);
+  return by_function_mix(self->call, plain, own_groups);
 }
 
 /* The switch may make the compile read other files, and no other trial will want its output. So

@@ -81,7 +81,8 @@ static char *mirror_source(const char *source, const char *here) {
   g_autofree char *link = g_build_filename(here, name, NULL);
   g_autofree char *folder = g_path_get_dirname(link);
   g_mkdir_with_parents(folder, 0700);
-  g_autofree char *target = symlink(real, link) == 0 ? g_strdup(real) : g_file_read_link(link, NULL);
+  g_autofree char *target =
+      symlink(real, link) == 0 ? g_strdup(real) : g_file_read_link(link, NULL);
   return g_strdup(g_strcmp0(target, real) == 0 ? name : real);
 }
 

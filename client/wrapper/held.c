@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "client/compiler/baseline.h"
+#include "client/compiler/precompiled.h"
 #include "client/compiler/recognise.h"
 #include "client/shared/held_notes.h"
+#include "client/shared/inputs.h"
 #include "client/wrapper/trace.h"
 #include "lib/common/variables.h"
 
@@ -20,6 +22,13 @@ GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments) {
   /* Unlike -Wno-error, this also prevails over -Werror=NAME and over a pragma. */
   arguments_add(spelled, "-w", NULL);
   return spelled;
+}
+
+GPtrArray *held_without_precompiled(const tool_call *self, const command *compile,
+                                    const char *key) {
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->folder, key);
+  g_autofree char *here = g_get_current_dir();
+  return precompiled_avoid(self->program, here, compile, inputs);
 }
 
 GPtrArray *held_driver(const tool_call *self, const GPtrArray *spelled) {

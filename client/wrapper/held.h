@@ -12,6 +12,9 @@
  * to run. Fails the job if there is none. */
 GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments);
 
+/* Returns a compile's arguments without its precompiled headers. `key` is its job's. */
+GPtrArray *held_without_precompiled(const tool_call *self, const command *compile, const char *key);
+
 /* Returns the words at the start of such a command that name the compiler. */
 GPtrArray *held_driver(const tool_call *self, const GPtrArray *spelled);
 

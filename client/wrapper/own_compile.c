@@ -2,12 +2,12 @@
 
 #include <elf.h>
 
+#include "client/compiler/baseline.h"
 #include "client/compiler/examine.h"
 #include "client/shared/held_notes.h"
 #include "client/shared/inputs.h"
 #include "client/wrapper/held.h"
 #include "lib/support/text.h"
-#include "client/compiler/baseline.h"
 
 #define LLVM_LTO "LLVM bitcode"
 #define GCC_LTO "GCC's LTO objects"

@@ -1,9 +1,11 @@
 #include "client/ctl/baseline/pair.h"
 
 #include "client/compiler/baseline.h"
+#include "client/compiler/precompiled.h"
 #include "client/compiler/stock_flags.h"
 #include "client/ctl/base/secrets.h"
 #include "client/ctl/trial/rerun.h"
+#include "client/shared/inputs.h"
 #include "lib/support/text.h"
 
 /* ---- Running ---- */
@@ -168,6 +170,13 @@ static bool describe_sides(command_pair *self, const build_job *job, GPtrArray *
   return true;
 }
 
+static GPtrArray *without_precompiled(const command_pair *self, const build_job *job,
+                                      const command *compile) {
+  g_autofree char *program = bytes_to_text(job->command->program);
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->tree->folder, job->key);
+  return precompiled_avoid(program, self->folder, compile, inputs);
+}
+
 static command_pair *new_pair(const work_tree *tree, const build_job *job, process_spec limits) {
   if (!tree->state->baseline || !job->command || !job->command->n_arguments)
     return NULL;
@@ -187,7 +196,9 @@ static command_pair *new_pair(const work_tree *tree, const build_job *job, proce
   self->limits.environment = g_environ_setenv(rerun_stock_environment(job), "LANGUAGE", "C", TRUE);
   if (!is_link)
     describe_source(self, given);
-  return describe_sides(self, job, given->arguments) ? g_steal_pointer(&self) : NULL;
+  g_autoptr(GPtrArray) arguments =
+      is_link ? g_ptr_array_ref(given->arguments) : without_precompiled(self, job, given);
+  return describe_sides(self, job, arguments) ? g_steal_pointer(&self) : NULL;
 }
 
 command_pair *pair_of_compile(const work_tree *tree, const build_job *job, process_spec limits) {
