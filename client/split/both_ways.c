@@ -1,11 +1,13 @@
 #include "client/split/both_ways.h"
 
-/* The time is fixed since every run must find the same groups. */
+/* Unused constants are kept, to be compared. The time is fixed since every run must find the same
+ * groups. */
 static const char *const plain_flags[] = {"-O0",
                                           "-ffunction-sections",
                                           "-fdata-sections",
                                           "-fno-lto",
-                                          "-g1",
+                                          "-g2",
+                                          "-fkeep-static-consts",
                                           "-D__TIME__=\"00:00:00\"",
                                           "-w",
                                           "-c",

@@ -16,7 +16,7 @@ typedef bool both_ways_run_fn(split_side side, const char *const *arguments, voi
  * cannot soundly be mixed. */
 pairing *both_ways_compile(const char *folder, both_ways_run_fn *run, void *data, GError **error);
 
-/* Returns the path of a side's object, for g_free. It has a table of lines. */
+/* Returns the path of a side's object, for g_free. It has debug information. */
 char *both_ways_object(const char *folder, split_side side);
 
 #endif

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "client/split/both_ways.h"
-#include "client/split/grouping.h"
+#include "client/split/listed_groups.h"
 #include "client/split/mixed_object.h"
 #include "client/wrapper/held.h"
 
@@ -32,14 +32,14 @@ static pairing *compile_sides(const tool_call *self, const command *compile, con
   return both_ways_compile(folder, run_side, &commands, error);
 }
 
-static bool write_mix(const pairing *pairs, uint64_t own_groups, const char *output,
+static bool write_mix(const pairing *pairs, listed_job job, uint64_t own_groups, const char *output,
                       GError **error) {
   g_autoptr(grouping) groups = grouping_new(pairs, error);
   if (!groups)
     return false;
   size_t count = grouping_count(groups);
-  if (own_groups > count)
-    return error_set(error, "It has fewer functions than when they were listed.");
+  if (own_groups > count || !listed_groups_agree(job, groups))
+    return error_set(error, "Its functions are not those that were listed.");
   g_autofree split_side *sides = g_new(split_side, count);
   for (size_t i = 0; i < count; i++)
     sides[i] = i < own_groups ? SIDE_OWN : SIDE_BASELINE;
@@ -47,13 +47,15 @@ static bool write_mix(const pairing *pairs, uint64_t own_groups, const char *out
   return mixed_object_write(pairs, taken, output, error);
 }
 
-int by_function_mix(const tool_call *self, const command *compile, uint64_t own_groups) {
+int by_function_mix(const tool_call *self, const command *compile, const char *key,
+                    uint64_t own_groups) {
   g_autofree char *folder = g_strdup_printf("%s/scratch/%d.split", self->folder, (int)getpid());
   g_mkdir_with_parents(folder, 0700);
   g_autoptr(GError) error = NULL;
   g_autoptr(pairing) pairs = compile_sides(self, compile, folder, &error);
   folder_remove(folder);
-  if (pairs && write_mix(pairs, own_groups, compile->output, &error))
+  listed_job job = {self->folder, self->current.trial->began_ns, key};
+  if (pairs && write_mix(pairs, job, own_groups, compile->output, &error))
     return 0;
   fprintf(stderr, "bisect-wrapper: cannot mix %s by function. %s\n", compile->source,
           error->message);

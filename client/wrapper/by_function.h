@@ -7,6 +7,7 @@
 
 /* Replaces the compile's output by a mix in which the first `own_groups` groups are the build's
  * own. If that cannot be made, it says why and removes the output. Returns the wait status. */
-int by_function_mix(const tool_call *self, const command *compile, uint64_t own_groups);
+int by_function_mix(const tool_call *self, const command *compile, const char *key,
+                    uint64_t own_groups);
 
 #endif

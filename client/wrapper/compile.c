@@ -243,7 +243,7 @@ static int make_split_output(const compile_job *self, uint64_t own_groups) {
     return status;
   g_autoptr(GPtrArray) arguments = held_without_precompiled(self->call, self->compile, self->key);
   g_autoptr(command) plain = family_read_command(self->call->family, (char **)arguments->pdata);
-  return by_function_mix(self->call, plain, own_groups);
+  return by_function_mix(self->call, plain, self->key, own_groups);
 }
 
 /* The switch may make the compile read other files, and no other trial will want its output. So

@@ -13,7 +13,7 @@
 #include "daemon/search/min_limit_report.h"
 #include "lib/support/message.h"
 
-enum { MOST_ABI_SENTENCES = 3 };
+enum { MOST_ABI_SENTENCES = 3, MOST_FINDINGS = 50 };
 
 /* `pipeline` is NULL for the links. Returns a copy to free, or NULL if a trial is pending. */
 static PB(Difference) *fetch_difference(search_state *search, adjustment_set alone,
@@ -137,18 +137,51 @@ static adjustment_set by_function(search_state *search, const file_set *files, s
   return adjustments;
 }
 
+/* Two functions that one macro changes may agree within each compile, as a writer and a reader do,
+ * and so fail in any mix of the two. A full list of findings may lack this group's. */
+static bool may_share_macro(const PB(Difference) *difference, const PB(Difference__Group) *group) {
+  bool inside = difference->n_findings >= MOST_FINDINGS;
+  bool outside = false;
+  for (size_t i = 0; i < difference->n_findings; i++) {
+    const PB(Difference__Finding) *finding = difference->findings[i];
+    if (finding->kind == PB_(DIFFERENCE__FINDING__KIND__KIND_MACRO) && finding->symbol.len)
+      *(is_in_group(group, finding->symbol) ? &inside : &outside) = true;
+  }
+  return inside && outside;
+}
+
+/* Returns why the failure at a group may be that of the mix itself, or NULL. */
+static const char *doubt_group(search_state *search, const culprit_result *result,
+                               const boundary *found) {
+  const PB(Difference) *difference = result->culprit->difference;
+  if (difference->n_groups == 1)
+    return NULL;
+  if (may_share_macro(difference, difference->groups[cut_limit(found->steps.low)]))
+    return "Macros make several functions differ, and those may work only with each other.";
+  plan_runs whole = state_runs_at(search, result->found.adjustments, cut_all_on(search->census));
+  plan_runs mixed = state_runs_at(search, found->adjustments, found->steps.high);
+  if (state_statuses_differ(whole.failure, mixed.failure))
+    return "A mix of the two objects fails in another way than the file does.";
+  return NULL;
+}
+
 /* Returns SEARCH_FOUND if a group is confirmed by trials, which confirms its file too. `passing`
  * has room for a plan, and then the cures. */
 static search_status find_group(search_state *search, const file_set *files, culprit_result *result,
                                 adjusted_cut passing[3]) {
   size_t groups = result->culprit->difference->n_groups;
-  if (groups <= 1 || files->all_before) {
-    keep_group(result->culprit, groups == 1 ? 0 : SIZE_MAX);
+  if (!groups || files->all_before) {
+    keep_group(result->culprit, SIZE_MAX);
     return SEARCH_STUCK;
   }
   boundary_goal goal = {.failing = cut_all_on(search->census), .rest_held = true};
   boundary found = boundary_search_plainly(search, by_function(search, files, groups), &goal);
   bool is_group = found.status == SEARCH_FOUND && cut_limit(found.steps.low) < groups;
+  const char *doubt = is_group ? doubt_group(search, result, &found) : NULL;
+  if (doubt) {
+    keep_no_group(result->culprit, doubt);
+    return SEARCH_STUCK;
+  }
   /* The file's cure says nothing about one group. */
   search_status end = is_group ? confirm_odds(search, &found, SKIP) : SEARCH_STUCK;
   passing[0] = (adjusted_cut){found.adjustments, found.steps.low};

@@ -18,6 +18,7 @@ TESTS += tests/system/baseline-builds.test
 TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test
 TESTS += tests/system/diagnosis.test
+TESTS += tests/system/baseline-functions.test
 TESTS += tests/system/farm.test
 TESTS += tests/system/doctor.test
 TESTS += tests/system/install.test

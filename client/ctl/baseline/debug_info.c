@@ -60,13 +60,13 @@ static bool share(const unit_walk *self, char *key, Dwarf_Die *entry) {
 static bool is_from_header(const unit_walk *self, Dwarf_Die *entry) {
   const char *file = dwarf_decl_file(entry);
   g_autofree char *path = file ? g_canonicalize_filename(file, self->folder) : NULL;
-  return path && !g_str_equal(path, self->source);
+  return !self->source || (path && !g_str_equal(path, self->source));
 }
 
 /* A copy of an inlined function may have lost parameters. */
 static void add_external(const unit_walk *self, Dwarf_Die *entry) {
   const char *symbol = text_of(entry, DW_AT_linkage_name) ?: dwarf_diename(entry);
-  if (symbol && dwarf_hasattr_integrate(entry, DW_AT_external) &&
+  if (symbol && (!self->source || dwarf_hasattr_integrate(entry, DW_AT_external)) &&
       !dwarf_hasattr(entry, DW_AT_abstract_origin))
     share(self, g_strconcat("symbol ", symbol, NULL), entry);
 }
@@ -95,8 +95,8 @@ static void walk(const unit_walk *self, Dwarf_Die *scope, const char *prefix) {
     switch (dwarf_tag(&entry)) {
     case DW_TAG_namespace:
     case DW_TAG_module:
-      if (name)
-        walk(self, &entry, name);
+      if (name || !self->source)
+        walk(self, &entry, name ?: prefix);
       break;
     case DW_TAG_subprogram:
       add_external(self, &entry);
@@ -147,12 +147,14 @@ static int find_no_other_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED v
 void debug_info_open(debug_info *self, const char *object, const char *source) {
   static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_other_file,
                                            .section_address = dwfl_offline_section_address};
-  *self = (debug_info){dwfl_begin(&callbacks),
+  *self = (debug_info){dwfl_begin(&callbacks), NULL,
                        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                        g_ptr_array_new_with_free_func(g_free)};
   Dwfl_Module *module = dwfl_report_offline(self->session, "", object, -1);
-  if (module && dwfl_report_end(self->session, NULL, NULL) == 0)
-    add_units(self, module, source);
+  if (!module || dwfl_report_end(self->session, NULL, NULL) != 0)
+    return;
+  self->module = module;
+  add_units(self, module, source);
 }
 
 void debug_info_close(debug_info *self) {

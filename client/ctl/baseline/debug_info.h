@@ -8,6 +8,8 @@
 
 typedef struct debug_info {
   Dwfl *session;
+  /* NULL if the object cannot be read. */
+  Dwfl_Module *module;
   /* What other files can share: the types from headers and Fortran's modules, and the external
    * functions and data. It maps a key that is the same for any compiler to a Dwarf_Die. */
   GHashTable *shared;
@@ -15,8 +17,8 @@ typedef struct debug_info {
   GPtrArray *keys;
 } debug_info;
 
-/* `source` is the absolute path of the object's source. An object that cannot be read shares
- * nothing. */
+/* `source` is the absolute path of the object's source. Without one, what only the file's own
+ * functions see counts as shared too. An object that cannot be read shares nothing. */
 void debug_info_open(debug_info *self, const char *object, const char *source);
 void debug_info_close(debug_info *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(debug_info, debug_info_close)

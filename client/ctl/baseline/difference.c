@@ -3,6 +3,7 @@
 #include "client/ctl/baseline/call_order.h"
 #include "client/ctl/baseline/code.h"
 #include "client/ctl/baseline/conventions.h"
+#include "client/ctl/baseline/function_groups.h"
 #include "client/ctl/baseline/layouts.h"
 #include "client/ctl/baseline/links.h"
 #include "client/ctl/baseline/macros.h"
@@ -76,6 +77,7 @@ static bool compare_compile(const work_tree *tree, const build_job *job, process
   if (!pair)
     return true;
   difference_of_compile(pair, into);
+  function_groups_add(pair, job->key, into);
   return finish_with(pair, into, error);
 }
 

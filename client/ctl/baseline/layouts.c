@@ -284,11 +284,12 @@ static void compare_shared(layout_walk *self, Dwarf_Die entries[N_SIDES]) {
     compare_types_of(self, entries, name);
 }
 
-void layouts_compare(difference_notes *notes, char *const objects[N_SIDES]) {
+static void compare_objects(difference_notes *notes, char *const objects[N_SIDES],
+                            const char *source) {
   g_auto(debug_info) own;
-  debug_info_open(&own, objects[SIDE_OWN], notes->pair->source);
+  debug_info_open(&own, objects[SIDE_OWN], source);
   g_auto(debug_info) good;
-  debug_info_open(&good, objects[SIDE_BASELINE], notes->pair->source);
+  debug_info_open(&good, objects[SIDE_BASELINE], source);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   layout_walk walk = {.notes = notes, .seen = seen};
   for (guint i = 0; i < own.keys->len; i++) {
@@ -297,4 +298,12 @@ void layouts_compare(difference_notes *notes, char *const objects[N_SIDES]) {
     if (first && second)
       compare_shared(&walk, (Dwarf_Die[]){*first, *second});
   }
+}
+
+void layouts_compare(difference_notes *notes, char *const objects[N_SIDES]) {
+  compare_objects(notes, objects, notes->pair->source);
+}
+
+void layouts_compare_all(difference_notes *notes, char *const objects[N_SIDES]) {
+  compare_objects(notes, objects, NULL);
 }

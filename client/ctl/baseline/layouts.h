@@ -7,5 +7,7 @@
 
 /* Adds sentences on the ABI. `objects` are the paths of the sides' objects. */
 void layouts_compare(difference_notes *notes, char *const objects[N_SIDES]);
+/* The same for the file's own types and static functions too. */
+void layouts_compare_all(difference_notes *notes, char *const objects[N_SIDES]);
 
 #endif

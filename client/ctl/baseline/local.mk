@@ -7,6 +7,7 @@ libctl_la_SOURCES += \
 	client/ctl/baseline/difference.c client/ctl/baseline/difference.h \
 	client/ctl/baseline/effects.c client/ctl/baseline/effects.h \
 	client/ctl/baseline/front_ends.c client/ctl/baseline/front_ends.h \
+	client/ctl/baseline/function_groups.c client/ctl/baseline/function_groups.h \
 	client/ctl/baseline/layouts.c client/ctl/baseline/layouts.h \
 	client/ctl/baseline/links.c client/ctl/baseline/links.h \
 	client/ctl/baseline/macros.c client/ctl/baseline/macros.h \

@@ -57,14 +57,6 @@ static bytes write_sentence(const difference_notes *self, const char *format, va
   return bytes_of(text_printable(bytes_of(text)));
 }
 
-static PB(Place) *new_place(const difference_notes *self, const note_head *head) {
-  g_autofree char *path = pair_resolve(self->pair, head->file);
-  PB(Place) *place = message_new(&bisect__v1__place__descriptor);
-  place->file = bytes_of(tree_show(self->pair->tree, path));
-  place->line = head->line;
-  return place;
-}
-
 static bool is_same(const PB(Difference__Finding) *a, const PB(Difference__Finding) *b) {
   return bytes_equal(a->text, b->text) && bytes_equal(a->symbol, b->symbol);
 }
@@ -79,7 +71,7 @@ void notes_add(difference_notes *self, note_head head, const char *format, ...) 
   finding->kind = head.kind;
   if (head.symbol && strlen(head.symbol) <= MAX_SYMBOL_BYTES)
     finding->symbol = bytes_copy(bytes_of(head.symbol));
-  finding->place = head.file ? new_place(self, &head) : NULL;
+  finding->place = head.file ? pair_place(self->pair, head.file, head.line) : NULL;
   for (guint i = 0; i < self->ranked->len; i++)
     if (is_same(finding_at(self, i), finding))
       return;

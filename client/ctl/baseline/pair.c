@@ -62,6 +62,14 @@ char *pair_resolve(const command_pair *self, const char *path) {
   return g_canonicalize_filename(path, self->folder);
 }
 
+PB(Place) *pair_place(const command_pair *self, const char *file, unsigned line) {
+  g_autofree char *path = pair_resolve(self, file);
+  PB(Place) *place = message_new(&bisect__v1__place__descriptor);
+  place->file = bytes_of(tree_show(self->tree, path));
+  place->line = line;
+  return place;
+}
+
 static bool matches(const char *pattern, const char *word) {
   return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
 }

@@ -62,6 +62,9 @@ char *pair_compile_to_text(command_pair *self, int side, const char *flags);
 /* Makes a path that a compiler gives absolute. */
 char *pair_resolve(const command_pair *self, const char *path);
 
+/* Returns a place for message_free. `file` is as a compiler gives it. */
+PB(Place) *pair_place(const command_pair *self, const char *file, unsigned line);
+
 /* Returns the last of a side's flags that a regular expression matches, borrowed, or NULL. */
 const char *pair_last_flag(const command_pair *self, int side, const char *pattern);
 
