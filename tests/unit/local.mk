@@ -9,7 +9,7 @@ unit_tests = tests/unit/command_line tests/unit/inputs \
 	tests/unit/separating_sets tests/unit/sequence_traits \
 	tests/unit/trial_file tests/unit/validate
 unit_tests += tests/unit/rerun tests/unit/stale tests/unit/verdict
-unit_tests += tests/unit/cause tests/unit/checks
+unit_tests += tests/unit/cause tests/unit/checks tests/unit/comparison
 unit_tests += tests/unit/stock tests/unit/stock_flags
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
@@ -18,6 +18,7 @@ tests_unit_census_LDADD = libunit.la libplan.la
 tests_unit_channel_reply_LDADD = libunit.la libchannel.la
 tests_unit_checks_LDADD = checks.o libunit.la $(GLIB_LIBS)
 tests_unit_command_line_LDADD = libunit.la libclient.la
+tests_unit_comparison_LDADD = libunit.la libctl.la
 tests_unit_inputs_LDADD = libunit.la libclient.la
 tests_unit_config_LDADD = libunit.la libchannel.la $(GLIB_LIBS)
 tests_unit_step_list_LDADD = libunit.la libplan.la
