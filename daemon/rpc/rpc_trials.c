@@ -128,6 +128,16 @@ static bool check_verdict(const session_trial *trial, PB(Verdict) verdict, GErro
   return check_stop_is_known(trial, verdict, error);
 }
 
+/* A later census may be judged before the session's own. */
+static bool passes_in_other_census(const session *owner) {
+  for (guint i = 0; i < owner->finished->len; i++) {
+    const session_trial *done = owner->finished->pdata[i];
+    if (session_trial_is_census(done) && done->record->verdict == PB_(VERDICT__VERDICT_GOOD))
+      return true;
+  }
+  return false;
+}
+
 static bool check_reference(const session_trial *trial, const PB(RecordVerdictRequest) *asked,
                             GError **error) {
   if (!session_trial_is_reference(trial))
@@ -136,7 +146,14 @@ static bool check_reference(const session_trial *trial, const PB(RecordVerdictRe
   if (asked->verdict != PB_(VERDICT__VERDICT_GOOD) || verdict == PB_(VERDICT__VERDICT_NONE))
     return status_fail(error, RPC_INVALID_ARGUMENT,
                        "a reference trial must be good, and must give its census a verdict");
-  return census_check_verdict(trial->owner, verdict, error);
+  const session *owner = trial->owner;
+  if (verdict == PB_(VERDICT__VERDICT_BAD) && !owner->summary->options->flaky &&
+      passes_in_other_census(owner))
+    return status_fail(error, RPC_FAILED_PRECONDITION,
+                       "the output differs here, but not for another driver of session '%s'; if it "
+                       "differs only at times, start a session with --flaky",
+                       owner->summary->name);
+  return census_check_verdict(owner, verdict, error);
 }
 
 /* A census runs its test with the preload library, which can hide a bug, and a driver learns too

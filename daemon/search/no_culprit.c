@@ -123,7 +123,8 @@ static bool check_reproduced(search_state *search) {
     for (; tried < FLAKY_CENSUS_RUNS; tried++)
       state_request(search, CONFIRM, NO_ADJUSTMENTS, top);
   } else if (search->options->compare.len && runs.verdict != GOOD && runs.unjudged < 2) {
-    /* The driver that took the census has left before it had a reference. */
+    /* The census seemed to pass, or its driver left before it had a reference. */
+    state_set_progress(search, census_steps(search->census), 1);
     state_request(search, CONFIRM, NO_ADJUSTMENTS, top);
   } else if (runs.verdict == GOOD && search->options->compare.len) {
     conclude(search, PB_(CONCLUSION__STATUS__STATUS_NOT_REPRODUCED));

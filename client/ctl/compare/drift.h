@@ -19,6 +19,13 @@ char *drift_summarize(const PB(Drift) *drift);
 /* A sentence on the drift with everything on, followed by drift_describe. */
 char *drift_describe_all_on(const PB(Drift) *drift);
 
+/* What a result says of the drift, or NULL if nothing. `places` names each culprit's. */
+char *drift_describe_conclusion(const PB(Conclusion) *conclusion, const GPtrArray *places);
+
+/* Such as "Segmentation fault" for an exit status that stands for a signal, or else NULL. It is
+ * borrowed. */
+const char *drift_signal_name(uint64_t status);
+
 /* Returns a new object, or null for NULL. */
 json_t *drift_to_json(const PB(Drift) *drift);
 

@@ -95,7 +95,8 @@ static void show_reference(const local_trial *trial, const char *phase,
   g_autofree char *ending =
       ended->timed_out ? g_strdup("it timed out") : g_strdup_printf("status %u", ended->status);
   g_autoptr(GError) failure = NULL;
-  error_set(&failure, "The %s fails with everything on (%s).", phase, ending);
+  error_set(&failure, "The %s %s with everything on (%s).", phase,
+            ended->compared ? "ends" : "fails", ending);
   capture_quote(log_path, &failure);
   cli_remark("%s", failure->message);
   g_free(trial->tree->state->failure_output.data);

@@ -51,6 +51,8 @@ typedef struct compared_test {
   process_spec how;
   test_judgement *judgement;
   output_reader output;
+  /* The error is one that the user must mend by changing what the command does. */
+  bool needs_mending;
 } compared_test;
 
 static bool run_once(compared_test *self, verdict_rule *rule, GError **error) {
@@ -64,6 +66,7 @@ static bool run_once(compared_test *self, verdict_rule *rule, GError **error) {
   judgement->tested = true;
   judgement->drift = g_steal_pointer(&self->output.drift);
   judgement->verdict = judge_test(self->trial, rule, &judgement->ended, error);
+  self->needs_mending = !judgement->verdict && !judgement->ended.timed_out;
   return judgement->verdict && test_run_confirm(run, judgement->verdict, error);
 }
 
@@ -91,15 +94,17 @@ static bool check_is_kept(const compared_test *self, const char *name, GError **
 
 /* ---- The reference trial ---- */
 
-static bool refuse_size(const char *whose, uint64_t size, const work_tree *tree, GError **error) {
-  g_autofree char *amount = g_format_size(size);
+static bool refuse_size(compared_test *self, const char *whose, GError **error) {
+  self->needs_mending = true;
+  g_autofree char *amount = g_format_size(self->output.size);
   return error_set(error,
                    "%s prints more than the %s that can be kept in %s, which is " ENV_OUTPUT_MB
                    " or half of the free space. Have the command print less, or make room",
-                   whose, amount, tree->folder);
+                   whose, amount, self->trial->tree->folder);
 }
 
-static bool refuse_unsteady(const compared_test *self, GError **error) {
+static bool refuse_unsteady(compared_test *self, GError **error) {
+  self->needs_mending = true;
   const PB(Drift) *drift = self->judgement->drift;
   g_autofree char *spots = drift_describe(drift, "in one run", "in the next");
   bool is_numeric = drift->largest->line && isfinite(drift->largest->error);
@@ -118,7 +123,7 @@ static bool run_baseline_twice(compared_test *self, GError **error) {
   if (!run_once(self, verdict_of_baseline, error))
     return false;
   if (self->output.cut_off)
-    return refuse_size("the baseline", self->output.size, self->trial->tree, error);
+    return refuse_size(self, "the baseline", error);
   state->reference_status = judgement->ended.status;
   self->output.keep_as = NULL;
   judgement->notes->reruns++;
@@ -129,13 +134,13 @@ static bool run_baseline_twice(compared_test *self, GError **error) {
 }
 
 static void remark_on_baseline(const compared_test *self, bool census_differs) {
-  enum { STATUS_SIGNALLED = 128 };
   uint32_t status = self->trial->tree->state->reference_status;
+  const char *signal_name = drift_signal_name(status);
   g_autofree char *log_path = local_trial_log_path(self->trial, "test");
-  if (status > STATUS_SIGNALLED && status < STATUS_SIGNALLED + NSIG)
+  if (signal_name)
     cli_remark("warning: the baseline dies by a signal (%s), and a build that does not will count "
                "as bad; see %s",
-               g_strsignal((int)status - STATUS_SIGNALLED), log_path);
+               signal_name, log_path);
   else if (status)
     cli_remark("the baseline exits with %u, and so must a good build; see %s", status, log_path);
   if (!self->output.kept->size && !census_differs)
@@ -152,7 +157,7 @@ static bool judge_census(compared_test *self, GError **error) {
   /* It ran out of room before it was clearly running away. */
   if (tree->state->failure_status == STATUS_CUT_OFF && !self->output.cut_off &&
       ended.status != tree->state->reference_status)
-    return refuse_size("with everything on, the command", self->output.size, tree, error);
+    return refuse_size(self, "with everything on, the command", error);
 
   bool differs = process_failed(&ended);
   PB(CensusVerdict) *census = message_new(&bisect__v1__census_verdict__descriptor);
@@ -174,8 +179,8 @@ static bool run_reference(compared_test *self, GError **error) {
     return false;
   if (run_baseline_twice(self, error) && judge_census(self, error))
     return true;
-  /* If the user now has to mend what the command prints, the census's output is out of date. */
-  if (self->judgement->tested && !self->judgement->ended.timed_out && process_check(NULL))
+  /* The census's output would be that of another command. */
+  if (self->needs_mending)
     become_new_driver(self->trial->tree);
   return false;
 }
@@ -194,7 +199,8 @@ static bool run_for_trial(compared_test *self, GError **error) {
 static bool run_compared(const user_test *test, local_trial *trial, process_spec hooks,
                          test_judgement *judgement, GError **error) {
   g_autofree char *command = bytes_to_text(test->commands->compare);
-  compared_test self = {trial, hooks, judgement, {.tree = trial->tree}};
+  compared_test self = {
+      .trial = trial, .how = hooks, .judgement = judgement, .output.tree = trial->tree};
   self.how.shell_command = command;
   self.how.timeout_ms = judge_test_timeout_ms(trial, test->commands->test_timeout_ms);
   bool done = comparison_read_tolerance(test->commands->tolerance, &self.output.tolerance, error) &&

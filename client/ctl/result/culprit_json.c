@@ -1,6 +1,7 @@
 #include "client/ctl/result/culprit_json.h"
 
 #include "client/compiler/stock.h"
+#include "client/ctl/compare/drift.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/json_text.h"
 #include "client/ctl/result/stock_claim.h"
@@ -104,6 +105,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const work_tree *tree) 
   json_object_set_new(object, "downgraded", json_boolean(step->downgradable));
   json_object_set_new(object, "cures_alone", culprit_cure_to_json(culprit->cures_alone));
   json_object_set_new(object, "fails_differently", json_boolean(culprit->fails_differently));
+  json_object_set_new(object, "drift", drift_to_json(culprit->drift));
   json_object_set_new(object, "chain", json_null());
   json_object_set_new(object, "transformation", describe_transformation(culprit));
   json_object_set_new(object, "no_transformation", text_to_json(culprit->no_transformation));

@@ -1,6 +1,7 @@
 /* docs/reference/results.md describes the fields. Those unknown or not applicable are null. */
 #include <jansson.h>
 
+#include "client/ctl/compare/drift.h"
 #include "client/ctl/result/cause_json.h"
 #include "client/ctl/result/culprit_json.h"
 #include "client/ctl/result/json_text.h"
@@ -29,6 +30,7 @@ static void add_conclusion(json_t *object, const PB(Conclusion) *conclusion,
                                       (json_int_t)conclusion->range_last)
                           : json_null());
   json_object_set_new(object, "cured_together", culprit_cure_to_json(conclusion->cured_together));
+  json_object_set_new(object, "drift", drift_to_json(conclusion->drift));
   json_object_set_new(object, "left_out", left_out);
   json_object_set_new(object, "culprits", culprits);
 }

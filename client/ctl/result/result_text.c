@@ -2,6 +2,7 @@
 
 #include "client/compiler/stock.h"
 #include "client/ctl/base/cli.h"
+#include "client/ctl/compare/drift.h"
 #include "client/ctl/result/cause_text.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/difference_story.h"
@@ -271,6 +272,36 @@ static void print_message(const PB(Session) *session, const PB(Conclusion) *conc
     cli_print("%.*s", BYTES_ARG(failure));
 }
 
+/* Such as "kahan (src/sum.c:6)". The cause knows the line better than the culprit does. */
+static char *name_place(const session_answer *answer, source_finder *sources) {
+  const PB(Step) *step = answer->culprit->step;
+  const PB(Place) *exact =
+      answer->cause && answer->cause->n_places ? answer->cause->places[0] : NULL;
+  uint32_t line = exact ? exact->line : step->line;
+  g_autofree char *file =
+      exact ? source_finder_show(sources, exact->file, answer_pipeline_of(answer, exact))
+      : line && step->file.len ? culprit_file(answer->culprit, answer->tree)
+                               : culprit_place(answer->culprit, answer->tree);
+  g_autofree char *where = line ? g_strdup_printf("%s:%u", file, line) : g_strdup(file);
+  g_autofree char *function = culprit_demangle(step->id->symbol);
+  return function ? g_strdup_printf("%s (%s)", function, where) : g_steal_pointer(&where);
+}
+
+static void print_drift(const PB(Session) *session, const PB(Conclusion) *conclusion,
+                        const work_tree *tree) {
+  if (!conclusion->drift)
+    return;
+  g_autoptr(source_finder) sources = source_finder_new(tree);
+  g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+  for (size_t i = 0; i < conclusion->n_culprits; i++) {
+    session_answer answer = answer_at(session, conclusion, tree, i);
+    g_ptr_array_add(places, name_place(&answer, sources));
+  }
+  g_autofree char *text = drift_describe_conclusion(conclusion, places);
+  if (text)
+    cli_print("%s", text);
+}
+
 static void print_compilers_without_adapters(const PB(Session) *session) {
   for (size_t i = 0; i < session->n_compilers; i++) {
     const PB(CompilerUse) *use = session->compilers[i];
@@ -309,6 +340,7 @@ void result_print(const PB(Session) *session, const work_tree *tree) {
     print_no_culprit(conclusion);
   if (!cause_replaces_message(conclusion))
     print_message(session, conclusion, tree);
+  print_drift(session, conclusion, tree);
   print_compilers_without_adapters(session);
 
   if (conclusion->n_left_out)
