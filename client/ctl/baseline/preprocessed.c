@@ -3,7 +3,7 @@
 /* A #line directive may give any number. */
 enum { MAX_LINE = 1 << 22 };
 
-typedef struct output_reader {
+typedef struct text_reader {
   preprocessed_source *into;
   const command_pair *pair;
   GRegex *marker, *definition;
@@ -13,14 +13,14 @@ typedef struct output_reader {
   /* For a file of the project. */
   const char *file;
   unsigned line;
-} output_reader;
+} text_reader;
 
 static void free_definition(void *item) {
   g_free(((macro_definition *)item)->body);
   g_free(item);
 }
 
-static void enter_own_file(output_reader *self, const char *name) {
+static void enter_own_file(text_reader *self, const char *name) {
   g_autofree char *path = pair_resolve(self->pair, name);
   if (g_hash_table_lookup_extended(self->into->lines, path, (void **)&self->file, NULL))
     return;
@@ -31,7 +31,7 @@ static void enter_own_file(output_reader *self, const char *name) {
 
 /* GCC also marks the tokens of a system header's macro with 3, within a line of the project. So a
  * file is the system's only if it is entered as such. */
-static void read_marker(output_reader *self, const GMatchInfo *match) {
+static void read_marker(text_reader *self, const GMatchInfo *match) {
   g_autofree char *number = g_match_info_fetch(match, 1);
   g_autofree char *escaped = g_match_info_fetch(match, 2);
   g_autofree char *flags = g_match_info_fetch(match, 3);
@@ -49,7 +49,7 @@ static void read_marker(output_reader *self, const GMatchInfo *match) {
     enter_own_file(self, name);
 }
 
-static void read_definition(const output_reader *self, const GMatchInfo *match) {
+static void read_definition(const text_reader *self, const GMatchInfo *match) {
   g_autofree char *directive = g_match_info_fetch(match, 1);
   g_autofree char *name = g_match_info_fetch(match, 2);
   if (g_str_equal(directive, "undef")) {
@@ -64,7 +64,7 @@ static void read_definition(const output_reader *self, const GMatchInfo *match) 
 }
 
 /* A line may come in several pieces, and a header more than once. */
-static void add_text(const output_reader *self, const char *text) {
+static void add_text(const text_reader *self, const char *text) {
   if (self->origin != MACRO_OF_PROJECT || !*text || self->line >= MAX_LINE)
     return;
   GPtrArray *lines = g_hash_table_lookup(self->into->lines, self->file);
@@ -76,7 +76,7 @@ static void add_text(const output_reader *self, const char *text) {
       earlier && !is_repeat ? g_strconcat(earlier, " ", text, NULL) : g_strdup(text);
 }
 
-static void read_line(output_reader *self, char *text) {
+static void read_line(text_reader *self, char *text) {
   g_autoptr(GMatchInfo) marker = NULL;
   g_autoptr(GMatchInfo) definition = NULL;
   if (text[0] == '#' && g_regex_match(self->marker, text, 0, &marker)) {
@@ -103,7 +103,7 @@ preprocessed_source *preprocessed_new(command_pair *pair, int side) {
   g_autoptr(GRegex) definition =
       g_regex_new("^#(define|undef) (\\w+)(?:\\([^)]*\\))?(.*)", G_REGEX_RAW, 0, NULL);
   g_autoptr(GHashTable) system_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  output_reader reader = {self, pair, marker, definition, system_files, MACRO_PREDEFINED, NULL, 0};
+  text_reader reader = {self, pair, marker, definition, system_files, MACRO_PREDEFINED, NULL, 0};
   for (char *rest = text; rest;)
     read_line(&reader, strsep(&rest, "\n"));
   return self;
