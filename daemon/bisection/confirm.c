@@ -136,9 +136,10 @@ static unsigned repeats_needed(double odds, double factor, double tolerance, uns
   return more;
 }
 
-/* Returns what the verdict with the culprit skipped multiplies the odds of a miss by. */
-static double odds_of_cure(PB(Verdict) cured) {
-  if (cured == SKIP)
+/* Returns what the verdict with the culprit skipped multiplies the odds of a miss by. Drift
+ * usually has many places, so there the lack of a cure says nothing. */
+static double odds_of_cure(const search_state *search, PB(Verdict) cured) {
+  if (cured == SKIP || (cured == BAD && search->options->compare.len))
     return 1;
   return cured == BAD ? ODDS_WITHOUT_CURE : USUAL_MISSES;
 }
@@ -191,7 +192,8 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
   search_status end = test_again(search, high, differs ? 0 : failures);
   if (end != SEARCH_FOUND)
     return end;
-  double misses = odds_of_misses(&space, found->steps, tests.bad + to_come) * odds_of_cure(cured) *
+  double misses = odds_of_misses(&space, found->steps, tests.bad + to_come) *
+                  odds_of_cure(search, cured) *
                   (passes_above_a_failure(&space) ? ODDS_OUT_OF_ORDER : 1);
   return test_again(search, low,
                     repeats_needed(misses, USUAL_MISSES, TOLERATED_MISS_ODDS, below.confirmations));

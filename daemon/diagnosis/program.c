@@ -13,6 +13,10 @@ static bool is_unchecked_assembly(const PB(Sighting) *seen) {
   return seen->unchecked && seen->promise == PROMISE(ASM);
 }
 
+static bool is_in_other_language(const PB(Sighting) *seen) {
+  return seen->unchecked && seen->promise == PROMISE(OTHER);
+}
+
 /* An unchecked promise of unreachable code is an assumption that must not be evaluated. */
 static bool can_only_be_withdrawn(const PB(Sighting) *seen) {
   return is_unchecked_assembly(seen) || (seen->unchecked && seen->promise == PROMISE(UNREACHABLE));
@@ -175,6 +179,12 @@ static void note_what_is_unchecked(inquiry *self, experiment_outcome checked,
     self->in_doubt = true;
     inquiry_add_caveat(self,
                        "The culprit's file has inline assembly, which no check can see into.");
+  }
+  if (inquiry_is_near_culprit(
+          self, sightings_where(self->search, self->in_program, is_in_other_language))) {
+    self->in_doubt = true;
+    inquiry_add_caveat(self, "The culprit's file is not C or C++, so only some rules of its "
+                             "language were checked.");
   }
   sighting_list memory = sightings_where(self->search, self->in_program, depends_on_layout);
   if (inquiry_is_near_culprit(self, memory)) {

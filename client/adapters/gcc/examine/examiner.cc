@@ -74,9 +74,11 @@ bool can_carry_out(PB(Examination__Check) check) {
     return false;
   if (check == CHECK(OPTIMIZED))
     return in_lto_p || !flag_generate_lto || !flag_fat_lto_objects;
-  return (check == CHECK(NONE) || check == CHECK(PROGRAM)) &&
-         (in_lto_p || lang_GNU_C() || lang_GNU_CXX());
+  return check == CHECK(NONE) || check == CHECK(PROGRAM);
 }
+
+// Other front ends make code of their own that breaks C's rules, as Fortran's does for its arrays.
+bool follows_rules_of_c() { return lang_GNU_C() || lang_GNU_CXX(); }
 
 // A resolver runs before the program's relocations are done.
 bool can_make_calls() {
@@ -106,7 +108,12 @@ void withdraw(const Withdrawn &withdrawn) {
 
 void check_program() {
   Body body;
-  if (!body.names_registers()) {
+  if (!follows_rules_of_c()) {
+    check_restrict(body);
+    note_float_licences(body);
+    body.entry.note_unchecked(PROMISE(OTHER), DECL_SOURCE_LOCATION(cfun->decl),
+                              "code in a language of which only some rules are checked");
+  } else if (!body.names_registers()) {
     check_races(body);
     check_memory(body, check_locals(body));
     check_restrict(body);
