@@ -130,12 +130,23 @@ static bool point_to_headers(const own_command *self, GPtrArray *arguments) {
   return found;
 }
 
+/* CMake names the header to clang's front end, and another compiler has no such option. */
+static void include_through_driver(GPtrArray *arguments) {
+  for (guint i = 1; i < arguments->len; i++) {
+    if (option_words((char **)arguments->pdata + i, "-include") != 4)
+      continue;
+    g_ptr_array_remove_index(arguments, i + 2);
+    g_ptr_array_remove_index(arguments, i);
+  }
+}
+
 GPtrArray *precompiled_avoid(const char *program, const char *folder, const command *compile,
                              const Tree__Inputs *inputs) {
   GPtrArray *arguments = arguments_copy((char **)compile->arguments->pdata);
   if (compile->frontend || compile->msvc_style)
     return arguments;
   own_command self = {program, folder, compile, inputs};
+  include_through_driver(arguments);
   bool uses_one = point_to_headers(&self, arguments);
   uses_one |= replace_include_pch(&self, arguments);
   /* GCC and clang take a precompiled header only for the first file that is included. */

@@ -49,6 +49,10 @@ static int run_with_families(const tool_call *self, const link_line *line, Tree_
   for (const compiler_family *const *family = compiler_families; *family; family++)
     if ((*family)->end_link)
       journaled_status = (*family)->end_link(record, journaled_status);
+  /* A link that optimized in the census has a plan, even if held compiles leave it nothing to do.
+   */
+  if (self->current.trial->baseline && !self->current.trial->census && !record->setup_digest.len)
+    job_key_name_link(self, record);
   call_finish(self, record, journaled_status);
   return status;
 }

@@ -10,9 +10,10 @@ unit_tests = tests/unit/command_line tests/unit/inputs \
 	tests/unit/trial_file tests/unit/validate
 unit_tests += tests/unit/rerun tests/unit/stale tests/unit/verdict
 unit_tests += tests/unit/cause tests/unit/checks tests/unit/comparison
-unit_tests += tests/unit/stock tests/unit/stock_flags
+unit_tests += tests/unit/baseline tests/unit/stock tests/unit/stock_flags
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
+tests_unit_baseline_LDADD = libunit.la libclient.la
 tests_unit_cause_LDADD = libunit.la libctl.la
 tests_unit_census_LDADD = libunit.la libplan.la
 tests_unit_channel_reply_LDADD = libunit.la libchannel.la

@@ -16,21 +16,20 @@ char *baseline_check_unmixable(const local_trial *trial) {
   return holds_everything(trial) ? held_notes_read(trial->tree->folder, HELD_NOTE_UNMIXABLE) : NULL;
 }
 
-/* Returns such as ", at a.c (a.o)" or nothing, for g_free. */
-static char *name_failed_job(const local_trial *trial) {
+static const build_job *find_failed_job(const local_trial *trial) {
   JOBS_EACH (trial->tree->jobs, job) {
     bool has_failed =
         job_ran_in(job, trial->record->id) && job_finished(job) && job->latest->status;
-    if (!has_failed || !(job->searched || job_is_holder(job)))
-      continue;
-    g_autofree char *name = job_check_describe(trial->tree, job);
-    return g_strconcat(", at ", name, NULL);
+    if (has_failed && (job->searched || job_is_holder(job)))
+      return job;
   }
-  return g_strdup("");
+  return NULL;
 }
 
 static void explain_failure(const local_trial *trial, bool timed_out, GError **error) {
-  g_autofree char *where = name_failed_job(trial);
+  const build_job *failed = find_failed_job(trial);
+  g_autofree char *name = failed ? job_check_describe(trial->tree, failed) : NULL;
+  g_autofree char *where = g_strconcat(name ? ", at " : "", name, NULL);
   const char *ending = timed_out ? "times out" : "fails";
   if (local_trial_holds_links(trial))
     error_set(error,
@@ -55,6 +54,9 @@ bool baseline_check_failure(const local_trial *trial, bool timed_out, GError **e
   if (rejection)
     return error_set(error, "%s", rejection);
   if (!holds_everything(trial) && trial->record->kind != PB_(TRIAL__KIND__KIND_REFERENCE))
+    return true;
+  /* A person may skip a trial whose build has not failed. */
+  if (trial->tree->state->by_hand && !find_failed_job(trial))
     return true;
   explain_failure(trial, timed_out, error);
   return false;

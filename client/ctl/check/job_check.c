@@ -63,14 +63,22 @@ static bool may_have_other_flags(const local_trial *trial, const build_job *job)
   return may_have_driver && trial_experiment_link_switch(trial);
 }
 
+/* A link that is held opens no pipeline, and nor does one that the baseline gives no LTO object. */
+static bool is_link_without_steps(const local_trial *trial, const build_job *job) {
+  const PB(Plan) *plan = trial->record->plan;
+  return plan && plan->mix && job->kind == TREE__RECORD__KIND__LINK &&
+         !record_has_pipelines(job->latest);
+}
+
 bool job_check_followed_plan(const local_trial *trial, GError **error) {
   const work_tree *tree = trial->tree;
   JOBS_EACH (tree->jobs, job) {
     bool had_adapter = job->searched && job->kind != TREE__RECORD__KIND__ACTION;
     if (!had_adapter || !job_ran_in(job, trial->record->id) || !job_succeeded(job))
       continue;
-    bool is_held_link = job->kind == TREE__RECORD__KIND__LINK && job->latest->held;
-    if (!is_held_link && !may_have_other_flags(trial, job) && !check_setup(tree, job, error))
+    if (is_link_without_steps(trial, job))
+      continue;
+    if (!may_have_other_flags(trial, job) && !check_setup(tree, job, error))
       return false;
     if (!check_reported(tree, job, error))
       return false;

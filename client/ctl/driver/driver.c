@@ -173,6 +173,10 @@ static bool run_whole_build(driver *self, GError **error) {
     return false;
   if (!local_trial_is_numbered(trial))
     return report_without_verdict(self, report, error);
+  /* That ends the search, whatever a test would say. */
+  if (report->build->unmixable.len)
+    return report_and_record(self, report, &(test_judgement){.verdict = PB_(VERDICT__VERDICT_SKIP)},
+                             error);
   if (trial->record->needs_test && self->test->kind->run && !process_failed(&built))
     return judge_by_test(self, report, error);
   return judge_by_build(self, &built, report, error);
