@@ -18,7 +18,7 @@
 
 typedef struct gimple_reader {
   evaluation *into;
-  GRegex *heading, *place, *noise, *temporary, *callee, *variable, *declared;
+  GRegex *heading, *place, *noise, *temporary, *callee, *structor, *variable, *declared;
   /* The names of the current function's parameters and automatic variables. */
   GPtrArray *locals;
   /* Numbers the values that go straight into a variable. */
@@ -63,9 +63,8 @@ static evaluation_operation read_value(const gimple_reader *self, const evaluati
   const char *callee = evaluation_match(self->into, self->callee, text, 1);
   if (!callee)
     return value;
-  bool constructs = g_str_has_prefix(callee, "__ct_");
-  value.kind =
-      constructs || g_str_has_prefix(callee, "__dt_") ? OPERATION_CONSTRUCT : OPERATION_CALL;
+  bool constructs = g_regex_match(self->structor, callee, 0, NULL);
+  value.kind = constructs ? OPERATION_CONSTRUCT : OPERATION_CALL;
   bool is_indirect = is_temporary(self, callee) || g_str_has_prefix(callee, "OBJ_TYPE_REF") ||
                      g_ptr_array_find(self->locals, callee, NULL);
   value.name = is_indirect ? NULL : callee;
@@ -142,12 +141,13 @@ static void read_dump(evaluation *into, char **lines) {
                                     "\\d+)?\\] |(?<==)\\{v\\}|;(?: \\[[a-z -]+\\])*$");
   g_autoptr(GRegex) temporary = pattern(TEMPORARY);
   g_autoptr(GRegex) callee = pattern("^(?!if |switch |__asm__)([A-Za-z_].*?) +\\(.*\\)$");
+  g_autoptr(GRegex) structor = pattern("\\b(\\w+)(<.*>)?::~?\\1(<.*>)?$");
   g_autoptr(GRegex) variable =
       pattern("^(?!return$)(" TEMPORARY "|[A-Za-z_]\\w*)(?:\\.[\\w.]+|\\[[^\\]]*\\])*$");
   g_autoptr(GRegex) declared = pattern("\\w+(?=(?:\\[[^\\]]*\\])*(?:[,;]|\\)$| \\[value))");
   g_autoptr(GPtrArray) locals = g_ptr_array_new();
-  read_lines(&(gimple_reader){into, heading, place, noise, temporary, callee, variable, declared,
-                              locals, 0},
+  read_lines(&(gimple_reader){into, heading, place, noise, temporary, callee, structor, variable,
+                              declared, locals, 0},
              lines);
 }
 

@@ -35,7 +35,7 @@ typedef struct function_walk {
 
 /* ---- Names ---- */
 
-/* GCC's dump has neither a function's class nor its template's arguments. */
+/* Compilers spell a function's class and its template's arguments differently. */
 static char *plain_name(const char *name) {
   if (!name)
     return g_strdup("");
@@ -230,7 +230,8 @@ static void report(difference_notes *notes, note_head head, const event_meeting 
     notes_add(notes, head, "%s %s for %s from %s, and %s from %s.", notes->own, earlier, operands,
               own->is_forward ? forward : backward, notes->good,
               own->is_forward ? backward : forward);
-  else if (own->earlier->kind == OPERATION_CALL && own->later->kind == OPERATION_CALL)
+  else if (own->earlier->kind == OPERATION_CALL && own->later->kind == OPERATION_CALL &&
+           own->later->name)
     notes_add(notes, head, "%s %s before %s, and %s calls them the other way round.", notes->own,
               earlier, later + strlen("calls "), notes->good);
   else
@@ -246,9 +247,6 @@ static void compare_alike(difference_notes *notes, const char *symbol, const GAr
     if (!other)
       continue;
     bool is_certain = MAX(meeting->conflict, other->conflict) == CONFLICT_CERTAIN;
-    /* The function has another difference then, which is sure to matter. */
-    if (!is_certain && notes_have(notes, FINDING(MACRO), symbol))
-      continue;
     note_head head = {FINDING(CALL_ORDER), is_certain ? RANK_HIGH : RANK_MIDDLE, symbol,
                       meeting->where->file, first_line(meeting)};
     report(notes, head, meeting);

@@ -5,7 +5,6 @@
 #include "client/ctl/baseline/front_ends.h"
 #include "client/ctl/baseline/notes.h"
 
-/* Call it once the findings on macros are in. */
 void call_order_compare(difference_notes *notes, const front_ends *code);
 
 #endif

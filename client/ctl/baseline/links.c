@@ -99,7 +99,7 @@ static const struct {
     {"^crtfastmath\\.o$", RANK_HIGH, ", which makes the processor flush denormal numbers to zero"},
     {"^crtprec\\d+\\.o$", RANK_HIGH, ", which sets the precision of x87 arithmetic"},
     {"^lib(g|i)?omp5?$", RANK_MIDDLE, ", a run-time library of OpenMP"},
-    {"^(S|r|g)?crt(1|i|n|begin|end)[ST]?\\.o$|^libgcc", RANK_LOW, ""},
+    {"^(S|r|g)?crt.*\\.o$|^libgcc", RANK_LOW, ""},
     {"", RANK_MIDDLE, ""},
 };
 

@@ -62,11 +62,20 @@ static bool values_differ(const char *name, const char *own, const char *good) {
 
 static const char *cause_of(macro_search *self, const char *name);
 
+static bool is_on_one_side(const macro_search *self, const char *name) {
+  return !definition_of(self, SIDE_OWN, name) != !definition_of(self, SIDE_BASELINE, name);
+}
+
+/* In "defined(__GNUC__) && !defined(__clang__)" both differ, but only the second decides. */
 static const char *cause_among(macro_search *self, const GPtrArray *names) {
-  const char *cause = NULL;
-  for (guint i = 0; !cause && i < names->len; i++)
-    cause = cause_of(self, names->pdata[i]);
-  return cause;
+  const char *first = NULL;
+  for (guint i = 0; i < names->len; i++) {
+    const char *cause = cause_of(self, names->pdata[i]);
+    if (cause && is_on_one_side(self, cause))
+      return cause;
+    first = first ?: cause;
+  }
+  return first;
 }
 
 /* These ask the compiler a question, and are no macros of the usual kind. */

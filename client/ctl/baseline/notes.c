@@ -96,15 +96,6 @@ void notes_add_abi(difference_notes *self, const char *format, ...) {
     g_free(text.data);
 }
 
-bool notes_have(const difference_notes *self, PB(Difference__Finding__Kind) kind,
-                const char *symbol) {
-  for (guint i = 0; i < self->ranked->len; i++)
-    if (finding_at(self, i)->kind == kind &&
-        bytes_equal(finding_at(self, i)->symbol, bytes_of(symbol)))
-      return true;
-  return false;
-}
-
 char *notes_list(const GPtrArray *names) {
   GString *list = g_string_new(NULL);
   for (guint i = 0; i < MIN(names->len, LISTED); i++) {

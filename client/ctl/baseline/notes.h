@@ -44,10 +44,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(difference_notes, notes_finish)
 void notes_add(difference_notes *self, note_head head, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void notes_add_abi(difference_notes *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Whether there is a finding of that kind in the function. */
-bool notes_have(const difference_notes *self, PB(Difference__Finding__Kind) kind,
-                const char *symbol);
-
 /* These return text for g_free. */
 
 /* Such as "a, b, c and 4 more". */
