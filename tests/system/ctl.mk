@@ -15,6 +15,7 @@ TESTS += tests/system/what-the-test-runs.test
 TESTS += tests/system/build-environment.test
 TESTS += tests/system/by-hand.test
 TESTS += tests/system/baseline-builds.test
+TESTS += tests/system/baseline-differences.test
 TESTS += tests/system/interruptions.test
 TESTS += tests/system/hard-cases.test
 TESTS += tests/system/diagnosis.test

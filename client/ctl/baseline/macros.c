@@ -244,6 +244,13 @@ static bool is_only_a_hint(const macro_search *self, const char *name) {
   return false;
 }
 
+static bool shows_well(const macro_search *self, const char *name) {
+  const char *own = preprocessed_macro(self->sources[SIDE_OWN], name);
+  const char *good = preprocessed_macro(self->sources[SIDE_BASELINE], name);
+  return preprocessed_texts_differ(own, good) && strlen(own ?: "") <= SHOWN_BYTES &&
+         strlen(good ?: "") <= SHOWN_BYTES;
+}
+
 static void report_expansion(macro_search *self, note_head head, const char *name,
                              const char *cause) {
   guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(self->uses, name));
@@ -256,8 +263,7 @@ static void report_expansion(macro_search *self, note_head head, const char *nam
   g_autofree char *own_values = say_values(self, name);
   if (g_str_equal(name, cause))
     notes_add(self->notes, head, "The macro %s.", values);
-  else if (preprocessed_texts_differ(preprocessed_macro(self->sources[SIDE_OWN], name),
-                                     preprocessed_macro(self->sources[SIDE_BASELINE], name)))
+  else if (shows_well(self, name))
     notes_add(self->notes, head, "The macro %s, since %s.", own_values, values);
   else
     notes_add(self->notes, head, "The macro %s expands differently, since %s.", name, values);

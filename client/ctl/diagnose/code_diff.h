@@ -11,4 +11,13 @@
 const char *code_diff_write(bundle_draft *draft, const stock_operations *stock, const char *before,
                             const char *after, const char *name);
 
+typedef struct code_diff_text {
+  const char *label, *content;
+} code_diff_text;
+
+/* The same for two texts that are not among the draft's files. `heading` is a pattern for
+ * `diff -F`, or NULL. */
+const char *code_diff_write_texts(bundle_draft *draft, const char *heading, code_diff_text before,
+                                  code_diff_text after, const char *name);
+
 #endif

@@ -132,6 +132,16 @@ static void gather_for_difference(bundle_findings *self) {
     gather_for_program(self);
 }
 
+/* The cause may be a step after all, or the program. The two compiles differ just the same. */
+static void compare_with_baseline(bundle_findings *self) {
+  const PB(Culprit) *culprit = self->answer.culprit;
+  if (!culprit || !culprit->difference || culprit_is_links(culprit))
+    return;
+  const build_job *compile =
+      jobs_find(self->answer.tree->jobs, pipeline_job_key(culprit->pipeline));
+  self->compared = difference_files_write(self->draft, compile, culprit_group(culprit));
+}
+
 static void gather_for_compiler(bundle_findings *self) {
   bool in_own_compile = find_compile(self);
   if (self->has_compile)
@@ -154,6 +164,7 @@ void findings_gather(bundle_findings *self) {
     gather_for_program(self);
   else
     gather_for_compiler(self);
+  compare_with_baseline(self);
 }
 
 void findings_clear(bundle_findings *self) { cause_story_clear(&self->story); }

@@ -3,6 +3,7 @@
 #define CLIENT_CTL_REPORT_FINDINGS_H
 
 #include "client/ctl/diagnose/workaround.h"
+#include "client/ctl/report/difference_files.h"
 #include "client/ctl/report/reproducer.h"
 #include "client/ctl/result/cause_story.h"
 
@@ -26,6 +27,8 @@ typedef struct bundle_findings {
   /* It is searched for only if the story has no cure. */
   workaround cure;
   reproducer scripts;
+  /* For a culprit with a difference. */
+  difference_files compared;
 } bundle_findings;
 
 /* Fills in all but the first three members, and puts the files into the draft. */

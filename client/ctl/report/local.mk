@@ -1,6 +1,7 @@
 libctl_la_SOURCES += \
 	client/ctl/report/bundle.c client/ctl/report/bundle.h \
 	client/ctl/report/cause_report.c client/ctl/report/cause_report.h \
+	client/ctl/report/difference_files.c client/ctl/report/difference_files.h \
 	client/ctl/report/document.c client/ctl/report/document.h \
 	client/ctl/report/findings.c client/ctl/report/findings.h \
 	client/ctl/report/html.c client/ctl/report/html.h \

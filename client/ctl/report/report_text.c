@@ -249,9 +249,26 @@ static void add_exposure(report_document *out, const bundle_findings *found) {
   document_diff(out, step->diff);
 }
 
+static void add_compared_files(report_document *out, const bundle_findings *found) {
+  const difference_files *files = &found->compared;
+  if (files->source_diff) {
+    document_paragraph(out, SAY("%s has the project's own lines after preprocessing, from the "
+                                "baseline's to the build's:",
+                                CODE(DIFFERENCE_SOURCE_DIFF)));
+    document_diff(out, files->source_diff);
+  }
+  if (files->assembly_diff) {
+    document_paragraph(out, SAY("%s goes from %s to %s%s:", CODE(DIFFERENCE_ASSEMBLY_DIFF),
+                                CODE(DIFFERENCE_GOOD_ASSEMBLY), CODE(DIFFERENCE_OWN_ASSEMBLY),
+                                files->is_narrowed ? ", in the code at fault" : ""));
+    document_diff(out, files->assembly_diff);
+  }
+}
+
 static void add_difference(report_document *out, const bundle_findings *found) {
   const PB(Culprit) *culprit = found->answer.culprit;
-  if (!culprit || !culprit->difference || !culprit->difference->n_findings)
+  if (!culprit || !culprit->difference ||
+      (!culprit->difference->n_findings && !found->compared.assembly_diff))
     return;
   g_autoptr(source_finder) sources = source_finder_new(found->answer.tree);
   g_autoptr(GPtrArray) findings = difference_story_findings(&found->answer, sources, SIZE_MAX);
@@ -260,6 +277,7 @@ static void add_difference(report_document *out, const bundle_findings *found) {
     ADD(blanked, "%s", draft_prose(found->draft, findings->pdata[i]));
   document_heading(out, difference_story_heading(&found->answer));
   document_list(out, blanked, false);
+  add_compared_files(out, found);
 }
 
 static const char *compile_line(const bundle_findings *found, const char *side, const char *extra) {
