@@ -10,7 +10,8 @@ static bool is_object(const char *word) {
   return g_regex_match_simple("^[^-].*\\.(o|obj|a|so[.0-9]*)$", word, G_REGEX_RAW, 0);
 }
 
-void link_commands_keep(const char *folder, const char *program, const command *link) {
+void link_commands_keep(const char *folder, const char *program, const command *link,
+                        const char *output) {
   AUTO_MESSAGE Tree__Command *kept = message_new(&tree__command__descriptor);
   kept->program = bytes_of(path_absolute(program));
   kept->folder = bytes_of(g_get_current_dir());
@@ -18,7 +19,6 @@ void link_commands_keep(const char *folder, const char *program, const command *
   for (guint i = 0; i < words->len; i++)
     if (!is_object(words->pdata[i]))
       MESSAGE_APPEND(kept, arguments, bytes_copy(bytes_of(words->pdata[i])));
-  g_autofree char *output = path_absolute(link->output);
   g_autofree char *path = path_for(folder, bytes_of(output));
   file_publish_message(path, kept, NULL);
 }

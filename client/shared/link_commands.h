@@ -7,7 +7,8 @@
 #include "client/shared/command.h"
 
 /* Keeps its program, folder and options, if it can. */
-void link_commands_keep(const char *folder, const char *program, const command *link);
+void link_commands_keep(const char *folder, const char *program, const command *link,
+                        const char *output);
 
 /* Returns a message to free, or NULL. */
 Tree__Command *link_commands_load(const char *folder, bytes output);

@@ -89,8 +89,11 @@ int link_intercept(const tool_call *self) {
 
 void link_note_driver(const tool_call *self, const command *given) {
   const Tree__Orders *trial = self->current.trial;
-  if (trial->census && trial->baseline && experiment_links_for_the_build(self, given))
-    link_commands_keep(self->folder, self->program, given);
+  if (!trial->census || !trial->baseline || !experiment_links_for_the_build(self, given))
+    return;
+  g_autoptr(link_line) line = link_line_parse(self->argv);
+  g_autofree char *output = path_absolute(line->output);
+  link_commands_keep(self->folder, self->program, given, output);
 }
 
 bool link_is_held(const tool_call *self, const command *given) {

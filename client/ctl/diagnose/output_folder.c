@@ -15,7 +15,8 @@ static bool is_reserved(const char *name) {
     return stock_is_dump_extension(strchr(name, '.'));
   return g_regex_match_simple(
       "^(report\\.(md|html)|(reproduce|replay|interesting)\\.sh|command\\.txt|source\\.\\w+|"
-      "((culprit-)?step|assembly)\\.diff|with(out)?\\.s)\\z",
+      "((culprit-)?step|assembly|baseline|preprocessed)\\.diff|(with(out)?|as-(built|baseline))\\."
+      "s)\\z",
       name, G_REGEX_RAW, 0);
 }
 

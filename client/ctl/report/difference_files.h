@@ -7,8 +7,8 @@
 
 #define DIFFERENCE_SOURCE_DIFF "preprocessed.diff"
 #define DIFFERENCE_ASSEMBLY_DIFF "baseline.diff"
-#define DIFFERENCE_OWN_ASSEMBLY "build.s"
-#define DIFFERENCE_GOOD_ASSEMBLY "baseline.s"
+#define DIFFERENCE_OWN_ASSEMBLY "as-built.s"
+#define DIFFERENCE_GOOD_ASSEMBLY "as-baseline.s"
 
 /* Each diff goes from the baseline to the build, and belongs to the draft. It is NULL if it could
  * not be made or would be empty. */
