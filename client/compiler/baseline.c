@@ -4,6 +4,7 @@
 #include "client/compiler/recognise.h"
 #include "client/compiler/siblings.h"
 #include "client/compiler/stock_flags.h"
+#include "lib/support/text.h"
 
 /* These change no code. The wrapper itself adds some when it splits a command. */
 static const char only_for_messages[] =
@@ -86,4 +87,15 @@ GPtrArray *baseline_spell(const Tree__Baseline *baseline, const char *program,
   }
   add_all(spelled, baseline->flags, baseline->n_flags);
   return g_steal_pointer(&spelled);
+}
+
+void baseline_divert_modules(GPtrArray *words, const char *scratch) {
+  for (guint i = 1; i < words->len; i++) {
+    g_autofree char *folder = text_first_match("^(?:-J|-module-dir=?)(.*)", words->pdata[i]);
+    if (folder) {
+      g_free(words->pdata[i]);
+      words->pdata[i] = g_strconcat("-I", folder, NULL);
+    }
+  }
+  arguments_add(words, "-J", scratch);
 }

@@ -17,4 +17,8 @@ GPtrArray *baseline_spell(const Tree__Baseline *baseline, const char *program,
 /* For a command that has a source. */
 bool baseline_compiles_fortran(const command *given);
 
+/* A Fortran compile writes its modules into the folder that -J names, or else into its own. This
+ * makes it write them into `scratch`. */
+void baseline_divert_modules(GPtrArray *words, const char *scratch);
+
 #endif

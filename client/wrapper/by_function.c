@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/compiler/baseline.h"
 #include "client/split/both_ways.h"
 #include "client/split/listed_groups.h"
 #include "client/split/mixed_object.h"
@@ -25,6 +26,8 @@ static bool run_side(split_side side, const char *const *added, void *data) {
 static pairing *compile_sides(const tool_call *self, const command *compile, const char *folder,
                               GError **error) {
   g_autoptr(GPtrArray) own = command_select(compile, ROLE_FLAG | ROLE_SOURCE);
+  if (baseline_compiles_fortran(compile))
+    baseline_divert_modules(own, folder);
   g_autoptr(GPtrArray) baseline = held_arguments(self, own);
   g_free(own->pdata[0]);
   own->pdata[0] = path_absolute(self->program);

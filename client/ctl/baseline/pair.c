@@ -101,18 +101,6 @@ static char *name_compiler(command_pair *self, const GPtrArray *words) {
                          version ?: "");
 }
 
-/* A Fortran compile writes its modules into the folder that -J names, or else into its own. */
-static void divert_modules(const command_pair *self, GPtrArray *words) {
-  for (guint i = 1; i < words->len; i++) {
-    g_autofree char *folder = text_first_match("^(?:-J|-module-dir=?)(.*)", words->pdata[i]);
-    if (folder) {
-      g_free(words->pdata[i]);
-      words->pdata[i] = g_strconcat("-I", folder, NULL);
-    }
-  }
-  arguments_add(words, "-J", self->scratch);
-}
-
 /* Paths in debug info must be the real ones. */
 static void drop_path_maps(GPtrArray *words) {
   for (guint i = words->len; i-- > 1;)
@@ -130,7 +118,7 @@ static GPtrArray *select_flags(const command_pair *self, const compiler_family *
   add_line(words, kept);
   drop_path_maps(words);
   if (baseline_compiles_fortran(whole))
-    divert_modules(self, words);
+    baseline_divert_modules(words, self->scratch);
   return words;
 }
 
