@@ -102,7 +102,7 @@ static bool may_be_copied(const grouping *self, const piece *one) {
     return true;
   /* The linker takes one definition of a weak symbol. */
   if (one->name)
-    return one->exported && !one->irregular;
+    return one->exported && !one->irregular && !pairing_is_lone_variable(one);
   /* GCC keeps the unnamed constants of all functions in one section. */
   return member(self, one)->lists_types || g_str_equal(one->section->name, ".rodata");
 }

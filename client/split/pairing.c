@@ -213,6 +213,12 @@ piece *pairing_twin(const piece *one) {
   return one->partner && !one->irregular && !one->partner->irregular ? one->partner : NULL;
 }
 
+/* The tables of handlers have pointers that look like variables. */
+bool pairing_is_lone_variable(const piece *one) {
+  return one->kind == PIECE_VARIABLE && one->exported && !one->partner &&
+         !g_str_has_prefix(one->name, "DW.ref.");
+}
+
 const Elf64_Sym *pairing_target(const pairing *self, const piece *from, size_t relocation) {
   uint64_t info = relocatable_relocation(from->section, relocation)->r_info;
   return relocatable_symbol(self->objects[from->side], ELF64_R_SYM(info));

@@ -71,6 +71,10 @@ const Elf64_Sym *pairing_namesake(const pairing *self, split_side side, const El
 /* Returns the piece that can stand in for this one, offset for offset, or NULL. */
 piece *pairing_twin(const piece *one);
 
+/* Whether it is a variable that files share by a name which the other object lacks, as where
+ * compilers disagree on how to spell it. */
+bool pairing_is_lone_variable(const piece *one);
+
 /* Returns the symbol that a piece's relocation refers to. */
 const Elf64_Sym *pairing_target(const pairing *self, const piece *from, size_t relocation);
 

@@ -37,6 +37,33 @@ static bool check_own_types(command_pair *pair, char *const objects[N_SIDES], GE
   return check_abi(found, error);
 }
 
+/* Returns a variable, other than a guard, that a function uses and the other compile lacks. */
+static const char *find_lone_variable(const pairing *pairs, const piece *function) {
+  for (guint i = 0; i < function->section->relocations->len; i++) {
+    const piece *used = pairing_piece(pairs, function->side, pairing_target(pairs, function, i));
+    if (used && pairing_is_lone_variable(used) && !g_str_has_prefix(used->name, "_ZGV"))
+      return used->name;
+  }
+  return NULL;
+}
+
+/* GCC and clang differ on the name of an inline function's static string. This file then has one
+ * copy of it in any mix, but a file from the other compiler has a second. */
+static void note_renamed_variables(command_pair *pair, const pairing *pairs, PB(Difference) *into) {
+  g_auto(difference_notes) notes;
+  notes_init(&notes, pair, into);
+  for (size_t i = 0; i < pairs->n_pieces; i++) {
+    const piece *function = &pairs->pieces[i];
+    if (function->side != SIDE_OWN || function->kind != PIECE_CODE || !function->partner)
+      continue;
+    const char *own = find_lone_variable(pairs, function);
+    const char *good = find_lone_variable(pairs, function->partner);
+    if (own && good)
+      notes_add_abi(&notes, "A variable that files share is called %s with %s, and %s with %s.",
+                    own, notes.own, good, notes.good);
+  }
+}
+
 /* GCC's entry for a static function of C++ does not have its symbol, so there the first instruction
  * must do. dwarf_decl_file refuses file 0, which is the source itself. */
 static PB(Place) *find_place(const command_pair *pair, const debug_info *info, const char *name,
@@ -89,6 +116,7 @@ static bool list_groups(command_pair *pair, const char *key, PB(Difference) *int
   g_autofree char *baseline = both_ways_object(folder, SIDE_BASELINE);
   if (!pairs || !check_own_types(pair, (char *[]){own, baseline}, error))
     return false;
+  note_renamed_variables(pair, pairs, into);
   g_autoptr(grouping) groups = grouping_new(pairs, error);
   listed_job job = {pair->tree->folder, pair->tree->state->census_began_ns, key};
   if (!groups || !add_groups(groups, into, error) || !listed_groups_keep(job, groups, error))

@@ -4,7 +4,8 @@
 
 #include "client/ctl/baseline/pair.h"
 
-/* Sets `groups` or `no_groups`, once the sentences on the ABI are in. `key` is the job's. */
+/* Sets `groups` or `no_groups`, once the sentences on the ABI are in. It may add to those. `key` is
+ * the job's. */
 void function_groups_add(command_pair *pair, const char *key, PB(Difference) *into);
 
 #endif
