@@ -4,6 +4,7 @@
 #include "client/ctl/baseline/assembly.h"
 #include "client/ctl/baseline/preprocessed.h"
 #include "client/ctl/diagnose/code_diff.h"
+#include "client/shared/arguments.h"
 
 static const char *write_diff(bundle_draft *draft, const char *name, const char *heading,
                               GString *const texts[N_SIDES]) {
@@ -103,6 +104,18 @@ static void diff_assembly(difference_files *into, bundle_draft *draft, command_p
   into->assembly_diff = narrow ?: diff_functions(draft, own, good, NULL);
 }
 
+/* ---- The command ---- */
+
+/* It goes after the build's own, if the bundle has that. */
+static void add_command(bundle_draft *draft, command_pair *pair) {
+  const pair_side *good = &pair->sides[SIDE_BASELINE];
+  const char *own = draft_read(draft, draft_path(draft, "command.txt"));
+  g_autofree char *words = arguments_quote(good->words);
+  draft_write(draft, "command.txt",
+              draft_printf(draft, "%s%sThe baseline's compile, with %s:\n%s -c %s\n", own ?: "",
+                           own ? "\n" : "", good->compiler, words, pair->input));
+}
+
 difference_files difference_files_write(bundle_draft *draft, const build_job *compile,
                                         const PB(Difference__Group) *functions) {
   difference_files written = {0};
@@ -114,6 +127,7 @@ difference_files difference_files_write(bundle_draft *draft, const build_job *co
   }
   EACH_SIDE (side)
     secrets_add_macros(draft->secrets, (char **)pair->sides[side].words->pdata);
+  add_command(draft, pair);
   written.source_diff = diff_sources(draft, pair);
   diff_assembly(&written, draft, pair, functions);
   return written;

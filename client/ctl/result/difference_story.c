@@ -1,5 +1,6 @@
 #include "client/ctl/result/difference_story.h"
 
+#include "client/ctl/base/cli.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/prose.h"
 #include "client/ctl/result/result.h"
@@ -89,11 +90,9 @@ static void explain_functions(GPtrArray *lines, const session_answer *answer) {
   g_autofree char *list = prose_list(functions, LISTED_NAMES);
   g_autofree char *why = prose_from_sentence(difference->no_groups);
   if (functions->len)
-    ADD(lines,
-        "As its functions are taken from the build's own compile, the %s starts to fail at "
-        "%s%s.",
-        result_subject(answer->session), list,
-        functions->len > 1 ? ", which can only be taken together" : "");
+    ADD(lines, "Within the file, the failure comes with the build's own function%s %s%s.",
+        cli_plural(functions->len), list,
+        functions->len > 1 ? ", which cannot be swapped one by one" : "");
   else if (!answer->culprit->step->id->symbol.len)
     ADD(lines, "It was not narrowed to a function.%s%s", *why ? " " : "", why);
 }
@@ -106,7 +105,7 @@ static void explain_file(GPtrArray *lines, const session_answer *answer) {
   char *company = difference_story_company(answer);
   if (company)
     g_ptr_array_add(lines, company);
-  ADD(lines, "No step of the optimizer explains that.");
+  ADD(lines, "No step of the optimizer was found to explain that.");
   explain_functions(lines, answer);
 }
 
