@@ -16,6 +16,7 @@
 #include "client/wrapper/own_compile.h"
 #include "client/wrapper/saved_outputs.h"
 #include "client/wrapper/split.h"
+#include "client/wrapper/toolchains.h"
 #include "client/wrapper/trace.h"
 #include "client/wrapper/worker.h"
 #include "lib/common/variables.h"
@@ -190,6 +191,18 @@ static int run_through_distcc(compile_job *self, GPtrArray *arguments, const cha
   return status;
 }
 
+/* Keeps what a held compile of this job, or of another, will need. */
+static void prepare_for_holding(const compile_job *self, bool succeeded) {
+  const tool_call *call = self->call;
+  if (succeeded)
+    own_compile_keep(call, self->compile, self->key);
+  if (!call->current.trial->census)
+    return;
+  toolchains_note(call);
+  if (fortran_modules_are_apart(call, self->compile))
+    fortran_modules_mirror(call, self->compile);
+}
+
 static int run(compile_job *self) {
   self->record->command = describe(self);
   call_journal(self->call, self->record);
@@ -201,10 +214,8 @@ static int run(compile_job *self) {
   int status = self->run_remotely ? run_through_distcc(self, arguments, own_rule)
                                   : run_here(self, arguments, own_rule);
   unlink(own_rule);
-  if (status == 0 && self->call->current.trial->baseline)
-    own_compile_keep(self->call, self->compile, self->key);
-  if (self->call->current.trial->census && fortran_modules_are_apart(self->call, self->compile))
-    fortran_modules_mirror(self->call, self->compile);
+  if (self->call->current.trial->baseline)
+    prepare_for_holding(self, status == 0);
   return status;
 }
 
@@ -229,7 +240,11 @@ static int make_held_output(const compile_job *job) {
   compile_job self = *job;
   self.held = spelled;
   self.key = key;
+  Tree__Stamp before;
+  bool existed = file_stamp(job->compile->output, &before);
   int status = serve(&self) ? 0 : run_held(&self);
+  if (status == 0)
+    held_check_output(spelled, job->compile->output, existed ? &before : NULL);
   own_compile_restore_rule(call, job->compile, job->key);
   if (status == 0)
     own_compile_compare_objects(call, job->compile, job->key, job->compiler, spelled);

@@ -49,7 +49,8 @@ bool fortran_modules_are_apart(const tool_call *self, const command *compile) {
   if (!baseline || !baseline->n_compiler || !baseline_compiles_fortran(compile) ||
       g_str_equal(compile->source, "-"))
     return false;
-  g_autoptr(GPtrArray) spelled = baseline_spell(baseline, self->program, compile->arguments, NULL);
+  g_autoptr(GPtrArray) spelled =
+      baseline_spell(held_baseline(self), self->program, compile->arguments, NULL);
   return spelled && formats_differ(self, spelled);
 }
 

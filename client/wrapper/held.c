@@ -8,15 +8,21 @@
 #include "client/compiler/recognise.h"
 #include "client/shared/held_notes.h"
 #include "client/shared/inputs.h"
+#include "client/wrapper/toolchains.h"
 #include "client/wrapper/trace.h"
 #include "lib/common/variables.h"
 
 enum { MAX_COMMAND_BYTES = 128 << 10 };
 
+const Tree__Baseline *held_baseline(const tool_call *self) {
+  static const Tree__Baseline unchanged = TREE__BASELINE__INIT;
+  return toolchains_is_other(self) ? &unchanged : self->current.trial->baseline;
+}
+
 GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments) {
   GError *error = NULL;
   g_autofree char *program = path_absolute(self->program);
-  GPtrArray *spelled = baseline_spell(self->current.trial->baseline, program, arguments, &error);
+  GPtrArray *spelled = baseline_spell(held_baseline(self), program, arguments, &error);
   if (!spelled)
     call_fail(error);
   /* Unlike -Wno-error, this also prevails over -Werror=NAME and over a pragma. */
@@ -33,7 +39,7 @@ GPtrArray *held_without_precompiled(const tool_call *self, const command *compil
 
 GPtrArray *held_driver(const tool_call *self, const GPtrArray *spelled) {
   GPtrArray *driver = arguments_copy((char **)spelled->pdata);
-  g_ptr_array_set_size(driver, MAX((int)self->current.trial->baseline->n_compiler, 1));
+  g_ptr_array_set_size(driver, MAX((int)held_baseline(self)->n_compiler, 1));
   return driver;
 }
 
@@ -104,7 +110,7 @@ static bool is_among(const bytes *words, size_t count, const char *word) {
 }
 
 static void note_rejection(const tool_call *self, const rejection *found, const char *file) {
-  const Tree__Baseline *baseline = self->current.trial->baseline;
+  const Tree__Baseline *baseline = held_baseline(self);
   const char *origin = "of the build";
   const char *advice = "Take it out of the build, or choose a good compiler that knows it";
   if (is_among(baseline->flags, baseline->n_flags, found->flag)) {
@@ -139,7 +145,7 @@ static GPtrArray *fit_command_line(const tool_call *self, const GPtrArray *spell
   FILE *file = size > MAX_COMMAND_BYTES ? fopen(path, "we") : NULL;
   if (!file)
     return arguments;
-  guint kept = MAX((guint)self->current.trial->baseline->n_compiler, 1) + 1;
+  guint kept = MAX((guint)held_baseline(self)->n_compiler, 1) + 1;
   bool written = writeargv((char **)spelled->pdata + kept, file) == 0;
   if (fclose(file) == 0 && written) {
     g_ptr_array_set_size(arguments, (int)kept);
@@ -188,4 +194,16 @@ int held_run_silently(const tool_call *self, const GPtrArray *spelled) {
 int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *output) {
   setenv(ENV_HELD_LINK, "1", 1);
   return run(self, spelled, output);
+}
+
+void held_check_output(const GPtrArray *spelled, const char *output, const Tree__Stamp *before) {
+  Tree__Stamp after;
+  bool is_file = file_stamp(output, &after);
+  if (is_file ? !stamp_equal(before, &after) : g_file_test(output, G_FILE_TEST_EXISTS))
+    return;
+  GError *error = NULL;
+  error_set(&error,
+            "the baseline's compiler %s did not write %s; check --good-compiler and --good-flags",
+            (const char *)spelled->pdata[0], output);
+  call_fail(error);
 }

@@ -8,6 +8,10 @@
 /* Set for all that the driver of a held link starts. Of those, only a linker is a job. */
 #define ENV_HELD_LINK "BISECT_HELD_LINK"
 
+/* Returns the session's baseline, or one that changes nothing if the call's driver makes the tools
+ * of a cross build. */
+const Tree__Baseline *held_baseline(const tool_call *self);
+
 /* Returns the baseline's form of a driver's command, with warnings off. Its first word is the path
  * to run. Fails the job if there is none. */
 GPtrArray *held_arguments(const tool_call *self, const GPtrArray *arguments);
@@ -28,5 +32,9 @@ int held_run_link(const tool_call *self, const GPtrArray *spelled, const char *o
 
 /* As held_run_compile, for any driver, where a failure is nothing to report. */
 int held_run_silently(const tool_call *self, const GPtrArray *spelled);
+
+/* Fails the job if a compile that succeeded has not written its output, since an object of the
+ * build's own would then pass for the baseline's. `before` is NULL if there was no such file. */
+void held_check_output(const GPtrArray *spelled, const char *output, const Tree__Stamp *before);
 
 #endif

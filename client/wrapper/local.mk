@@ -15,6 +15,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/shim.c client/wrapper/shim.h \
 	client/wrapper/split.c client/wrapper/split.h \
 	client/wrapper/ticket.c client/wrapper/ticket.h \
+	client/wrapper/toolchains.c client/wrapper/toolchains.h \
 	client/wrapper/trace.c client/wrapper/trace.h \
 	client/wrapper/unknown_program.c client/wrapper/unknown_program.h \
 	client/wrapper/worker.c client/wrapper/worker.h

@@ -149,7 +149,7 @@ static char *why_unmixable(const tool_call *self, const command *compile, const 
     return g_strdup_printf("the baseline makes %s, as for %s, and the build makes %s. The two "
                            "cannot be mixed: give the baseline the build's target",
                            held_target, shown, own_target);
-  if (!self->current.trial->baseline->n_compiler)
+  if (!held_baseline(self)->n_compiler)
     return NULL;
   g_autoptr(GPtrArray) driver = held_driver(self, spelled);
   return why_compilers_clash(compile, shown, held.lto, compiler->name, driver);
