@@ -26,9 +26,13 @@ typedef struct evaluation_operation {
   operation_kind kind;
   /* The function or variable, which may be mangled. NULL if it is reached through a pointer. */
   const char *name;
+  /* In that case: the member of a struct that is read or written, or NULL. It lacks any digits at
+   * its end. */
+  const char *member;
   /* The variable is on the function's own stack. */
   bool is_local;
-  /* The temporary that it sets, or NULL, and those that it uses, from left to right. */
+  /* The temporary that it sets, or NULL, and those that it uses, from left to right. After those, a
+   * call has "&x" for each variable x whose address it is given. */
   const char *result;
   GPtrArray *operands;
   /* Absolute, or from the compile's folder. NULL if it is not known. */

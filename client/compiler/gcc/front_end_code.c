@@ -18,7 +18,8 @@
 
 typedef struct gimple_reader {
   evaluation *into;
-  GRegex *heading, *place, *noise, *temporary, *callee, *structor, *variable, *declared;
+  GRegex *heading, *place, *noise, *temporary, *callee, *structor, *variable, *member, *address,
+      *declared;
   /* The names of the current function's parameters and automatic variables. */
   GPtrArray *locals;
   /* Numbers the values that go straight into a variable. */
@@ -45,8 +46,10 @@ static evaluation_operation begin(const evaluation_operation *place, operation_k
 }
 
 static void name_variable(const gimple_reader *self, evaluation_operation *access,
-                          const char *variable) {
+                          const char *text) {
+  const char *variable = variable_in(self, text);
   access->name = variable;
+  access->member = variable ? NULL : evaluation_match(self->into, self->member, text, 1);
   access->is_local = variable && g_ptr_array_find(self->locals, variable, NULL);
 }
 
@@ -57,7 +60,7 @@ static evaluation_operation read_value(const gimple_reader *self, const evaluati
   const char *variable = variable_in(self, text);
   if (is_through_pointer(text) || (variable && !is_temporary(self, variable))) {
     value.kind = OPERATION_READ;
-    name_variable(self, &value, variable);
+    name_variable(self, &value, text);
     return value;
   }
   const char *callee = evaluation_match(self->into, self->callee, text, 1);
@@ -70,6 +73,7 @@ static evaluation_operation read_value(const gimple_reader *self, const evaluati
   value.name = is_indirect ? NULL : callee;
   if (constructs && value.operands->len && strstr(text, " (&D."))
     value.result = g_ptr_array_steal_index(value.operands, 0);
+  evaluation_match_all(self->into, self->address, text, value.operands);
   return value;
 }
 
@@ -84,7 +88,7 @@ static void read_assignment(gimple_reader *self, const evaluation_operation *pla
   if (sets_temporary)
     return;
   evaluation_operation store = begin(place, OPERATION_WRITE);
-  name_variable(self, &store, variable);
+  name_variable(self, &store, target);
   store.is_local |= strstr(target, "<retval>") != NULL;
   evaluation_match_all(self->into, self->temporary, target, store.operands);
   g_ptr_array_add(store.operands, (char *)value.result);
@@ -144,10 +148,12 @@ static void read_dump(evaluation *into, char **lines) {
   g_autoptr(GRegex) structor = pattern("\\b(\\w+)(<.*>)?::~?\\1(<.*>)?$");
   g_autoptr(GRegex) variable =
       pattern("^(?!return$)(" TEMPORARY "|[A-Za-z_]\\w*)(?:\\.[\\w.]+|\\[[^\\]]*\\])*$");
+  g_autoptr(GRegex) member = pattern("(?:->|\\.)([A-Za-z_]\\w*?)\\d*$");
+  g_autoptr(GRegex) address = pattern("&[A-Za-z_]\\w*");
   g_autoptr(GRegex) declared = pattern("\\w+(?=(?:\\[[^\\]]*\\])*(?:[,;]|\\)$| \\[value))");
   g_autoptr(GPtrArray) locals = g_ptr_array_new();
   read_lines(&(gimple_reader){into, heading, place, noise, temporary, callee, structor, variable,
-                              declared, locals, 0},
+                              member, address, declared, locals, 0},
              lines);
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct ir_reader {
   evaluation *into;
-  GRegex *defined, *instruction, *value, *callee, *returned_in, *structor, *own_slot;
+  GRegex *defined, *instruction, *value, *callee, *returned_in, *structor, *own_slot, *member;
   GRegex *location, *line, *scope, *file, *file_name, *folder;
   /* The text of each piece of metadata, by a name such as "!12". */
   GHashTable *metadata;
@@ -56,14 +56,30 @@ static bool is_own_slot(const ir_reader *self, const char *base) {
   return base && g_regex_match(self->own_slot, base, 0, NULL);
 }
 
-static void name_variable(const ir_reader *self, evaluation_operation *access, const char *base) {
-  if (!base)
-    return;
-  access->is_local = base[0] == '%';
-  /* A parameter's copy is "n.addr", and a function's static variable is "function.n". */
+/* A parameter's copy is "%n.addr", and a function's static variable is "@function.n". */
+static const char *variable_at(const ir_reader *self, const char *base) {
   g_auto(GStrv) parts = g_strsplit(symbol_of(self, base), ".", 3);
-  bool is_static = !access->is_local && parts[0] && parts[1];
-  access->name = evaluation_keep(self->into, is_static ? parts[1] : parts[0]);
+  bool is_static = base[0] == '@' && parts[0] && parts[1];
+  return evaluation_keep(self->into, is_static ? parts[1] : parts[0]);
+}
+
+/* The first operand is the address. That of a member is named after it. */
+static void name_variable(const ir_reader *self, evaluation_operation *access, const char *base) {
+  if (base) {
+    access->is_local = base[0] == '%';
+    access->name = variable_at(self, base);
+  } else {
+    access->member = evaluation_match(self->into, self->member, access->operands->pdata[0], 1);
+  }
+}
+
+static void add_addresses(const ir_reader *self, evaluation_operation *call) {
+  for (guint i = 0, count = call->operands->len; i < count; i++) {
+    const char *base = base_of(self, call->operands->pdata[i]);
+    g_autofree char *address = base ? g_strconcat("&", variable_at(self, base), NULL) : NULL;
+    if (address)
+      g_ptr_array_add(call->operands, (char *)evaluation_keep(self->into, address));
+  }
 }
 
 static void read_load(const ir_reader *self, evaluation_operation *load) {
@@ -106,9 +122,9 @@ static void read_call(const ir_reader *self, const char *text, evaluation_operat
     call->result = base_of(self, filled);
     g_ptr_array_remove(call->operands, (char *)filled);
   }
+  add_addresses(self, call);
 }
 
-/* Types are spelled as values are, but clang's names for them begin with their kind. */
 static GPtrArray *list_values(const ir_reader *self, const char *text) {
   GPtrArray *values = g_ptr_array_new();
   evaluation_match_all(self->into, self->value, text, values);
@@ -194,24 +210,26 @@ static void read_dump(evaluation *into, char **lines) {
   g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
   g_autoptr(GHashTable) metadata = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
-  ir_reader self = {.into = into,
-                    .defined = pattern(all, "^define [^@]*(" VALUE ")\\("),
-                    .instruction = pattern(all, "^  (?:(" VALUE ") = )?(?:\\w*tail )?([a-z]+) "),
-                    .value = pattern(all, "(?!%\"?(?:struct|class|union)\\.)" VALUE),
-                    .callee = pattern(all, "(" VALUE ")\\("),
-                    .returned_in = pattern(all, " sret\\((?:\"[^\"]*\"|[^)])*\\)[^,%]*(" VALUE ")"),
-                    .structor = pattern(all, "^_ZN.*[CD][012](?:B\\d+\\w+?)?[EI]"),
-                    .own_slot =
-                        pattern(all, "^%(?:(?:agg|ref)\\.tmp|tmp|coerce|[a-z-]+-temp)[\\d.]*"
-                                     "(?:coerce)?$"),
-                    .location = pattern(all, "!dbg (!\\d+)"),
-                    .line = pattern(all, "\\bline: (\\d+)"),
-                    .scope = pattern(all, "\\bscope: (!\\d+)"),
-                    .file = pattern(all, "\\bfile: (!\\d+)"),
-                    .file_name = pattern(all, "\\bfilename: \"([^\"]*)"),
-                    .folder = pattern(all, "\\bdirectory: \"([^\"]*)"),
-                    .metadata = metadata,
-                    .bases = bases};
+  ir_reader self = {
+      .into = into,
+      .defined = pattern(all, "^define [^@]*(" VALUE ")\\("),
+      .instruction = pattern(all, "^  (?:(" VALUE ") = )?(?:\\w*tail )?([a-z]+) "),
+      /* Types are spelled as values are, but clang's names for them begin with their kind. */
+      .value = pattern(all, "(?!%\"?(?:struct|class|union)\\.)" VALUE),
+      .callee = pattern(all, "(" VALUE ")\\("),
+      .returned_in = pattern(all, " sret\\((?:\"[^\"]*\"|[^)])*\\)[^,%]*(" VALUE ")"),
+      .structor = pattern(all, "^_ZN.*[CD][012](?:B\\d+\\w+?)?[EI]"),
+      .own_slot = pattern(all, "^%(?:(?:agg|ref)\\.tmp|tmp|coerce|[a-z-]+-temp)[\\d.]*"
+                               "(?:coerce)?$"),
+      .member = pattern(all, "^%(?!array|call\\d*$|incdec|add\\.)([A-Za-z_]\\w*?)\\d*$"),
+      .location = pattern(all, "!dbg (!\\d+)"),
+      .line = pattern(all, "\\bline: (\\d+)"),
+      .scope = pattern(all, "\\bscope: (!\\d+)"),
+      .file = pattern(all, "\\bfile: (!\\d+)"),
+      .file_name = pattern(all, "\\bfilename: \"([^\"]*)"),
+      .folder = pattern(all, "\\bdirectory: \"([^\"]*)"),
+      .metadata = metadata,
+      .bases = bases};
   read_lines(&self, lines);
 }
 

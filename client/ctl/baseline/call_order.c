@@ -1,7 +1,7 @@
-/* An *event* is a call, or a read of a variable. Two events *meet* where their values become
- * different operands of one operation, as those of g() and h() do in f(1 + g(), h()). The language
- * mostly leaves their order open. A finding is a meeting that both sides have on the same lines but
- * in opposite orders, and of events that neither side can show to be independent.
+/* An *event* is a call, or a read of a variable or a member. Two events *meet* where their values
+ * become different operands of one operation, as those of g() and h() do in f(1 + g(), h()). The
+ * language mostly leaves their order open. A finding is a meeting that both sides have on the same
+ * lines but in opposite orders, and of events that neither side can show to be independent.
  *
  * Events of different names are told apart by those, so the operands' positions do not matter. For
  * two of the same name they do, and only calls and assignments keep their operands in place. */
@@ -58,6 +58,8 @@ static char *plain_name(const char *name) {
 }
 
 static char *name_event(const evaluation_operation *event) {
+  if (event->member)
+    return g_strconcat("the member ", event->member, NULL);
   g_autofree char *name = plain_name(event->name);
   return g_strconcat(name, event->kind == OPERATION_READ ? "" : "()", NULL);
 }
@@ -101,7 +103,7 @@ static void meet(const function_walk *self, const evaluation_operation *where,
 static void note_change(const function_walk *self, const evaluation_operation *write,
                         const GPtrArray *events) {
   const evaluation_operation *read = events->len == 1 ? events->pdata[0] : NULL;
-  if (read && read->kind == OPERATION_READ && g_strcmp0(read->name, write->name) == 0)
+  if (read && read->kind == OPERATION_READ && read->name && read->name == write->name)
     g_hash_table_add(self->changing, (void *)read);
 }
 
@@ -113,7 +115,8 @@ static void add_events(GPtrArray *events, const GPtrArray *more) {
 
 static void follow(const function_walk *self, const evaluation_operation *step) {
   g_autoptr(GPtrArray) events = g_ptr_array_new();
-  if (step->kind == OPERATION_CALL || (step->kind == OPERATION_READ && step->name))
+  if (step->kind == OPERATION_CALL ||
+      (step->kind == OPERATION_READ && (step->name || step->member)))
     g_ptr_array_add(events, (void *)step);
   for (guint i = 0; i < step->operands->len; i++) {
     for (guint j = 0; step->kind != OPERATION_CHOOSE && i < MAX_EVENTS && j < i; j++)
@@ -134,12 +137,11 @@ static order_conflict judge(const function_walk *self, const event_meeting *meet
   if (a->kind == OPERATION_CALL && b->kind == OPERATION_CALL)
     return effects_between_calls(self->effects, a->name, b->name);
   bool is_changed = meeting->earlier_changes || meeting->later_changes;
+  /* Two members of one name may belong to different structs. */
   if (a->kind == b->kind)
-    return is_changed && g_str_equal(a->name, b->name) ? CONFLICT_CERTAIN : CONFLICT_NONE;
-  const evaluation_operation *read = a->kind == OPERATION_READ ? a : b;
-  return read->is_local ? CONFLICT_NONE
-                        : effects_on_variable(self->effects, (read == a ? b : a)->name, read->name,
-                                              is_changed);
+    return is_changed && a->name && a->name == b->name ? CONFLICT_CERTAIN : CONFLICT_NONE;
+  return a->kind == OPERATION_CALL ? effects_on_read(self->effects, a, b, is_changed)
+                                   : effects_on_read(self->effects, b, a, is_changed);
 }
 
 static bool has_places(const event_meeting *meeting) {
@@ -230,8 +232,8 @@ static void report(difference_notes *notes, note_head head, const event_meeting 
     notes_add(notes, head, "%s %s for %s from %s, and %s from %s.", notes->own, earlier, operands,
               own->is_forward ? forward : backward, notes->good,
               own->is_forward ? backward : forward);
-  else if (own->earlier->kind == OPERATION_CALL && own->later->kind == OPERATION_CALL &&
-           own->later->name)
+  else if (own->earlier->kind == OPERATION_CALL && own->earlier->name &&
+           own->later->kind == OPERATION_CALL && own->later->name)
     notes_add(notes, head, "%s %s before %s, and %s calls them the other way round.", notes->own,
               earlier, later + strlen("calls "), notes->good);
   else

@@ -24,6 +24,8 @@ static const char const_method[] = "^_ZNK";
 typedef struct function_effects {
   /* Sets of the names of variables that outlive the call. */
   GHashTable *reads, *writes;
+  /* The set of the members that it writes through pointers. */
+  GHashTable *members;
   /* It does so through a pointer. */
   bool reads_memory, writes_memory;
   /* It runs code that is not known. */
@@ -42,6 +44,7 @@ static void free_effects(void *item) {
   function_effects *effects = item;
   g_hash_table_unref(effects->reads);
   g_hash_table_unref(effects->writes);
+  g_hash_table_unref(effects->members);
   g_free(effects);
 }
 
@@ -91,6 +94,8 @@ static void add_operations(function_effects *sum, const evaluated_function *func
     const evaluation_operation *step =
         &g_array_index(function->operations, evaluation_operation, i);
     bool writes = step->kind == OPERATION_WRITE;
+    if (writes && step->member)
+      g_hash_table_add(sum->members, (char *)step->member);
     if (step->kind == OPERATION_CALL)
       g_ptr_array_add(callees, (char *)(step->name ?: ""));
     else if ((!writes && step->kind != OPERATION_READ) || step->is_local)
@@ -126,7 +131,8 @@ static const function_effects *effects_of(effect_table *self, const char *functi
     return sum;
   sum = g_new(function_effects, 1);
   *sum = (function_effects){.reads = g_hash_table_new(g_str_hash, g_str_equal),
-                            .writes = g_hash_table_new(g_str_hash, g_str_equal)};
+                            .writes = g_hash_table_new(g_str_hash, g_str_equal),
+                            .members = g_hash_table_new(g_str_hash, g_str_equal)};
   g_hash_table_insert(self->known, (char *)name, sum);
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) callees = g_ptr_array_new();
@@ -164,10 +170,22 @@ order_conflict effects_between_calls(effect_table *self, const char *first, cons
   return conflict == CONFLICT_POSSIBLE && changes_nothing_seen ? CONFLICT_NONE : conflict;
 }
 
-order_conflict effects_on_variable(effect_table *self, const char *function, const char *variable,
-                                   bool is_changed) {
-  const function_effects *effects = effects_of(self, function);
-  if (is_changed ? uses(effects, variable) : g_hash_table_contains(effects->writes, variable))
+static bool is_given_address(const evaluation_operation *call, const char *variable) {
+  g_autofree char *address = g_strconcat("&", variable, NULL);
+  return g_ptr_array_find_with_equal_func(call->operands, address, g_str_equal, NULL);
+}
+
+order_conflict effects_on_read(effect_table *self, const evaluation_operation *call,
+                               const evaluation_operation *read, bool is_changed) {
+  const function_effects *effects = effects_of(self, call->name);
+  if (!read->name)
+    return g_hash_table_contains(effects->members, read->member) ? CONFLICT_POSSIBLE
+                                                                 : CONFLICT_NONE;
+  if (is_given_address(call, read->name) && (effects->writes_memory || effects->is_open))
+    return CONFLICT_POSSIBLE;
+  if (read->is_local)
+    return CONFLICT_NONE;
+  if (is_changed ? uses(effects, read->name) : g_hash_table_contains(effects->writes, read->name))
     return CONFLICT_CERTAIN;
   return is_changed && effects->is_open ? CONFLICT_POSSIBLE : CONFLICT_NONE;
 }

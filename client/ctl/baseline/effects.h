@@ -23,7 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(effect_table, effects_free)
 /* Names are as in that code's operations. A function's is NULL if it is called through a pointer.
  */
 order_conflict effects_between_calls(effect_table *self, const char *first, const char *second);
-order_conflict effects_on_variable(effect_table *self, const char *function, const char *variable,
-                                   bool is_changed);
+/* `is_changed` says that the reader also changes what it reads, as ++ does. */
+order_conflict effects_on_read(effect_table *self, const evaluation_operation *call,
+                               const evaluation_operation *read, bool is_changed);
 
 #endif
