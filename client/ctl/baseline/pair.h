@@ -10,7 +10,7 @@
 #include "client/ctl/tree/tree.h"
 #include "client/split/pairing.h"
 
-#define EACH_SIDE(name) for (int name = 0; (name) < N_SIDES; (name)++)
+#define EACH_SIDE(name) for (int(name) = 0; (name) < N_SIDES; (name)++)
 
 typedef struct pair_side {
   /* The driver's path and its flags, without an action, inputs or an output. */
