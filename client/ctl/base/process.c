@@ -69,6 +69,8 @@ typedef struct process_streams {
   capture *sink;
   const process_reader *reader;
   process_flow flow;
+  /* The command may have been waiting for the reader, so this time is not held against it. */
+  int64_t reading_us;
 } process_streams;
 
 enum { SOURCE_LOGGED, SOURCE_READ, SOURCE_LIFELINE };
@@ -82,7 +84,9 @@ static bool take_output(process_streams *self, int source, GError **error) {
     return false;
   capture_add(self->sink, buffer, (size_t)size);
   if (source == SOURCE_READ && self->flow == FLOW_GO_ON) {
+    int64_t began_us = g_get_monotonic_time();
     self->flow = self->reader->add(self->reader->context, buffer, (size_t)size, error);
+    self->reading_us += g_get_monotonic_time() - began_us;
     if (self->flow != FLOW_GO_ON)
       ask_to_stop(self->sources[SOURCE_LIFELINE].fd, SIGTERM);
   }
@@ -117,7 +121,8 @@ static bool follow(const process_spec *self, process_streams *streams, process_r
       began += excuse(self, now - last_tick);
       last_tick = now;
     }
-    if (self->timeout_ms && now - began >= self->timeout_ms) {
+    if (self->timeout_ms &&
+        now - began >= self->timeout_ms + (uint64_t)streams->reading_us / 1000) {
       result->timed_out = true;
       result->timed_out_ns = time_now_ns();
       ask_to_stop(lifeline, self->timeout_signal);
@@ -157,10 +162,9 @@ static bool supervise(const process_spec *self, capture *sink, process_result *r
   close(lifeline[1]);
   if (done) {
     process_streams streams = {
-        {{output[0], POLLIN, 0}, {for_reader[0], POLLIN, 0}, {lifeline[0], POLLIN, 0}},
-        sink,
-        self->reader,
-        FLOW_GO_ON};
+        .sources = {{output[0], POLLIN, 0}, {for_reader[0], POLLIN, 0}, {lifeline[0], POLLIN, 0}},
+        .sink = sink,
+        .reader = self->reader};
     done = follow(self, &streams, result, error);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(supervisor, &status, 0));

@@ -26,7 +26,8 @@ typedef struct process_result {
 
 typedef enum process_flow { FLOW_GO_ON, FLOW_ENOUGH, FLOW_FAILED } process_flow;
 
-/* Takes a command's standard output, without its standard error. The log still gets both. */
+/* Takes a command's standard output, without its standard error. The log still gets both. Its time
+ * does not count for the timeout. */
 typedef struct process_reader {
   bool (*begin)(void *context, GError **error);
   /* Any answer but FLOW_GO_ON stops the command, and this is not called again. */
