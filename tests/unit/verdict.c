@@ -95,6 +95,26 @@ static void a_census_that_cannot_show_the_bug_is_refused(void) {
   CU_ASSERT(is_refused(before_test(facts_of(CENSUS, &fails, &failed)), REFUSAL_BUILD_FAILS));
 }
 
+static void a_compared_run_is_judged_by_its_output(void) {
+  const process_result drifts = {.matched = true, .compared = true, .differs = true};
+  const process_result fails_alike = {.status = 1, .matched = true, .compared = true};
+  CU_ASSERT(is_bad(of_test(facts_of(PROBE, &drifts, &failed))));
+  CU_ASSERT(is_good(of_test(facts_of(PROBE, &fails_alike, &failed))));
+  verdict_facts census = facts_of(CENSUS, &drifts, &failed);
+  CU_ASSERT(is_skip(verdict_of_kept_census(&census)));
+}
+
+static verdict_ruling of_baseline(const process_result *ended) {
+  verdict_facts facts = facts_of(PB_(TRIAL__KIND__KIND_REFERENCE), ended, &failed);
+  return verdict_of_baseline(&facts);
+}
+
+static void a_baseline_may_fail_but_must_run_to_its_end(void) {
+  CU_ASSERT(is_good(of_baseline(&crashes)));
+  CU_ASSERT(is_refused(of_baseline(&hangs), REFUSAL_BASELINE_TIMES_OUT));
+  CU_ASSERT(is_refused(of_baseline(&asks_to_skip), REFUSAL_BASELINE_SKIPS));
+}
+
 static void a_command_that_is_not_found_gets_no_verdict(void) {
   const process_result missing = {.status = PROCESS_NOT_FOUND, .matched = true};
   verdict_facts facts = facts_of(CENSUS, &missing, &failed);
@@ -157,6 +177,8 @@ UNIT_MAIN(UNIT_CASE(a_test_is_judged_by_its_status),
           UNIT_CASE(the_first_failure_with_everything_on_is_the_reference),
           UNIT_CASE(a_flaky_bug_may_show_first_after_the_census),
           UNIT_CASE(a_census_that_cannot_show_the_bug_is_refused),
+          UNIT_CASE(a_compared_run_is_judged_by_its_output),
+          UNIT_CASE(a_baseline_may_fail_but_must_run_to_its_end),
           UNIT_CASE(a_command_that_is_not_found_gets_no_verdict),
           UNIT_CASE(what_a_plan_keeps_from_building_is_skipped),
           UNIT_CASE(a_build_is_bad_only_if_it_fails_like_the_reference),

@@ -48,12 +48,15 @@ static void explain_failure(const local_trial *trial, bool timed_out, GError **e
 
 bool baseline_check_failure(const local_trial *trial, bool timed_out, GError **error) {
   g_autofree char *unmixable = baseline_check_unmixable(trial);
+  /* A reference trial cannot be skipped, so the search would never hear of it. */
+  if (unmixable && local_trial_is_reference(trial))
+    return error_set(error, "%s", unmixable);
   if (unmixable || !local_trial_is_numbered(trial) || trial_experiment(trial))
     return true;
   g_autofree char *rejection = held_notes_read(trial->tree->folder, HELD_NOTE_REJECTION);
   if (rejection)
     return error_set(error, "%s", rejection);
-  if (!holds_everything(trial) && trial->record->kind != PB_(TRIAL__KIND__KIND_REFERENCE))
+  if (!holds_everything(trial) && !local_trial_is_reference(trial))
     return true;
   /* A person may skip a trial whose build has not failed. */
   if (trial->tree->state->by_hand && !find_failed_job(trial))

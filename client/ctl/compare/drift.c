@@ -103,8 +103,8 @@ static void append_only_place(GString *text, const PB(Drift) *own, const PB(Drif
   if (g_str_equal(spots, whole_spots))
     g_string_append_printf(text, "\nThe culprit in %s already causes that much.", place);
   else if (*spots)
-    g_string_append_printf(text, "\nAt the culprit in %s, it has %" PRIu64 ".%s", place, own->count,
-                           spots);
+    g_string_append_printf(text, "\nAt the culprit in %s, it has %" PRIu64 " difference%s.%s",
+                           place, own->count, cli_plural(own->count), spots);
 }
 
 char *drift_describe_conclusion(const PB(Conclusion) *conclusion, const GPtrArray *places) {

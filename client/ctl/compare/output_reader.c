@@ -1,10 +1,14 @@
 #include "client/ctl/compare/output_reader.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* A run is stopped once it has printed this much more than twice what the baseline did. */
 enum { RUNAWAY_BYTES = 16 << 20 };
+
+/* The status of a run that was stopped for printing too much, as if by ulimit -f. */
+enum { STATUS_CUT_OFF = 128 + SIGXFSZ };
 
 void output_reader_clear(output_reader *self) {
   g_clear_pointer(&self->drift, message_free);

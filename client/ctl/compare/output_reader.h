@@ -3,14 +3,9 @@
 #ifndef CLIENT_CTL_COMPARE_OUTPUT_READER_H
 #define CLIENT_CTL_COMPARE_OUTPUT_READER_H
 
-#include <signal.h>
-
 #include "client/ctl/base/process.h"
 #include "client/ctl/compare/comparison.h"
 #include "client/ctl/compare/kept_output.h"
-
-/* The status of a run that was stopped for printing too much, as if by ulimit -f. */
-enum { STATUS_CUT_OFF = 128 + SIGXFSZ };
 
 typedef struct output_reader {
   /* The caller sets these three, and zeroes the rest. */

@@ -51,11 +51,11 @@ static char *describe_verdict(const PB(Trial) *record) {
   if (build_failure)
     return g_strdup_printf("%s (build %s)", verdict,
                            build_failure->timed_out ? "timed out" : "failed");
-  if (record->failure && record->failure->timed_out)
-    return g_strdup_printf("%s (timed out)", verdict);
   if (record->kind == PB_(TRIAL__KIND__KIND_CENSUS) &&
       record->verdict == PB_(VERDICT__VERDICT_SKIP))
     return g_strdup("not judged");
+  if (record->failure && record->failure->timed_out)
+    return g_strdup_printf("%s (timed out)", verdict);
   g_autofree char *drift = drift_summarize(record->drift);
   return drift ? g_strdup_printf("%s (%s)", verdict, drift) : g_strdup(verdict);
 }

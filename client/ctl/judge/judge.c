@@ -96,7 +96,7 @@ static void show_reference(const local_trial *trial, const char *phase,
       ended->timed_out ? g_strdup("it timed out") : g_strdup_printf("status %u", ended->status);
   g_autoptr(GError) failure = NULL;
   error_set(&failure, "The %s %s with everything on (%s).", phase,
-            ended->compared ? "ends" : "fails", ending);
+            ended->compared && !ended->timed_out ? "ends" : "fails", ending);
   capture_quote(log_path, &failure);
   cli_remark("%s", failure->message);
   g_free(trial->tree->state->failure_output.data);
@@ -149,9 +149,7 @@ static verdict_facts gather_facts(const local_trial *trial, const char *phase,
 
 /* ---- Acting on the ruling ---- */
 
-static const char *advise_on_baseline(const PB(Options) *options, const process_result *ended) {
-  if (ended->timed_out)
-    return "Give a longer --build-timeout";
+static const char *advise_on_baseline(const PB(Options) *options) {
   if (options_have_baseline(options))
     return "Mend that, or choose another --good-compiler or --good-flags in a new session";
   return "It is the build with every step skipped; if the project needs its optimizer, give "
@@ -187,9 +185,10 @@ static void explain_refusal(const local_trial *trial, const char *phase,
               ended->timed_out ? "timed out" : "fails", options->compare.len ? "compare" : "test");
     break;
   case REFUSAL_BASELINE_BUILD_FAILS:
-    error_set(error, "the baseline %s, so there is no output to compare with. %s",
-              ended->timed_out ? "takes too long to build" : "does not build",
-              advise_on_baseline(options, ended));
+    error_set(error,
+              "a compile that the command runs fails in the baseline, so there is no output to "
+              "compare with. %s",
+              advise_on_baseline(options));
     break;
   case REFUSAL_BASELINE_TIMES_OUT:
     error_set(error,
@@ -200,7 +199,7 @@ static void explain_refusal(const local_trial *trial, const char *phase,
   case REFUSAL_BASELINE_SKIPS:
     error_set(error,
               "the baseline's run exits with 125 (skip), so there is no output to compare with. %s",
-              advise_on_baseline(options, ended));
+              advise_on_baseline(options));
     break;
   }
   g_autofree char *log_path = local_trial_log_path(trial, phase);

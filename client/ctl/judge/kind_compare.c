@@ -10,6 +10,10 @@
 #include "client/ctl/judge/test_kind.h"
 #include "client/ctl/judge/test_run.h"
 
+/* As State.failure_status: only the beginning of the census's output is kept. No command has such a
+ * status. */
+enum { CENSUS_CUT_OFF = 256 };
+
 /* ---- Options ---- */
 
 static const test_option compare_options[] = {
@@ -66,7 +70,9 @@ static bool run_once(compared_test *self, verdict_rule *rule, GError **error) {
   judgement->tested = true;
   judgement->drift = g_steal_pointer(&self->output.drift);
   judgement->verdict = judge_test(self->trial, rule, &judgement->ended, error);
-  self->needs_mending = !judgement->verdict && !judgement->ended.timed_out;
+  /* A longer timeout leaves the census standing, unless that ran into the same one. */
+  self->needs_mending = !judgement->verdict && (!judgement->ended.timed_out ||
+                                                self->trial->tree->state->failure_timed_out);
   return judgement->verdict && test_run_confirm(run, judgement->verdict, error);
 }
 
@@ -155,8 +161,7 @@ static bool judge_census(compared_test *self, GError **error) {
   if (!output_reader_replay_census(&self->output, &ended, error))
     return false;
   /* It ran out of room before it was clearly running away. */
-  if (tree->state->failure_status == STATUS_CUT_OFF && !self->output.cut_off &&
-      ended.status != tree->state->reference_status)
+  if (tree->state->failure_status == CENSUS_CUT_OFF && !self->output.cut_off)
     return refuse_size(self, "with everything on, the command", error);
 
   bool differs = process_failed(&ended);
@@ -187,13 +192,24 @@ static bool run_reference(compared_test *self, GError **error) {
 
 /* ---- Any trial ---- */
 
+static bool run_census(compared_test *self, GError **error) {
+  self->output.keep_as = KEPT_CENSUS;
+  if (!run_once(self, verdict_of_kept_census, error))
+    return false;
+  if (self->output.cut_off) {
+    g_autofree char *amount = g_format_size(self->output.size);
+    cli_remark("the command was stopped once it had printed %s", amount);
+    self->trial->tree->state->failure_status = CENSUS_CUT_OFF;
+  }
+  return true;
+}
+
 static bool run_for_trial(compared_test *self, GError **error) {
   if (local_trial_is_reference(self->trial))
     return run_reference(self, error);
-  if (!local_trial_is_census(self->trial))
-    return check_is_kept(self, KEPT_REFERENCE, error) && run_once(self, verdict_of_test, error);
-  self->output.keep_as = KEPT_CENSUS;
-  return run_once(self, verdict_of_kept_census, error);
+  if (local_trial_is_census(self->trial))
+    return run_census(self, error);
+  return check_is_kept(self, KEPT_REFERENCE, error) && run_once(self, verdict_of_test, error);
 }
 
 static bool run_compared(const user_test *test, local_trial *trial, process_spec hooks,

@@ -87,8 +87,6 @@ static verdict_ruling rule_on_build(const verdict_facts *facts, verdict_rule *on
 }
 
 static verdict_ruling rule_on_failure_before_test(const verdict_facts *facts) {
-  if (facts->trial_kind == PB_(TRIAL__KIND__KIND_REFERENCE))
-    return refuse(REFUSAL_BASELINE_BUILD_FAILS);
   if (!is_census(facts))
     return skip;
   return refuse(facts->not_found ? REFUSAL_NOT_FOUND : REFUSAL_BUILD_FAILS);
