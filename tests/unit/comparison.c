@@ -237,7 +237,7 @@ static void boundaries_do_not_matter(void) {
     make_pair(expected, actual, random);
     double tolerance = round % 2 ? 0.5 : TOLERANCE_EXACT;
     AUTO_MESSAGE PB(Drift) *whole = compare(expected->str, actual->str, tolerance);
-    CU_ASSERT(tolerance >= 0 || !whole->count == g_string_equal(expected, actual));
+    CU_ASSERT(tolerance >= 0 || (whole->count == 0) == g_string_equal(expected, actual));
 
     size_t edge = TOKEN_WINDOW_BYTES - (round % 4 < 2 ? TOKEN_LOOKAHEAD : 0);
     g_autofree char *filler = g_strnfill(edge - g_rand_int(random) % actual->len, ',');
@@ -286,14 +286,12 @@ static void skipping_common_text_changes_no_token(void) {
 
 static void errors_agree_with_arithmetic(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(3);
-  const char *const formats[] = {"%.30e", "%.30G", "%a"};
   for (int round = 0; round < 2000; round++) {
     double a = ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -900, 900));
     double b =
         a * (1 + ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -52, 9)));
-    char first[64], second[64];
-    snprintf(first, sizeof first, formats[round % 3], a);
-    snprintf(second, sizeof second, formats[round % 3], b);
+    g_autofree char *first = g_strdup_printf(round % 2 ? "%.30G" : "%a", a);
+    g_autofree char *second = g_strdup_printf(round % 2 ? "%.29e" : "%a", b);
     CU_ASSERT(has_error(first, second, fabs(a - b) / fmax(fabs(a), fabs(b))));
   }
 }
