@@ -221,12 +221,25 @@ static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
 
 /* ---- The search ---- */
 
+/* A daemon from before --compare would answer an unjudged census with another one, for ever. */
+static PB(StartTrialResponse) *get_next_trial(driver *self, GError **error) {
+  const local_trial *trial = &self->current;
+  bool awaits_reference = trial->record && local_trial_is_census(trial) &&
+                          trial->record->verdict == PB_(VERDICT__VERDICT_SKIP);
+  PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
+  AUTO_MESSAGE PB(StartTrialResponse) *reply = get_trial(self, &request, error);
+  if (!awaits_reference || !local_trial_is_census(trial))
+    return g_steal_pointer(&reply);
+  error_set(error, "the daemon asks for a second census and not for the baseline; if it is too old "
+                   "for --compare, upgrade it");
+  return NULL;
+}
+
 bool driver_search(driver *self, GError **error) {
   unsigned lost_leases = 0;
   bool waiting = false, diagnosing = false;
   for (;;) {
-    PB(StartTrialRequest) request = PB_(START_TRIAL_REQUEST__INIT);
-    AUTO_MESSAGE PB(StartTrialResponse) *reply = get_trial(self, &request, error);
+    AUTO_MESSAGE PB(StartTrialResponse) *reply = get_next_trial(self, error);
     if (!reply)
       return false;
     if (reply->conclusion)
