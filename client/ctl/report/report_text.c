@@ -56,8 +56,13 @@ static const char *say_workaround(const bundle_findings *found) {
   const char *source = CODE(found->compile.source);
   const char *subject = result_subject(found->answer.session);
   if (!cure->flags)
-    return SAY("Workaround: none of the %u sets of flags that were tried for %s makes the %s pass.",
-               cure->tried, source, subject);
+    return SAY(
+        "Workaround: none of the %u sets of flags that were tried for %s makes the %s pass.%s",
+        cure->tried, source, subject,
+        found->answer.culprit && found->answer.culprit->rest_held
+            ? SAY(" The whole build may fail for other files too, which %s looks for.",
+                  CODE("--all"))
+            : "");
   const char *tested = cure->compiles_only ? "The file then compiles, but the build still fails."
                                            : SAY("In a trial, the %s passed with it.", subject);
   return SAY("Workaround: add %s to the compile of %s. It %s. %s", CODE(cure->flags), source,

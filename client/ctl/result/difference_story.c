@@ -24,8 +24,8 @@ char *difference_story_baseline(const session_answer *answer) {
   g_autofree char *flags = prose_code(options->good_flags);
   if (!options->good_flags.len)
     return g_steal_pointer(&compiler);
-  return g_strdup_printf("%s with %s", options->good_compiler.len ? compiler : "the same compiler",
-                         flags);
+  return options->good_compiler.len ? g_strdup_printf("%s and %s", compiler, flags)
+                                    : g_strdup_printf("the same compiler with %s", flags);
 }
 
 char *difference_story_company(const session_answer *answer) {

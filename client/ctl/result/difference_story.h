@@ -10,7 +10,7 @@
 
 /* These return text for g_free, and take an answer with a culprit. */
 
-/* Such as "gcc-11 with -O1". */
+/* Such as "gcc-11 and -O1". */
 char *difference_story_baseline(const session_answer *answer);
 
 /* Returns the sentences on which other files were held in the search, or NULL if none were. */

@@ -61,7 +61,7 @@ public:
   void add_if(tree condition, const Code &then);
 
   template <typename Result, typename... Parameters, typename... Arguments>
-  tree call(const char *name, Result (*)(Parameters...), Arguments... arguments) {
+  tree call(const char *name, Result (*)(Parameters...), const Arguments &...arguments) {
     return call_named(name, type_of<Result>(), {convert(type_of<Parameters>(), arguments)...});
   }
   void check(Operand fires, Promise promise, location_t where, const std::string &detail,
