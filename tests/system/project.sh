@@ -83,6 +83,16 @@ run_search() {
   expect_status "$search_status" bisectctl run --json "$CASE_DIR/result.json" "$@"
 }
 
+# briefly SEARCH ARGUMENT...: has run_search or search_make look among few steps, in a case that is
+# about the build and not the search. It is for SLP_BUG, or SQUARING_BUG if FUNCTION says so. The
+# second pass comes late, so code still changes with the plan and a stale object shows.
+briefly() {
+  case ${FUNCTION-} in
+  square_often) "$@" --only vect --only sched2 ;;
+  *) "$@" --only slp-vectorizer --only x86-isel ;;
+  esac
+}
+
 # search_make STATUS [OPTION...]: the same for make_project's projects.
 search_make() {
   search_status=$1
