@@ -88,7 +88,7 @@ run_search() {
 # second pass comes late, so code still changes with the plan and a stale object shows.
 briefly() {
   case ${FUNCTION-} in
-  square_often) "$@" --only vect --only sched2 ;;
+  square_often) "$@" --only vect --only peephole2 ;;
   *) "$@" --only slp-vectorizer --only x86-isel ;;
   esac
 }
