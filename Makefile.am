@@ -45,6 +45,7 @@ include client/split/local.mk
 include client/compiler/local.mk
 include client/preload/local.mk
 include client/ctl/local.mk
+include client/reduce/local.mk
 include client/wrapper/local.mk
 include client/adapters/local.mk
 include etc/local.mk

@@ -45,6 +45,7 @@ BISECT_SYSTEMD_DIRS
 bisect_summary=
 BISECT_LLVM
 BISECT_GCC
+BISECT_LIBCLANG
 
 AC_CONFIG_FILES([Makefile lib/libbisect.pc])
 AC_OUTPUT

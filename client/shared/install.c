@@ -8,14 +8,16 @@ static char *locate(const char *in_build_tree, const char *installed) {
   g_autofree char *built = g_build_filename(folder, ".libs", PRELOAD_NAME, NULL);
   if (g_file_test(built, G_FILE_TEST_EXISTS))
     return g_build_filename(folder, in_build_tree, NULL);
-  bool wrapper = program && g_str_equal(path_name(program), "bisect-wrapper");
-  g_autofree char *relative = path_relative(installed, wrapper ? PKGLIBEXECDIR : BINDIR);
+  bool is_helper = program && g_str_has_prefix(path_name(program), "bisect-");
+  g_autofree char *relative = path_relative(installed, is_helper ? PKGLIBEXECDIR : BINDIR);
   return g_canonicalize_filename(relative, folder);
 }
 
 char *install_daemon(void) { return locate("bisectd", BINDIR "/bisectd"); }
 
 char *install_wrapper(void) { return locate("bisect-wrapper", PKGLIBEXECDIR "/bisect-wrapper"); }
+
+char *install_reducer(void) { return locate("bisect-reduce", PKGLIBEXECDIR "/bisect-reduce"); }
 
 char *install_modules(void) { return locate(".libs", PKGLIBDIR); }
 

@@ -8,6 +8,7 @@
  */
 char *install_daemon(void);
 char *install_wrapper(void);
+char *install_reducer(void);
 /* The folder with the preload library and the adapters. */
 char *install_modules(void);
 char *install_preload(void);

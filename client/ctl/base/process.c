@@ -35,6 +35,12 @@ void process_catch_interrupts(void) {
   }
 }
 
+bool process_forget_interrupt(void) {
+  bool was_interrupted = interrupted;
+  interrupted = 0;
+  return was_interrupted;
+}
+
 bool process_check(GError **error) { return !interrupted || error_set(error, "interrupted"); }
 
 static uint64_t now_ms(void) { return (uint64_t)g_get_monotonic_time() / 1000; }

@@ -67,6 +67,8 @@ typedef struct process_spec {
 void process_catch_interrupts(void);
 /* Fails if there has been an interrupt. */
 bool process_check(GError **error);
+/* Lets commands run again, until the next interrupt. Returns whether there had been one. */
+bool process_forget_interrupt(void);
 
 /* Returns once the command and all that it started have ended. A command that fails shows in
  * `result`. This itself fails if no process can be started, on an interrupt, or if `tick` or the

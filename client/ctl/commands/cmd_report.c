@@ -1,8 +1,14 @@
-/* bisectctl report */
+/* bisectctl report and reduce */
+#include <errno.h>
+#include <unistd.h>
+
 #include "client/ctl/commands/commands.h"
 #include "client/ctl/report/bundle.h"
+#include "client/ctl/report/reduce_options.h"
 #include "client/ctl/report/reopened_session.h"
 #include "client/ctl/result/result.h"
+#include "client/shared/arguments.h"
+#include "client/shared/install.h"
 
 /* A session that was searched with a test needs both commands for a trial. With neither, the bundle
  * is made without trials. */
@@ -45,4 +51,21 @@ int cmd_report(invocation *call, GError **error) {
   if (!report(&self, call, error))
     return EXIT_ERROR;
   return result_so_far(self.named.session)->n_culprits ? EXIT_DONE : EXIT_NO_CULPRIT;
+}
+
+/* A program of its own does the work, so that no other command loads libclang. */
+int cmd_reduce(invocation *call, GError **error) {
+  g_autoptr(GPtrArray) arguments = arguments_copy(call->argv);
+  g_auto(reduce_options) options = {0};
+  if (!reduce_options_parse(&options, call, error))
+    return EXIT_ERROR;
+  g_autofree char *program = install_reducer();
+  if (call->server)
+    g_ptr_array_insert(arguments, 1, g_strconcat("--server=", call->server, NULL));
+  execv(program, (char **)arguments->pdata);
+  error_set(error, "cannot run %s: %s.%s", program, g_strerror(errno),
+            errno == ENOENT ? " It is built only with libclang: on Debian, install libclang-19-dev "
+                              "and build bisectd again"
+                            : "");
+  return EXIT_ERROR;
 }

@@ -25,6 +25,7 @@ int cmd_steps(invocation *call, GError **error);
 int cmd_log(invocation *call, GError **error);
 int cmd_dump(invocation *call, GError **error);
 int cmd_report(invocation *call, GError **error);
+int cmd_reduce(invocation *call, GError **error);
 
 int cmd_session_share(invocation *call, GError **error);
 int cmd_watch(invocation *call, GError **error);

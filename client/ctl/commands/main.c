@@ -41,6 +41,8 @@ static const cli_command commands[] = {
      "bisectctl dump boot-hang 51234 --later run"},
     {"report", cmd_report, "NAME", "Write a bundle for a bug report, with a workaround.",
      "bisectctl report boot-hang --bundle bug"},
+    {"reduce", cmd_reduce, "NAME", "Write a short program that shows the failure by itself.",
+     "bisectctl reduce boot-hang --output bug --time-limit 600"},
     {"log", cmd_log, "NAME", "List the trials and their verdicts.", "bisectctl log boot-hang"},
     {"watch", cmd_watch, "NAME", "Print a session's events as they happen, until it has an answer.",
      "bisectctl watch boot-hang"},

@@ -1,0 +1,2 @@
+reduce_sources += \
+	client/reduce/base/subject.c client/reduce/base/subject.h

@@ -1,0 +1,2 @@
+reduce_sources += \
+	client/reduce/interest/interest.c client/reduce/interest/interest.h

@@ -1,0 +1,2 @@
+reduce_sources += \
+	client/reduce/replay/replay.c client/reduce/replay/replay.h

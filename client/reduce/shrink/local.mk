@@ -1,0 +1,3 @@
+reduce_sources += \
+	client/reduce/shrink/shrink.c client/reduce/shrink/shrink.h \
+	client/reduce/shrink/shrink_ir.c client/reduce/shrink/shrink_ir.h
