@@ -24,3 +24,25 @@ fetch_lua() (
   tar -xf lua5.4_*.orig.tar.gz -C ../lua --strip-components 2 --wildcards '*/src/*'
   rm ../lua/luac.c
 )
+
+LUA_COMPILE='clang-19 -O2 -DLUA_USE_POSIX'
+# shellcheck disable=SC2034
+LUA_TEST="./program '$SOURCE_DIR/tests/system/gcc-samples/workout.lua'"
+
+# The bug's own check runs before Lua's main. The asm keeps clang from running it itself.
+slp_bug_as_constructor() {
+  sed 's/int main(void) {/__attribute__((constructor)) static void check_levels(void) { __asm__("");/
+    s/return \(.*\);/if (\1) __builtin_abort();/' "$SLP_BUG"
+}
+
+# make_lua_with_slp_bug LUA FOLDER FILE top|end
+make_lua_with_slp_bug() {
+  mkdir -p "$2"
+  cp -R "$1" "$2/src"
+  case $4 in
+  top) slp_bug_as_constructor | cat - "$1/$3" ;;
+  end) slp_bug_as_constructor | cat "$1/$3" - ;;
+  *) fail "the place is top or end, not $4" ;;
+  esac >"$2/src/$3"
+  (cd "$2" && write_makefile "$LUA_COMPILE" '' && echo 'LDLIBS = -lm' >>Makefile)
+}
