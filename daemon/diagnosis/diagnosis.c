@@ -90,6 +90,10 @@ static const PB(Cause) *find_cause(const experiment_log *log, size_t index) {
   inquiry self = inquiry_begin(log);
   const PB(Culprit) *culprit = state_conclusion(search)->culprits[index];
   self.culprit = culprit->difference ? NULL : culprit;
+  if (culprit->kind != PB_(CULPRIT__KIND__KIND_WRONG_CODE) && culprit->difference) {
+    inquiry_add_caveat(&self, "The compile fails outside the optimizer. Its log says how.");
+    return self.cause;
+  }
   if (culprit->kind != PB_(CULPRIT__KIND__KIND_WRONG_CODE)) {
     bool hangs = culprit->kind == PB_(CULPRIT__KIND__KIND_HANG);
     inquiry_add_caveat(&self, "An earlier step may have given it invalid code.");

@@ -61,10 +61,10 @@ adjustment_set adjustments_with_mix(GPtrArray *arena, adjustment_set base, build
 
 adjustment_set adjustments_holding(GPtrArray *arena, adjustment_set base, const census *known,
                                    const PB(Pipeline) *pipeline) {
-  if (!pipeline || pipeline->stage == PB_(STAGE__STAGE_LINK))
-    return adjustments_with(arena, base, &(adjustment){0, .kind = ADJUST_LINKS_HELD}, 1);
   size_t count;
   const size_t *indexes = census_job(known, pipeline_job_key(pipeline), &count);
+  if (!count || pipeline->stage == PB_(STAGE__STAGE_LINK))
+    return adjustments_with(arena, base, &(adjustment){0, .kind = ADJUST_LINKS_HELD}, 1);
   for (size_t i = 0; i < count; i++)
     base = adjustments_with(arena, base, &(adjustment){indexes[i], .kind = ADJUST_HELD}, 1);
   return base;

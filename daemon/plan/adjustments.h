@@ -82,7 +82,7 @@ adjustment_set adjustments_with_min_limit(GPtrArray *arena, adjustment_set base,
 
 /* Replaces the mix with a copy of this one, whose bitmap is borrowed. */
 adjustment_set adjustments_with_mix(GPtrArray *arena, adjustment_set base, build_mix mix);
-/* Holds the pipeline's job, or with a link's pipeline or none all links. */
+/* Holds the pipeline's job. For a link, or a job that the census lacks, it holds all such jobs. */
 adjustment_set adjustments_holding(GPtrArray *arena, adjustment_set base, const census *known,
                                    const PB(Pipeline) *pipeline);
 typedef bool adjustment_test(const adjustment *item, const void *context);

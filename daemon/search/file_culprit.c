@@ -219,6 +219,32 @@ static search_status confirm(search_state *search, const file_set *files, const 
                       result->cured);
 }
 
+/* A compile that failed in the census is not among its pipelines, and is held with the links. This
+ * returns one for it, which the state owns, or else NULL. */
+static const PB(Pipeline) *failed_compile(search_state *search) {
+  const PB(Build) *build = search->finished[0].trial->build;
+  if (!build || !build->n_failed_jobs)
+    return NULL;
+  bytes key = build->failed_jobs[0]->job;
+  const uint8_t *arrow = memmem(key.data, key.len, " -> ", strlen(" -> "));
+  if (!arrow || census_find(search->census, key, NULL))
+    return NULL;
+  PB(Pipeline) *pipeline = message_new(&bisect__v1__pipeline__descriptor);
+  g_ptr_array_add(search->messages, pipeline);
+  pipeline->key = bytes_copy(key);
+  pipeline->source = bytes_copy((bytes){(size_t)(arrow - key.data), key.data});
+  return pipeline;
+}
+
+static PB(Culprit__Kind) kind_of_failure(const search_state *search) {
+  const PB(Build) *build = search->finished[0].trial->build;
+  if (!build || !build->n_failed_jobs)
+    return PB_(CULPRIT__KIND__KIND_WRONG_CODE);
+  return build->failed_jobs[0]->kind == PB_(JOB_FAILURE__KIND__KIND_HANG)
+             ? PB_(CULPRIT__KIND__KIND_HANG)
+             : PB_(CULPRIT__KIND__KIND_CRASH);
+}
+
 static void explain_steps(search_state *search, const boundary *steps) {
   min_limit_report_all(search, steps->adjustments);
   if (steps->status == SEARCH_STUCK)
@@ -230,7 +256,8 @@ static void explain_steps(search_state *search, const boundary *steps) {
 culprit_result file_culprit_find(search_state *search, const file_set *files,
                                  const boundary *steps) {
   cut_point top = cut_all_on(search->census);
-  const PB(Pipeline) *pipeline = files->count ? census_at(search->census, files->files[0]) : NULL;
+  const PB(Pipeline) *pipeline =
+      files->count ? census_at(search->census, files->files[0]) : failed_compile(search);
   culprit_result result = {.found = {.adjustments = file_set_alone(search, files),
                                      .steps = {cut_at(files->files[0], 0), top},
                                      .timeouts_fail = search->timeouts_fail,
@@ -241,13 +268,15 @@ culprit_result file_culprit_find(search_state *search, const file_set *files,
   if (!difference)
     return result;
   PB(Culprit) *culprit = result.culprit = new_culprit(search, pipeline, difference);
+  if (pipeline && !files->count)
+    culprit->kind = kind_of_failure(search);
   culprit->fails_differently = state_statuses_differ(
       state_runs_at(search, result.found.adjustments, top).failure, search->failure);
   adjusted_cut passing[3];
   result.cured = boundary_step_try_cures(search, &result.found, culprit, passing + 1);
   if (alone == PENDING || result.cured == PENDING)
     return (culprit_result){.found = PENDING_BOUNDARY};
-  const char *doubt = pipeline ? doubt_mix(search, culprit, result.cured) : NULL;
+  const char *doubt = files->count ? doubt_mix(search, culprit, result.cured) : NULL;
   result.found.status = doubt ? SEARCH_STUCK : confirm(search, files, steps, &result, passing);
   if (result.found.status == SEARCH_FOUND)
     explain_steps(search, steps);

@@ -83,6 +83,8 @@ static bool links_are_enough(search_state *search, const boundary *found) {
 static boundary cannot_be_mixed(search_state *search, boundary found) {
   if (found.status == SEARCH_STUCK && !found.in_unjudged_range)
     return found;
+  if (!census_size(search->census))
+    return narrow_stuck(found, "The build could not be judged. The trials' logs say why.");
   size_t index = MIN(cut_pipeline(found.steps.low), census_size(search->census) - 1);
   return narrow_stuck(
       found,

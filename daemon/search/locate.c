@@ -284,6 +284,9 @@ bool locate_failure(search_state *search) {
     if (!search->options->all)
       break;
   }
+  /* A baseline can still name the file. */
+  if (!best.culprit && best.status && options_have_baseline(search->options))
+    return false;
   if (best.culprit) {
     state_conclusion(search)->status = PB_(CONCLUSION__STATUS__STATUS_FOUND);
     if (search->options->minimize)
