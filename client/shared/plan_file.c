@@ -15,7 +15,7 @@ typedef struct plan_file_row {
   digest plan;
   uint64_t key_offset;
   uint32_t marks;
-  uint32_t own_groups;
+  group_choice groups;
 } plan_file_row;
 
 /* Both job_plan and plan_file_row begin with their name. */
@@ -38,7 +38,7 @@ bool plan_file_write(const char *folder, const Tree__Orders *trial, GArray *jobs
     uint32_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
                      (job->in_experiment ? ROW_IN_EXPERIMENT : 0) | (job->held ? ROW_HELD : 0) |
                      (job->split ? ROW_SPLIT : 0);
-    plan_file_row entry = {job->name, job->plan, keys->len, marks, job->own_groups};
+    plan_file_row entry = {job->name, job->plan, keys->len, marks, job->groups};
     g_string_append_len(rows, (const char *)&entry, sizeof entry);
     g_string_append_len(keys, job->key, (gssize)strlen(job->key) + 1);
   }
@@ -82,6 +82,6 @@ bool plan_file_find(const plan_file *self, digest name, job_plan *found) {
                         entry->marks & ROW_IN_EXPERIMENT,
                         entry->marks & ROW_HELD,
                         entry->marks & ROW_SPLIT,
-                        entry->own_groups};
+                        entry->groups};
   return entry != NULL;
 }

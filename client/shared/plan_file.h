@@ -7,6 +7,12 @@
 
 #include "client/shared/files.h"
 
+/* Job.own_groups and Job.held_group. */
+typedef struct group_choice {
+  uint32_t own;
+  uint32_t held;
+} group_choice;
+
 typedef struct job_plan {
   /* One of the job's Names. */
   digest name;
@@ -18,7 +24,7 @@ typedef struct job_plan {
   bool held;
   /* A split job is `held` too. */
   bool split;
-  uint32_t own_groups;
+  group_choice groups;
 } job_plan;
 
 /* The name of the job that was the census's `turn`th, from 0, to use a source and an output. */

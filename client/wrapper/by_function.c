@@ -35,30 +35,30 @@ static pairing *compile_sides(const tool_call *self, const command *compile, con
   return both_ways_compile(folder, run_side, &commands, error);
 }
 
-static bool write_mix(const pairing *pairs, listed_job job, uint64_t own_groups, const char *output,
+static bool write_mix(const pairing *pairs, listed_job job, group_choice chosen, const char *output,
                       GError **error) {
   g_autoptr(grouping) groups = grouping_new(pairs, error);
   if (!groups)
     return false;
   size_t count = grouping_count(groups);
-  if (own_groups > count || !listed_groups_agree(job, groups))
+  if (chosen.own > count || !listed_groups_agree(job, groups))
     return error_set(error, "Its functions are not those that were listed.");
   g_autofree split_side *sides = g_new(split_side, count);
   for (size_t i = 0; i < count; i++)
-    sides[i] = i < own_groups ? SIDE_OWN : SIDE_BASELINE;
+    sides[i] = i < chosen.own && i + 1 != chosen.held ? SIDE_OWN : SIDE_BASELINE;
   g_autofree bool *taken = grouping_choose(groups, sides);
   return mixed_object_write(pairs, taken, output, error);
 }
 
 int by_function_mix(const tool_call *self, const command *compile, const char *key,
-                    uint64_t own_groups) {
+                    group_choice chosen) {
   g_autofree char *folder = g_strdup_printf("%s/scratch/%d.split", self->folder, (int)getpid());
   g_mkdir_with_parents(folder, 0700);
   g_autoptr(GError) error = NULL;
   g_autoptr(pairing) pairs = compile_sides(self, compile, folder, &error);
   folder_remove(folder);
   listed_job job = {self->folder, self->current.trial->began_ns, key};
-  if (pairs && write_mix(pairs, job, own_groups, compile->output, &error))
+  if (pairs && write_mix(pairs, job, chosen, compile->output, &error))
     return 0;
   fprintf(stderr, "bisect-wrapper: cannot mix %s by function. %s\n", compile->source,
           error->message);

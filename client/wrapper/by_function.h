@@ -5,9 +5,9 @@
 
 #include "client/job/call.h"
 
-/* Replaces the compile's output by a mix in which the first `own_groups` groups are the build's
+/* Replaces the compile's output by a mix in which the chosen groups are the build's
  * own. If that cannot be made, it says why and removes the output. Returns the wait status. */
 int by_function_mix(const tool_call *self, const command *compile, const char *key,
-                    uint64_t own_groups);
+                    group_choice chosen);
 
 #endif

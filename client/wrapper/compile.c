@@ -252,13 +252,13 @@ static int make_held_output(const compile_job *job) {
 }
 
 /* The held compile writes the dependency file and whatever else goes with the object. */
-static int make_split_output(const compile_job *self, uint64_t own_groups) {
+static int make_split_output(const compile_job *self, group_choice chosen) {
   int status = make_held_output(self);
   if (status != 0)
     return status;
   g_autoptr(GPtrArray) arguments = held_without_precompiled(self->call, self->compile, self->key);
   g_autoptr(command) plain = family_read_command(self->call->family, (char **)arguments->pdata);
-  return by_function_mix(self->call, plain, self->key, own_groups);
+  return by_function_mix(self->call, plain, self->key, chosen);
 }
 
 /* The switch may make the compile read other files, and no other trial will want its output. So
@@ -322,7 +322,7 @@ static int make_output(compile_job *self, const job_plan *planned) {
   if (trial->stand_in && bytes_equal(trial->stand_in->job, self->record->key))
     return copy_stand_in(self, trial->stand_in);
   if (planned->split)
-    return make_split_output(self, planned->own_groups);
+    return make_split_output(self, planned->groups);
   if (self->record->held)
     return make_held_output(self);
   if (self->record->in_experiment)

@@ -226,6 +226,7 @@ static void add_mix(PB(Plan) *plan, adjustment_set self, const census *known) {
   PB(Plan__Mix) *mix = plan->mix = message_new(&bisect__v1__plan__mix__descriptor);
   mix->grain = grain;
   mix->links = holds_links(self);
+  mix->held_group = grain == GRAIN(FUNCTIONS) ? self.mix->held_group : 0;
   if (self.mix && self.mix->held.len)
     mix->held = bytes_copy(self.mix->held);
   for (size_t i = 0; i < self.count; i++)

@@ -58,6 +58,7 @@ typedef struct build_mix {
   bool links;
   /* With GRAIN_FUNCTIONS: how many groups the one compile that the cut applies to has. */
   uint64_t groups;
+  uint32_t held_group;
 } build_mix;
 
 /* An immutable value, sorted by pipeline. The functions that return a new set allocate its items

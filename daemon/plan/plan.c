@@ -188,6 +188,7 @@ static void mix_job(const PB(Plan) *plan, const census *known, bytes job, PB(Job
   result->held = is_past_cut || plan_has_bit(plan->mix->held, indexes[0]);
   result->split = grain_of(plan) == GRAIN(FUNCTIONS) && order == 0;
   result->own_groups = result->split ? plan->cut->limit : 0;
+  result->held_group = result->split ? plan->mix->held_group : 0;
 }
 
 PB(Job) *plan_for_job(const PB(Plan) *plan, const census *known, bytes job) {
@@ -198,6 +199,7 @@ PB(Job) *plan_for_job(const PB(Plan) *plan, const census *known, bytes job) {
   if (result->held || result->split) {
     digest_add_text(&sum, result->held ? "held" : "split");
     digest_add_number(&sum, result->own_groups);
+    digest_add_number(&sum, result->held_group);
     result->plan_digest = bytes_copy(digest_to_bytes(&sum));
     return result;
   }
@@ -369,7 +371,10 @@ static void describe_mix(GString *text, const PB(Plan) *plan, const census *know
     g_string_append(text, ", ");
   } else if (plan->cut && plan->mix->grain == GRAIN(FUNCTIONS)) {
     g_autofree char *name = label_for_cut(plan, known);
-    g_string_append_printf(text, "%s mixed at function %" PRIu64 ", ", name, plan->cut->limit);
+    if (plan->mix->held_group)
+      g_string_append_printf(text, "%s without its function %u, ", name, plan->mix->held_group);
+    else
+      g_string_append_printf(text, "%s mixed at function %" PRIu64 ", ", name, plan->cut->limit);
   }
   bool any_own = describe_own_files(text, plan, known);
   g_string_append(text, " held");

@@ -13,7 +13,7 @@
 #include "daemon/search/min_limit_report.h"
 #include "lib/support/message.h"
 
-enum { MOST_ABI_SENTENCES = 3, MOST_FINDINGS = 50 };
+enum { MOST_ABI_SENTENCES = 3 };
 
 /* `pipeline` is NULL for the links. Returns a copy to free, or NULL if a trial is pending. */
 static PB(Difference) *fetch_difference(search_state *search, adjustment_set alone,
@@ -137,32 +137,32 @@ static adjustment_set by_function(search_state *search, const file_set *files, s
   return adjustments;
 }
 
-/* Two functions that one macro changes may agree within each compile, as a writer and a reader do,
- * and so fail in any mix of the two. A full list of findings may lack this group's. */
-static bool may_share_macro(const PB(Difference) *difference, const PB(Difference__Group) *group) {
-  bool inside = difference->n_findings >= MOST_FINDINGS;
-  bool outside = false;
-  for (size_t i = 0; i < difference->n_findings; i++) {
-    const PB(Difference__Finding) *finding = difference->findings[i];
-    if (finding->kind == PB_(DIFFERENCE__FINDING__KIND__KIND_MACRO) && finding->symbol.len)
-      *(is_in_group(group, finding->symbol) ? &inside : &outside) = true;
-  }
-  return inside && outside;
+static bool has_call_order(const PB(Difference) *difference, const PB(Difference__Group) *group) {
+  for (size_t i = 0; i < difference->n_findings; i++)
+    if (difference->findings[i]->kind == PB_(DIFFERENCE__FINDING__KIND__KIND_CALL_ORDER) &&
+        is_in_group(group, difference->findings[i]->symbol))
+      return true;
+  return false;
 }
 
-/* Returns why the failure at a group may be that of the mix itself, or NULL. */
-static const char *doubt_group(search_state *search, const culprit_result *result,
+/* Two functions may agree only within one compile, as a writer and a reader do that one macro
+ * changes, and so fail in any mix. This returns GOOD if the boundary's group is not such a case:
+ * the file passes with only that held, or the group shows a fault that is all its own. */
+static PB(Verdict) judge_group(search_state *search, const culprit_result *result,
                                const boundary *found) {
   const PB(Difference) *difference = result->culprit->difference;
-  if (difference->n_groups == 1)
-    return NULL;
-  if (may_share_macro(difference, difference->groups[cut_limit(found->steps.low)]))
-    return "Macros make several functions differ, and those may work only with each other.";
+  size_t index = cut_limit(found->steps.low);
   plan_runs whole = state_runs_at(search, result->found.adjustments, cut_all_on(search->census));
   plan_runs mixed = state_runs_at(search, found->adjustments, found->steps.high);
-  if (state_statuses_differ(whole.failure, mixed.failure))
-    return "A mix of the two objects fails in another way than the file does.";
-  return NULL;
+  if (index + 1 == difference->n_groups)
+    return GOOD;
+  if (!state_statuses_differ(whole.failure, mixed.failure) &&
+      has_call_order(difference, difference->groups[index]))
+    return GOOD;
+  build_mix mix = *found->adjustments.mix;
+  mix.held_group = (uint32_t)index + 1;
+  return state_judge(search, PROBE, adjustments_with_mix(search->arena, found->adjustments, mix),
+                     cut_at(cut_pipeline(found->steps.low), difference->n_groups));
 }
 
 /* Returns SEARCH_FOUND if a group is confirmed by trials, which confirms its file too. `passing`
@@ -177,9 +177,11 @@ static search_status find_group(search_state *search, const file_set *files, cul
   boundary_goal goal = {.failing = cut_all_on(search->census), .rest_held = true};
   boundary found = boundary_search_plainly(search, by_function(search, files, groups), &goal);
   bool is_group = found.status == SEARCH_FOUND && cut_limit(found.steps.low) < groups;
-  const char *doubt = is_group ? doubt_group(search, result, &found) : NULL;
-  if (doubt) {
-    keep_no_group(result->culprit, doubt);
+  PB(Verdict) is_alone = is_group ? judge_group(search, result, &found) : GOOD;
+  if (is_alone == PENDING)
+    return SEARCH_PENDING;
+  if (is_alone != GOOD) {
+    keep_no_group(result->culprit, "Several functions differ, and may work only with each other.");
     return SEARCH_STUCK;
   }
   /* The file's cure says nothing about one group. */

@@ -122,6 +122,21 @@ static double mixing_hides_the_bug(simulation *self) {
   return 0;
 }
 
+/* The first two groups fail unless they come from one compile, and the third has the bug. */
+static double functions_work_only_with_each_other(simulation *self) {
+  add_project(self, 0);
+  size_t file = draw_file(self);
+  project_file(&self->project, file)->groups += 3;
+  project_add_fault(&self->project,
+                    (injected_fault){.needs = {{file, 1}, {file, 2}}, .origin = ORIGIN_ABI});
+  project_add_fault(&self->project,
+                    (injected_fault){.needs = {{file, 3}}, .origin = ORIGIN_FRONT_END});
+  const PB(Culprit) *culprit = run_to_one_culprit(self);
+  EXPECT(self, culprit && is_file(self, culprit->pipeline, file) &&
+                   (!culprit->group || names_group(self, culprit, (step_site){file, 3})));
+  return 0;
+}
+
 static double bug_in_the_links(simulation *self) {
   add_project(self, 0);
   project_add_fault(&self->project, (injected_fault){.origin = ORIGIN_LINKS});
@@ -134,6 +149,7 @@ static double bug_in_the_links(simulation *self) {
 static void with_no_step_a_function_a_file_or_the_links_are_named(void) {
   SIMULATE(bug_in_the_front_end, SEEDS);
   SIMULATE(mixing_hides_the_bug, SEEDS);
+  SIMULATE(functions_work_only_with_each_other, SEEDS);
   SIMULATE(bug_in_the_links, SEEDS);
 }
 

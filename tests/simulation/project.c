@@ -169,7 +169,8 @@ static bool ran(const fake_project *self, step_site at) {
 }
 
 static bool is_held(const fake_project *self, step_site at) {
-  return project_file(self, at.file)->own_groups < at.step;
+  const fake_file *source = project_file(self, at.file);
+  return source->own_groups < at.step || source->held_group == at.step;
 }
 
 static bool is_triggered(const fake_project *self, const injected_fault *which) {
@@ -341,10 +342,12 @@ static void build_file(fake_project *self, size_t index, const PB(Plan) *plan,
   unsigned extra_steps = project_regenerated(self, index) ? OTHER_INPUT_STEPS : 0;
   source->current = NULL;
   source->own_groups = UINT64_MAX;
+  source->held_group = 0;
   AUTO_MESSAGE PB(Job) *job =
       plan->mix ? plan_for_job(plan, known, pipeline_job_key(source->pipeline)) : NULL;
   if (job && (job->held || job->split)) {
     source->own_groups = job->own_groups;
+    source->held_group = job->held_group;
     return;
   }
   if (extra_steps && source->vanishes)

@@ -97,6 +97,7 @@ typedef struct fake_file {
    * That is UINT64_MAX unless the file was held or split. */
   uint32_t groups;
   uint64_t own_groups;
+  uint32_t held_group;
   /* Saved outputs, and the one in the latest build or NULL. */
   GHashTable *saved;
   const fake_object *current;

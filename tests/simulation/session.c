@@ -81,6 +81,7 @@ static const step_list *build(fake_session *self, PB(Trial) *trial) {
     const PB(Pipeline) *pipeline = project_file(self->project, i)->pipeline;
     const fake_object *built = project_file(self->project, i)->current;
     digest_add_number(&fingerprint, project_file(self->project, i)->own_groups);
+    digest_add_number(&fingerprint, project_file(self->project, i)->held_group);
     if (!built ||
         (trial->only_job.len && !bytes_equal(trial->only_job, pipeline_job_key(pipeline))))
       continue;

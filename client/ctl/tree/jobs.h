@@ -7,6 +7,7 @@
 #define CLIENT_CTL_TREE_JOBS_H
 
 #include "client/shared/files.h"
+#include "client/shared/plan_file.h"
 
 typedef struct build_job build_job;
 
@@ -71,7 +72,7 @@ struct build_job {
   bool in_experiment;
   bool held;
   bool split;
-  uint32_t own_groups;
+  group_choice groups;
   uint32_t reported;
 };
 

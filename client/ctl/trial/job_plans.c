@@ -52,7 +52,7 @@ static void apply_to_job(const local_trial *trial, build_job *job, const PB(Job)
   job->in_experiment = answer->in_experiment;
   job->held = (answer->held || answer->split) && !has_stand_in;
   job->split = answer->split && !has_stand_in;
-  job->own_groups = (uint32_t)MIN(answer->own_groups, UINT32_MAX);
+  job->groups = (group_choice){(uint32_t)MIN(answer->own_groups, UINT32_MAX), answer->held_group};
   job->reported = answer->reported;
 }
 

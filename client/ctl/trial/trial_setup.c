@@ -28,7 +28,7 @@ enum { DEFAULT_SAVED_MB = 4096 };
 /* `taken` is the set of the rows' names, in hex. The first job to want a name keeps it. */
 static void add_row(GArray *rows, GHashTable *taken, const build_job *job, bytes name) {
   job_plan row = {digest_from_bytes(name), job->key,  job->wanted, job->must_run,
-                  job->in_experiment,      job->held, job->split,  job->own_groups};
+                  job->in_experiment,      job->held, job->split,  job->groups};
   if (name.len && g_hash_table_add(taken, g_strdup(digest_to_hex(row.name).text)))
     g_array_append_val(rows, row);
 }
