@@ -14,7 +14,7 @@ typedef struct plan_file_row {
   digest name;
   digest plan;
   uint64_t key_offset;
-  uint32_t marks;
+  uint64_t marks;
   group_choice groups;
 } plan_file_row;
 
