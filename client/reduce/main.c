@@ -20,7 +20,8 @@ static bool open_session(reopened_session *self, invocation *call, const char *f
     return error_set(error,
                      "session '%s' has no culprit and no cause, so there is nothing to reduce",
                      session->name);
-  return output_folder_check(folder, error) && reopened_session_begin(self, error);
+  return output_folder_check(folder, OUTPUT_BUNDLE | OUTPUT_REDUCTION, error) &&
+         reopened_session_begin(self, error);
 }
 
 /* A bundle in the folder is made again, so that the program leads its report. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/ctl/base/cli.h"
+#include "client/ctl/report/reduction_files.h"
 #include "client/reduce/in_project.h"
 #include "client/reduce/record/record.h"
 #include "client/reduce/replay/replay.h"

@@ -132,7 +132,7 @@ static bool parse_and_dump(dump_request *self, invocation *call, GError **error)
     chosen = g_strdup_printf("%s-step-%" PRIu64, call->operands[0], self->number);
   g_autofree char *folder = g_canonicalize_filename(chosen, NULL);
   self->folder = folder;
-  return output_folder_check(chosen, error) && dump_step(self, error);
+  return output_folder_check(chosen, OUTPUT_BUNDLE, error) && dump_step(self, error);
 }
 
 int cmd_dump(invocation *call, GError **error) {

@@ -38,7 +38,7 @@ static bool report(reopened_session *self, invocation *call, GError **error) {
   if (!chosen)
     chosen = g_strconcat(call->operands[0], "-bundle", NULL);
   g_autofree char *folder = g_canonicalize_filename(chosen, NULL);
-  if (!output_folder_check(chosen, error) || !reopened_session_begin(self, error))
+  if (!output_folder_check(chosen, OUTPUT_BUNDLE, error) || !reopened_session_begin(self, error))
     return false;
   if (lacks_one_command(self))
     return error_set(error, "trials need both --build and --test; give both or neither");

@@ -185,7 +185,7 @@ static bool drive(run_command *self, driver *work, GError **error) {
 }
 
 static bool search(run_command *self, const char *server, GError **error) {
-  if (self->bundle && !output_folder_check(self->bundle, error))
+  if (self->bundle && !output_folder_check(self->bundle, OUTPUT_BUNDLE, error))
     return false;
   if (!open_session(self, server, error))
     return false;

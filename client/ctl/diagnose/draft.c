@@ -4,7 +4,6 @@
 
 #include "client/compiler/stock_flags.h"
 #include "client/ctl/base/secrets.h"
-#include "client/ctl/diagnose/output_folder.h"
 #include "client/ctl/tree/environment.h"
 #include "client/shared/command.h"
 #include "lib/support/text.h"
@@ -16,6 +15,7 @@ bundle_draft *draft_new(driver *work, GError **error) {
   bundle_draft *self = g_new(bundle_draft, 1);
   *self = (bundle_draft){.work = work,
                          .root = path_absolute(root),
+                         .parts = OUTPUT_BUNDLE,
                          .secrets = secrets_new(),
                          .notes = g_ptr_array_new(),
                          .texts = g_ptr_array_new_with_free_func(g_free)};
@@ -142,7 +142,8 @@ bool draft_publish(bundle_draft *self, const char *output_folder, GError **error
     g_propagate_error(error, g_steal_pointer(&self->failure));
     return false;
   }
-  return process_check(error) && output_folder_fill(output_folder, self->folder, error);
+  return process_check(error) &&
+         output_folder_fill(output_folder, self->parts, self->folder, error);
 }
 
 /* ---- Commands ---- */

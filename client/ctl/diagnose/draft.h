@@ -6,6 +6,7 @@
 #ifndef CLIENT_CTL_DIAGNOSE_DRAFT_H
 #define CLIENT_CTL_DIAGNOSE_DRAFT_H
 
+#include "client/ctl/diagnose/output_folder.h"
 #include "client/ctl/driver/driver.h"
 #include "client/ctl/result/prose.h"
 
@@ -16,6 +17,8 @@ typedef struct bundle_draft {
   char *root;
   /* Within `root`: the files to publish. */
   const char *folder;
+  /* What they replace there. At first it is a bundle. */
+  output_parts parts;
   GPtrArray *secrets;
   /* A secret has been overwritten somewhere. */
   bool blanked;

@@ -5,10 +5,18 @@
 
 #include "client/shared/files.h"
 
-/* Fails if the folder cannot be written or has a file in the way. It changes nothing. */
-bool output_folder_check(const char *folder, GError **error);
+/* Which of the folder's files are meant. Both have reproduce.sh. */
+typedef enum output_parts {
+  /* A bundle's or a dump's. */
+  OUTPUT_BUNDLE = 1 << 0,
+  OUTPUT_REDUCTION = 1 << 1,
+} output_parts;
 
-/* Creates the folder if need be, and replaces its earlier bundle by the files in `from`. */
-bool output_folder_fill(const char *folder, const char *from, GError **error);
+/* Fails if the folder cannot be written or has a file in the way. It changes nothing. */
+bool output_folder_check(const char *folder, output_parts parts, GError **error);
+
+/* Creates the folder if need be, and replaces its earlier files of those parts by the ones in
+ * `from`. No file is ever missing or half written on the way. */
+bool output_folder_fill(const char *folder, output_parts parts, const char *from, GError **error);
 
 #endif

@@ -7,7 +7,7 @@
 static bool make_one(driver *work, session_answer answer, const GPtrArray *trials,
                      const char *folder, GError **error) {
   g_autoptr(bundle_draft) draft =
-      output_folder_check(folder, error) ? draft_new(work, error) : NULL;
+      output_folder_check(folder, OUTPUT_BUNDLE, error) ? draft_new(work, error) : NULL;
   if (!draft)
     return false;
   g_auto(bundle_findings) found = {.draft = draft, .answer = answer, .trials = trials};

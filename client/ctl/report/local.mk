@@ -8,6 +8,7 @@ libctl_la_SOURCES += \
 	client/ctl/report/pass_replay.c client/ctl/report/pass_replay.h \
 	client/ctl/report/reduce_options.c client/ctl/report/reduce_options.h \
 	client/ctl/report/reduction.c client/ctl/report/reduction.h \
+	client/ctl/report/reduction_files.c client/ctl/report/reduction_files.h \
 	client/ctl/report/reopened_session.c client/ctl/report/reopened_session.h \
 	client/ctl/report/report_text.c client/ctl/report/report_text.h \
 	client/ctl/report/reproducer.c client/ctl/report/reproducer.h \

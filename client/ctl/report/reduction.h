@@ -4,6 +4,7 @@
 #define CLIENT_CTL_REPORT_REDUCTION_H
 
 #include "client/ctl/diagnose/draft.h"
+#include "client/ctl/result/answer.h"
 
 typedef enum reduction_failure {
   /* The program exits with 0 when it is unoptimized, and not with the flags. */
@@ -23,6 +24,8 @@ typedef struct reduction {
   /* The driver's path, and the flags with which the program fails. */
   char *compiler;
   char *flags;
+  /* Those with which it exits with 0, or NULL for `flags` and then -O0. */
+  char *reference_flags;
   /* What follows the source in a link, such as -lm. It may be empty. */
   char *libraries;
   /* For a crash: text in the compiler's output that tells it from another, or NULL. */
@@ -38,11 +41,10 @@ reduction *reduction_new(void);
 void reduction_free(reduction *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reduction, reduction_free)
 
-/* Keeps it in the draft's work tree. Then puts its files and reproduce.sh into the user's folder,
- * less any secret, and leaves the other files of a bundle there as they are. */
-bool reduction_publish(const reduction *self, bundle_draft *draft, const char *folder,
-                       GError **error);
-/* Returns NULL if the tree has none. */
-reduction *reduction_load(const work_tree *tree);
+/* Keeps it in the answer's work tree, less any secret. */
+bool reduction_save(const reduction *self, const session_answer *answer, const GPtrArray *secrets,
+                    GError **error);
+/* Returns NULL unless the answer's tree has one of this very answer. */
+reduction *reduction_load(const session_answer *answer);
 
 #endif

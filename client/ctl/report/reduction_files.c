@@ -1,0 +1,226 @@
+#include "client/ctl/report/reduction_files.h"
+
+#include <inttypes.h>
+
+#include "client/compiler/stock_flags.h"
+#include "client/ctl/result/result.h"
+
+/* ---- The script ---- */
+
+/* A user's words reach the script only as quoted words, never in a comment. */
+static const char heading[] =
+    "#!/bin/sh\n"
+    "# Tries the reduced program with the stock compiler, or with the one that COMPILER names.\n"
+    "# Exits with 0 if the failure shows, 1 if it does not, and 2 if it cannot tell.\n"
+    "here=$(cd -- \"$(dirname -- \"$0\")\" && pwd) || exit 2\n"
+    "out=$(mktemp -d) || exit 2\n"
+    "trap 'rm -rf \"$out\"' EXIT\n"
+    "trap 'exit 2' HUP INT TERM\n";
+
+static const char functions[] =
+    "case $compiler in /*) ;; */*) compiler=$PWD/$compiler ;; esac\n"
+    "cp -- \"$here/$source\" \"$out\" && cd \"$out\" || exit 2\n"
+    "export LLVM_DISABLE_SYMBOLIZATION=1 TMPDIR=\"$out\"\n"
+    "\n"
+    "finish() {\n"
+    "  printf '%s\\n' \"$2${left_out:+ Flags that it does not take were left out:$left_out}\"\n"
+    "  exit \"$1\"\n"
+    "}\n"
+    "\n"
+    "# Takes seconds and a command, and sets $status. The command's output goes to the file log.\n"
+    "limited() {\n"
+    "  (\n"
+    "    ulimit -c 0\n"
+    "    ulimit -f 2000000\n"
+    "    ulimit -v \"$kilobytes\"\n"
+    "    timeout -k 5 \"$@\"\n"
+    "    exit\n"
+    "  ) </dev/null >log 2>&1\n"
+    "  status=$?\n"
+    "  return \"$status\"\n"
+    "}\n"
+    "\n"
+    "# Sets $flags to those of its arguments that the compiler takes.\n"
+    "choose() {\n"
+    "  flags= left_out=\n"
+    "  echo 'int probe;' >\"probe-$source\"\n"
+    "  for flag; do\n"
+    "    if [ \"$compiler\" = \"$original\" ] ||\n"
+    "      eval \"limited 60 \\\"\\$compiler\\\" $flags $flag -w -c probe-$source\"; then\n"
+    "      flags=\"$flags $flag\"\n"
+    "    else\n"
+    "      left_out=\"$left_out $flag\"\n"
+    "    fi\n"
+    "  done\n"
+    "}\n"
+    "\n"
+    "compile() {\n"
+    "  printf '$ %s\\n' \"$compiler$flags $*\"\n"
+    "  eval \"limited \\\"\\$seconds\\\" \\\"\\$compiler\\\" $flags \\\"\\$@\\\"\" || head -n 60 "
+    "log\n"
+    "  return \"$status\"\n"
+    "}\n"
+    "\n";
+
+static const char run_function[] =
+    "run() {\n"
+    "  printf '$ %s\\n' \"./$1\"\n"
+    "  limited \"${TIMEOUT_SECONDS:-10}\" \"./$1\"\n"
+    "  head -n 20 log\n"
+    "  if [ \"$status\" = 124 ]; then\n"
+    "    outcome='never ends'\n"
+    "  elif [ \"$status\" -gt 128 ] && signal=$(kill -l \"$status\" 2>/dev/null); then\n"
+    "    outcome=\"dies of SIG$signal\"\n"
+    "  else\n"
+    "    outcome=\"exits with $status\"\n"
+    "  fi\n"
+    "  return \"$status\"\n"
+    "}\n"
+    "\n";
+
+static const char check_compiler[] =
+    "limited 60 \"$compiler\" --version || finish 2 \"Cannot tell: $compiler does not run.\"\n"
+    "head -n 1 log\n";
+
+static bool takes_next_word(const char *word) {
+  return g_str_equal(word, "-mllvm") || g_str_has_prefix(word, "-X");
+}
+
+/* Returns each flag with its values as one word, which a compiler takes or refuses as a whole. */
+static const char *group_flags(bundle_draft *draft, const char *flags) {
+  g_auto(GStrv) words = flags_split(flags);
+  GString *groups = g_string_new(NULL);
+  for (char **word = words; *word;) {
+    const char *first = *word;
+    const char *group = draft_quote(draft, first);
+    for (word++; *word && (**word != '-' || takes_next_word(word[-1]) ||
+                           (g_str_equal(*word, "-Xclang") && g_str_equal(first, *word)));
+         word++)
+      group = draft_printf(draft, "%s %s", group, draft_quote(draft, *word));
+    g_string_append_printf(groups, " %s", draft_quote(draft, group));
+  }
+  return draft_keep(draft, g_string_free(groups, FALSE));
+}
+
+const char *reduction_reference_flags(const reduction *reduced, bundle_draft *draft) {
+  return reduced->reference_flags ?: draft_printf(draft, "%s -O0", reduced->flags);
+}
+
+static bool is_linked(const reduction *reduced, const session_answer *answer) {
+  return reduced->failure == REDUCTION_RUNS_WRONG ||
+         (answer->step && answer->step->pipeline->stage == PB_(STAGE__STAGE_LINK));
+}
+
+const char *reduction_input(const reduction *reduced, bundle_draft *draft,
+                            const session_answer *answer) {
+  if (!is_linked(reduced, answer))
+    return draft_printf(draft, "-c %s", reduced->name);
+  return draft_printf(draft, "%s%s%s", reduced->name, *reduced->libraries ? " " : "",
+                      reduced->libraries);
+}
+
+static void add_settings(GString *script, const reduction *reduced, bundle_draft *draft) {
+  /* A sanitizer reserves terabytes. */
+  const char *kilobytes = strstr(reduced->flags, "-fsanitize=") ? "unlimited" : "8000000";
+  g_string_append_printf(script,
+                         "source=%s\n"
+                         "original=%s\n"
+                         "compiler=${COMPILER:-$original}\n"
+                         "seconds=${TIMEOUT_SECONDS:-%" PRIu64 "}\n"
+                         "kilobytes=%s\n",
+                         reduced->name, draft_quote(draft, reduced->compiler),
+                         (driver_limits(draft->work).timeout_ms + 999) / 1000, kilobytes);
+}
+
+static void add_runs(GString *script, const reduction *reduced, bundle_draft *draft,
+                     const session_answer *answer) {
+  const char *input = reduction_input(reduced, draft, answer);
+  if (g_str_has_suffix(reduced->name, ".cc")) {
+    g_string_append(
+        script, "case ${compiler##*/} in *++*) runtime= ;; *) runtime='-lstdc++ -lm' ;; esac\n");
+    input = draft_printf(draft, "%s $runtime", input);
+  }
+  bool is_own = answer_clears_compiler(answer);
+  g_string_append_printf(
+      script,
+      "choose%s\n"
+      "compile %s -o good || finish 2 'Cannot tell: the program does not compile.'\n"
+      "run good || finish 2 \"Cannot tell: the program $outcome even unoptimized.\"\n"
+      "choose%s\n"
+      "compile %s -o bad || finish 2 'Cannot tell: the program compiles only unoptimized.'\n"
+      "run bad && finish 1 '%s: the program exits with 0.'\n"
+      "finish 0 \"%s: the program $outcome, and unoptimized it exits with 0.\"\n",
+      group_flags(draft, reduction_reference_flags(reduced, draft)), input,
+      group_flags(draft, reduced->flags), input,
+      is_own ? "The failure does not show" : "This compiler does not show the bug",
+      is_own ? "The failure shows" : "This compiler has the bug");
+}
+
+static void add_compile(GString *script, const reduction *reduced, bundle_draft *draft,
+                        const session_answer *answer) {
+  g_string_append_printf(
+      script,
+      "choose%s\n"
+      "compile %s -o bad &&\n"
+      "  finish 1 'This compiler does not show the bug: the program compiles.'\n",
+      group_flags(draft, reduced->flags), reduction_input(reduced, draft, answer));
+  if (reduced->failure == REDUCTION_HANGS_COMPILER) {
+    g_string_append(script, "[ \"$status\" = 124 ] &&\n"
+                            "  finish 0 \"This compiler has the bug: it has not ended after "
+                            "$seconds s.\"\n");
+  } else {
+    const char *test = reduced->crash_signature
+                           ? draft_printf(draft, "grep -aqF -e %s log",
+                                          draft_quote(draft, reduced->crash_signature))
+                           : "[ \"$status\" -gt 128 ]";
+    g_string_append_printf(
+        script,
+        "%s && finish 0 'This compiler has the bug: it crashes.'\n"
+        "grep -aqE 'internal compiler error|Stack dump|error in backend|LLVM ERROR' log &&\n"
+        "  finish 2 'Cannot tell: the compiler crashes, but with another message.'\n",
+        test);
+  }
+  g_string_append(script, "finish 2 'Cannot tell: the program does not compile.'\n");
+}
+
+static void write_script(const reduction *reduced, bundle_draft *draft,
+                         const session_answer *answer) {
+  bool runs = reduced->failure == REDUCTION_RUNS_WRONG;
+  g_autoptr(GString) script = g_string_new(heading);
+  add_settings(script, reduced, draft);
+  g_string_append_printf(script, "%s%s%s", functions, runs ? run_function : "", check_compiler);
+  if (runs)
+    add_runs(script, reduced, draft, answer);
+  else
+    add_compile(script, reduced, draft, answer);
+  draft_write(draft, "reproduce.sh", script->str);
+}
+
+/* ---- The files ---- */
+
+void reduction_write(const reduction *self, bundle_draft *draft, const session_answer *answer) {
+  draft->parts |= OUTPUT_REDUCTION;
+  draft_write(draft, self->name, self->text);
+  if (self->ir)
+    draft_write(draft, "reduced.ll", self->ir);
+  if (self->failure != REDUCTION_NEEDS_PROJECT)
+    write_script(self, draft, answer);
+}
+
+bool reduction_publish(const reduction *self, bundle_draft *draft, const char *folder,
+                       GError **error) {
+  const local_trial *current = &draft->work->current;
+  session_answer answer =
+      answer_at(current->session, result_so_far(current->session), current->tree, 0);
+  if (!reduction_save(self, &answer, draft->secrets, error))
+    return false;
+  g_autoptr(reduction) kept = reduction_load(&answer);
+  if (!kept)
+    return error_set(error, "the reduced program could not be kept in %s", answer.tree->folder);
+  g_autoptr(bundle_draft) files = draft_new(draft->work, error);
+  if (!files)
+    return false;
+  files->parts = OUTPUT_REDUCTION;
+  reduction_write(kept, files, &answer);
+  return draft_publish(files, folder, error);
+}
