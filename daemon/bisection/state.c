@@ -327,11 +327,12 @@ static bool may_run_alone(const search_state *self, const PB(Pipeline) *pipeline
 static void describe_comparison(search_state *self, PB(Trial) *trial) {
   size_t count;
   const size_t *indexes = census_job(self->census, trial->plan->comparison->job, &count);
-  const char *name =
-      count ? state_printable(self, plan_pipeline_label(self->census, indexes[0])) : "the links";
+  bytes job = trial->plan->comparison->job;
+  bytes label = count ? plan_pipeline_label(self->census, indexes[0]) : job;
+  const char *name = job.len ? state_printable(self, label) : "the links";
   trial->description = bytes_printf("comparing %s with the baseline's", name);
   if (count && may_run_alone(self, census_at(self->census, indexes[0])))
-    trial->only_job = bytes_copy(trial->plan->comparison->job);
+    trial->only_job = bytes_copy(job);
 }
 
 void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan) {

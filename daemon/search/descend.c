@@ -187,8 +187,9 @@ bool descend_into(search_state *search, const boundary *found, PB(Culprit) *culp
 
 void descend_explain_crashes(search_state *search) {
   const PB(Conclusion) *conclusion = search->response->conclusion;
-  for (size_t i = 0; conclusion && i < conclusion->n_culprits; i++)
-    if (!conclusion->culprits[i]->transformation && !conclusion->culprits[i]->no_transformation.len)
-      give_up(conclusion->culprits[i],
-              "the compile does not finish, so its transformations were never counted");
+  for (size_t i = 0; conclusion && i < conclusion->n_culprits; i++) {
+    PB(Culprit) *culprit = conclusion->culprits[i];
+    if (!culprit->difference && !culprit->transformation && !culprit->no_transformation.len)
+      give_up(culprit, "the compile does not finish, so its transformations were never counted");
+  }
 }

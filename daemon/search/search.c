@@ -86,9 +86,17 @@ static culprit_result find_with_baseline(search_state *search, adjustment_set ad
   file_set files = file_set_find(search, adjustments);
   if (files.end.status != SEARCH_FOUND)
     return (culprit_result){.found = files.end};
-  culprit_result next = find_step(search, file_set_alone(search, &files));
-  if (!next.culprit && next.found.status != SEARCH_PENDING)
+  adjustment_set alone = file_set_alone(search, &files);
+  cut_point top = cut_all_on(search->census);
+  culprit_result next = {
+      .found = {.status = SEARCH_ALL_BAD, .adjustments = alone, .steps = {top, top}}};
+  if (adjustments_first_cut(alone, search->census, 0) < top)
+    next = find_step(search, alone);
+  if (!next.culprit && next.found.status != SEARCH_PENDING) {
+    /* The failures that were put down to unoptimized code may be the file's own. */
+    search->n_other_failures = 0;
     next = file_culprit_find(search, &files, &next.found);
+  }
   if (next.culprit)
     file_set_describe(search, &files, next.culprit);
   return next;
@@ -205,6 +213,9 @@ static culprit_result find_the_rest(search_state *search, culprit_result last,
   common_cause_report(&earlier, search, cured);
   if (cured == GOOD && !state_is_pending(search))
     drift_measure_each(search, adjustments);
+  /* There a culprit stands for its whole function. */
+  if (search->options->compare.len)
+    *culprits = adjustments;
   return last;
 }
 

@@ -108,8 +108,7 @@ static json_t *describe_step(const PB(Culprit) *culprit, const work_tree *tree) 
   json_object_set_new(object, "drift", drift_to_json(culprit->drift));
   json_object_set_new(object, "chain", json_null());
   json_object_set_new(object, "transformation", describe_transformation(culprit));
-  json_object_set_new(object, "no_transformation",
-                      culprit->difference ? json_null() : text_to_json(culprit->no_transformation));
+  json_object_set_new(object, "no_transformation", text_to_json(culprit->no_transformation));
   add_baseline(object, culprit, tree);
   return object;
 }
