@@ -109,8 +109,8 @@ static double odds_of_a_higher_culprit(const search_space *space, cut_range step
     if (next->at >= steps.high)
       likelihood *= pow(USUAL_NOISE, next->runs.bad);
   }
-  /* The files that a mix holds are higher too. */
-  if (space->adjustments.mix)
+  /* The files that a mix holds are higher too, unless this one is known to fail by now. */
+  if (space->adjustments.mix && adjustments_grain(space->adjustments) == GRAIN(STEPS))
     above += likelihood * (double)(census_size(space->search->census) - 1);
   return above / space_prior_of(space, steps);
 }

@@ -96,9 +96,11 @@ bool inquiry_is_at_culprit(const inquiry *self, sighting_list seen) {
 
 static experiment_outcome try_switch(const inquiry *self, PB(Switch) flags, pipeline_set covered,
                                      step_choice steps, const char *steps_words) {
-  const char *words =
-      state_printf(self->search, "%s, with %s in %s", steps_words, terms_describe_switch(flags),
-                   experiment_describe_pipelines(self->search, covered));
+  const char *where = steps.adjustments.mix && !covered.count
+                          ? "what is at fault"
+                          : experiment_describe_pipelines(self->search, covered);
+  const char *words = state_printf(self->search, "%s, with %s in %s", steps_words,
+                                   terms_describe_switch(flags), where);
   return experiment_run(self->log, (experiment){words, steps, covered, .flags = flags});
 }
 
