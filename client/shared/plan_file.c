@@ -9,13 +9,14 @@ typedef struct plan_file_header {
 } plan_file_header;
 
 enum { ROW_MUST_RUN = 1 << 0, ROW_IN_EXPERIMENT = 1 << 1, ROW_HELD = 1 << 2, ROW_SPLIT = 1 << 3 };
+enum { OWN_SHIFT = 8, HELD_SHIFT = 36, GROUP_MASK = (1 << 28) - 1 };
 
 typedef struct plan_file_row {
   digest name;
   digest plan;
   uint64_t key_offset;
+  /* The ROW_ bits, and above them the two numbers of a group_choice. */
   uint64_t marks;
-  group_choice groups;
 } plan_file_row;
 
 /* Both job_plan and plan_file_row begin with their name. */
@@ -35,10 +36,12 @@ bool plan_file_write(const char *folder, const Tree__Orders *trial, GArray *jobs
   g_autoptr(GString) keys = g_string_new(NULL);
   for (guint i = 0; i < jobs->len; i++) {
     const job_plan *job = &g_array_index(jobs, job_plan, i);
-    uint32_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
+    uint64_t marks = (job->must_run ? ROW_MUST_RUN : 0) |
                      (job->in_experiment ? ROW_IN_EXPERIMENT : 0) | (job->held ? ROW_HELD : 0) |
                      (job->split ? ROW_SPLIT : 0);
-    plan_file_row entry = {job->name, job->plan, keys->len, marks, job->groups};
+    marks |= (uint64_t)MIN(job->groups.own, GROUP_MASK) << OWN_SHIFT |
+             (uint64_t)MIN(job->groups.held, GROUP_MASK) << HELD_SHIFT;
+    plan_file_row entry = {job->name, job->plan, keys->len, marks};
     g_string_append_len(rows, (const char *)&entry, sizeof entry);
     g_string_append_len(keys, job->key, (gssize)strlen(job->key) + 1);
   }
@@ -82,6 +85,6 @@ bool plan_file_find(const plan_file *self, digest name, job_plan *found) {
                         entry->marks & ROW_IN_EXPERIMENT,
                         entry->marks & ROW_HELD,
                         entry->marks & ROW_SPLIT,
-                        entry->groups};
+                        {entry->marks >> OWN_SHIFT & GROUP_MASK, entry->marks >> HELD_SHIFT}};
   return entry != NULL;
 }
