@@ -15,18 +15,20 @@ typedef struct parsed_source {
   CXIndex index;
   CXTranslationUnit unit;
   /* Of CXCursor: the definitions of the subject's symbols, or of the functions that hold the
-   * cause's places. The culprit's is first. */
+   * cause's places. The culprit's is first. It is empty if none is known to be in the text. */
   GArray *blamed;
   /* Private. */
   struct source_graph *graph;
 } parsed_source;
 
 parsed_source *source_open(const reduce_subject *subject, GError **error);
+/* Parses another text with the subject's flags. Only its symbols are blamed. */
+parsed_source *source_parse(const reduce_subject *subject, const char *text, GError **error);
 void source_free(parsed_source *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(parsed_source, source_free)
 
 /* Returns an array of CXCursor: the first blamed function, and then the file's functions that may
- * call it, directly or not, the nearest first. */
+ * call it, directly or not, the nearest first. If none is blamed, it has every function. */
 GArray *source_roots(const parsed_source *self);
 
 #endif

@@ -1,0 +1,13 @@
+/* Replacements in a text, which are gathered in any order and then made at once. */
+#ifndef CLIENT_REDUCE_SOURCE_EDITS_H
+#define CLIENT_REDUCE_SOURCE_EDITS_H
+
+#include <glib.h>
+
+GArray *edits_new(void);
+/* Copies `replacement`. An edit that begins within another is void. */
+void edits_add(GArray *edits, unsigned start, unsigned end, const char *replacement);
+/* Returns the new text, for g_free. */
+char *edits_apply(GArray *edits, const char *text);
+
+#endif
