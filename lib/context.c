@@ -8,6 +8,7 @@
 
 #include "lib/common/client_config.h"
 #include "lib/common/variables.h"
+#include "lib/lone_plan.h"
 #include "lib/trial_file.h"
 
 enum { MESSAGE_BYTES = 2048, ESCAPE_BYTES = sizeof "\\x00" - 1 };
@@ -65,7 +66,7 @@ static bool find_trial(bisect_context *self) {
     return keep(&self->trial, trial) && keep(&self->server, server);
   if (trial)
     return find_server(self, trial);
-  return !self->trial_file || read_trial_file(self);
+  return self->trial_file ? read_trial_file(self) : keep(&self->plan_file, setting(ENV_PLAN_FILE));
 }
 
 static bool copy_environment(bisect_context *self) {
@@ -88,6 +89,7 @@ void bisect_context_free(bisect_context *context) {
   free(context->trial);
   free(context->server);
   free(context->trial_file);
+  free(context->plan_file);
   free(context->problem);
   free(context->job);
   free(context->source);
@@ -104,7 +106,7 @@ void bisect_context_set_log(bisect_context *context, bisect_log_fn *log, void *d
 
 /* A refused trial file counts, so that the caller goes on to open a pipeline and hears of it. */
 bool bisect_context_in_session(const bisect_context *context) {
-  return context && (context->trial || context->problem);
+  return context && (context->trial || context->plan_file || context->problem);
 }
 
 static bool is_c1_control(const unsigned char *text) {

@@ -11,6 +11,8 @@ struct bisect_context {
   char *trial;
   char *server;
   char *trial_file;
+  /* Only outside any trial. */
+  char *plan_file;
   /* Why the session that the environment names cannot be joined. */
   char *problem;
   char *job;

@@ -10,6 +10,7 @@ libbisect_core_la_SOURCES = \
 	lib/context.c lib/context.h \
 	lib/counter.c \
 	lib/examined.h \
+	lib/lone_plan.c lib/lone_plan.h \
 	lib/transformation_gate.c lib/transformation_gate.h \
 	lib/pipeline.c lib/pipeline.h \
 	lib/sequence.c lib/sequence.h \

@@ -12,6 +12,7 @@
 #include "lib/common/variables.h"
 #include "lib/context.h"
 #include "lib/examined.h"
+#include "lib/lone_plan.h"
 #include "lib/unskippable.h"
 
 _Static_assert((int)BISECT_UNIT_MACHINE_FUNCTION == PB_(UNIT__UNIT_MACHINE_FUNCTION) &&
@@ -22,7 +23,7 @@ struct bisect_pipeline {
   const bisect_context *context;
   /* Owns its key, source and compiler. */
   PB(Pipeline) description;
-  /* Both are NULL outside a session. */
+  /* Both are NULL outside a session, and the first also with a lone plan. */
   channel *channel;
   PB(PipelinePlan) *fetched_plan;
   const PB(PipelinePlan) *plan;
@@ -120,6 +121,14 @@ static bool fetch_plan(bisect_pipeline *self) {
   return self->unreported || out_of_memory(self);
 }
 
+static bool read_lone_plan(bisect_pipeline *self) {
+  self->fetched_plan = lone_plan_read(self->context->plan_file);
+  if (!self->fetched_plan)
+    return fail(self, BISECT_ERROR_CONFIGURATION, ENV_PLAN_FILE " names no plan; unset it");
+  self->plan = self->fetched_plan;
+  return true;
+}
+
 static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
   if (!given || given->size < offsetof(bisect_pipeline_info, source))
     return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info needs its size");
@@ -128,6 +137,8 @@ static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
   if ((unsigned)info.stage > BISECT_STAGE_LINK)
     return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info has an unknown stage");
   if (self->context->trial && !(describe(self, &info) && fetch_plan(self)))
+    return false;
+  if (self->context->plan_file && !(describe(self, &info) && read_lone_plan(self)))
     return false;
   self->gate = gate_new(self->plan);
   self->transformations = transformation_gate_new(self->plan, self->unreported);
@@ -273,6 +284,8 @@ static int decide(bisect_pipeline *pipeline, const bisect_step *step, bool asks)
     return pipeline->error;
   }
   if (!message.required) {
+    if (pipeline->context->plan_file && !lone_plan_allows(pipeline->fetched_plan, &message))
+      run = 0;
     pipeline->steps = message.number;
     if (pipeline->unreported && !record(pipeline, &message))
       return pipeline->error;

@@ -82,11 +82,8 @@ void trial_experiment_add_linked_jobs(const local_trial *trial) {
 
 /* ---- The wrapper's part ---- */
 
-/* Returns the object, or NULL. It carries the log's path, since a test may run its programs with no
- * environment. */
-static GBytes *checks_for_tree(const work_tree *tree, GError **error) {
+GBytes *trial_experiment_checks_object(const char *log_path, GError **error) {
   g_autofree char *installed = install_checks();
-  g_autofree char *log_path = tree_path(tree, TREE_SIGHTINGS_FOLDER "/" CHECK_LOG_NAME);
   g_autofree char *object = NULL;
   gsize size = 0;
   char *marker = g_file_get_contents(installed, &object, &size, NULL)
@@ -99,6 +96,11 @@ static GBytes *checks_for_tree(const work_tree *tree, GError **error) {
   else
     return g_bytes_new_take(g_steal_pointer(&object), size);
   return NULL;
+}
+
+static GBytes *checks_for_tree(const work_tree *tree, GError **error) {
+  g_autofree char *log_path = tree_path(tree, TREE_SIGHTINGS_FOLDER "/" CHECK_LOG_NAME);
+  return trial_experiment_checks_object(log_path, error);
 }
 
 static bool is_covered(const PB(Experiment) *experiment, const build_job *job) {

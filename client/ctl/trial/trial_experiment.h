@@ -31,4 +31,8 @@ void trial_experiment_add_linked_jobs(const local_trial *trial);
  * must have an experiment. */
 Tree__Experiment *trial_experiment_prepare(const local_trial *trial, GError **error);
 
+/* Returns the object with the run-time checks, or NULL. It carries the log's path, since a test may
+ * run its programs with no environment. */
+GBytes *trial_experiment_checks_object(const char *log_path, GError **error);
+
 #endif

@@ -1,0 +1,145 @@
+#include "client/reduce/interest/cures.h"
+
+#include "client/ctl/base/process.h"
+
+typedef struct cure_search {
+  settlement *settled;
+  workbench *bench;
+  recipe_expectation expectation;
+  /* Whether there has been a way to tell, and a check has been kept. */
+  bool can_tell, is_cured;
+} cure_search;
+
+const char *cures_of_cause(const workbench *bench) {
+  const standalone_compile *compile = &bench->subject->compile;
+  const PB(Cause) *cause = bench->subject->answer.cause;
+  if (!cause || !cause->cure || cause->cure == PB_(SWITCH__SWITCH_UNOPTIMIZED))
+    return NULL;
+  return draft_keep(bench->draft, compile->stock.switch_flags(cause->cure, compile->major_version));
+}
+
+static recipe_check *new_check(const cure_search *self, const char *extra, const char *way,
+                               recipe_expectation expectation) {
+  recipe_check *check = workbench_check(self->bench, &self->bench->own, extra, way, expectation);
+  if (!recipe_check_runs(check) && !self->bench->subject->at_link_time)
+    recipe_check_drop_link(check);
+  return check;
+}
+
+static bool try_flags(cure_search *self, const char *flags) {
+  const char *way = draft_printf(self->bench->draft, "with %s", flags);
+  if (!settlement_try(self->settled, new_check(self, flags, way, self->expectation), NULL))
+    return false;
+  settlement_say(self->settled, "%s cures it.", flags);
+  return self->is_cured = true;
+}
+
+static bool try_plan(const cure_search *self, const PB(PipelinePlan) *plan, const char *way,
+                     recipe_expectation expectation) {
+  recipe_check *check = new_check(self, "", way, expectation);
+  const GPtrArray *checks = self->settled->recipe->checks;
+  for (guint i = 0; expectation == EXPECT_WRONG && i < checks->len; i++) {
+    const recipe_check *earlier = checks->pdata[i];
+    if (earlier->expectation == EXPECT_WRONG) {
+      check->endings = earlier->endings;
+      check->run_limit_ms = earlier->run_limit_ms;
+    }
+  }
+  workbench_add_plan(self->bench, check, plan);
+  return settlement_try(self->settled, check, NULL);
+}
+
+/* Every other pass is kept, and this one is beyond the limit wherever it runs. */
+static void skip_with_adapter(cure_search *self, const PB(Step) *step) {
+  PB(PipelinePlan) plan = PB_(PIPELINE_PLAN__INIT);
+  plan.limited = true;
+  plan.only = &step->id->pass;
+  plan.n_only = 1;
+  const char *pass = draft_keep(self->bench->draft, bytes_to_text(step->id->pass));
+  self->can_tell = true;
+  if (!try_plan(self, &plan, draft_printf(self->bench->draft, "without %s", pass),
+                self->expectation))
+    return;
+  settlement_say(self->settled, "Skipping %s cures it.", pass);
+  self->is_cured = true;
+}
+
+/* A flag may hold back less than the whole pass, so it tells nothing unless it cures. */
+static void skip_with_flags(cure_search *self, const PB(Culprit) *culprit) {
+  const standalone_compile *compile = &self->bench->subject->compile;
+  AUTO_MESSAGE PB(Culprit) *everywhere = message_copy(culprit);
+  everywhere->step->id->symbol.len = 0;
+  g_auto(stock_skip) skip = compile->stock.skip_step(everywhere);
+  if (skip.flags && skip.safe_to_run && try_flags(self, skip.flags))
+    return;
+  g_autofree char *pass = stock_plain_name(culprit->step->id->pass);
+  g_autoptr(GPtrArray) cures = g_ptr_array_new_with_free_func(g_free);
+  if (pass)
+    compile->stock.pass_cures(pass, culprit->step->required, compile->major_version, cures);
+  for (guint i = 0; i < cures->len; i++)
+    if (try_flags(self, cures->pdata[i]))
+      return;
+}
+
+static bool is_step(const PB(Culprit) *culprit) { return culprit && !culprit->difference; }
+
+static void skip_pass(cure_search *self, const PB(Culprit) *culprit) {
+  if (!is_step(culprit))
+    return;
+  if (workbench_has_adapter(self->bench) && !culprit->step->required)
+    skip_with_adapter(self, culprit->step);
+  else
+    skip_with_flags(self, culprit);
+}
+
+/* Where a later pass makes the same mistake, the failure must at least begin at the same step. */
+static bool try_boundary(const cure_search *self, PB(StepId) id) {
+  bundle_draft *draft = self->bench->draft;
+  const char *pass = draft_keep(draft, bytes_to_text(id.pass));
+  PB(PipelinePlan) plan = PB_(PIPELINE_PLAN__INIT);
+  plan.run = (PB(StepId) *[]){&id};
+  plan.n_run = 1;
+  if (!try_plan(self, &plan, draft_printf(draft, "with the passes before %s", pass), EXPECT_RIGHT))
+    return false;
+  plan.limit = 1;
+  if (try_plan(self, &plan, draft_printf(draft, "with the passes up to %s", pass), EXPECT_WRONG)) {
+    settlement_say(self->settled, "It is right up to %s, and wrong once that has run.", pass);
+    return true;
+  }
+  GPtrArray *checks = self->settled->recipe->checks;
+  g_ptr_array_remove_index(checks, checks->len - 1);
+  return false;
+}
+
+/* The blamed function may have been inlined into the candidate's main. */
+static bool find_boundary(const cure_search *self, const PB(Culprit) *culprit) {
+  if (!is_step(culprit) || self->expectation != EXPECT_RIGHT)
+    return false;
+  PB(StepId) in_main = *culprit->step->id;
+  in_main.symbol = bytes_of("main");
+  return try_boundary(self, *culprit->step->id) || try_boundary(self, in_main);
+}
+
+bool cures_settle(settlement *self, GError **error) {
+  const reduce_subject *subject = self->bench->subject;
+  const session_answer *answer = &subject->answer;
+  bool runs = subject->goal == GOAL_WRONG_CODE;
+  cure_search search = {self, self->bench, .expectation = runs ? EXPECT_RIGHT : EXPECT_BUILD};
+  skip_pass(&search, answer->step);
+  if (answer->culprit &&
+      !(answer->step && bytes_equal(answer->culprit->step->id->pass, answer->step->step->id->pass)))
+    skip_pass(&search, answer->culprit);
+  const char *flags = runs ? cures_of_cause(self->bench) : NULL;
+  if (flags)
+    try_flags(&search, flags);
+  if (search.is_cured || (search.can_tell && find_boundary(&search, answer->culprit)))
+    return true;
+  /* A crash has its signature, which names the pass. */
+  if (search.can_tell && subject->goal != GOAL_CRASH)
+    return process_check(error) &&
+           error_set(error, "it fails for another reason: skipping %.*s does not cure it",
+                     BYTES_ARG((answer->step ?: answer->culprit)->step->id->pass));
+  if (subject->goal != GOAL_CRASH)
+    settlement_say(self, "Not checked: that the same pass is at fault, as none can be skipped.");
+  return true;
+}
