@@ -94,8 +94,13 @@ static bool take_call(const recorded_call *call, void *data) {
 
 static bool resume(reducer *self) {
   const char *earlier = draft_read(self->subject->draft, state_path(self, CANDIDATE_FILE));
-  if (!earlier || !interest_accept(self->test, earlier, NULL))
+  g_autoptr(GError) refusal = NULL;
+  if (!earlier)
     return false;
+  if (!interest_accept(self->test, earlier, &refusal)) {
+    cli_remark("the program of an earlier run is set aside: %s", refusal->message);
+    return false;
+  }
   cli_remark("going on from the %u lines of an earlier run", count_lines(earlier));
   self->best = g_strdup(earlier);
   return true;

@@ -29,12 +29,12 @@ static bool runs_program(const finisher *self) {
 /* ---- Testing a text ---- */
 
 /* A command of the build's compiler has its flags right after the program. */
-static void change_flags(const finisher *self, char ***command) {
+static void change_flags(const finisher *self, char ***argv) {
   const bench_compiler *own = &self->bench->own;
   g_auto(GStrv) old = flags_split(own->flags);
-  if (g_strcmp0((*command)[0], own->program) != 0)
+  if (g_strcmp0((*argv)[0], own->program) != 0)
     return;
-  char **rest = *command + 1;
+  char **rest = *argv + 1;
   for (char **word = old; *word; word++)
     if (g_strcmp0(*word, *rest++) != 0)
       return;
@@ -43,8 +43,8 @@ static void change_flags(const finisher *self, char ***command) {
   g_strv_builder_add(words, own->program);
   g_strv_builder_addv(words, (const char **)flags);
   g_strv_builder_addv(words, (const char **)rest);
-  g_strfreev(*command);
-  *command = g_strv_builder_end(words);
+  g_strfreev(*argv);
+  *argv = g_strv_builder_end(words);
 }
 
 /* Returns the first `count` checks with the present flags. A check that fails ends the program. */
@@ -162,17 +162,17 @@ static char *with_heading(const finisher *self, const char *text) {
   const workbench *bench = self->bench;
   reduce_goal goal = bench->subject->goal;
   bool runs = runs_program(self);
-  g_autofree char *command =
+  g_autofree char *line =
       g_strdup_printf("%s %s %s%s%s%s", path_name(bench->own.program), self->flags,
                       runs || bench->subject->at_link_time ? "" : "-c ", bench->file_name,
                       *self->libraries ? " " : "", self->libraries);
-  if (strstr(command, "*/"))
+  if (strstr(line, "*/"))
     return g_strdup(text);
   if (!runs)
     return g_strdup_printf("/* %s %s: %s */\n%s", bench->own.name,
-                           goal == GOAL_HANG ? "hangs" : "crashes", command, text);
+                           goal == GOAL_HANG ? "hangs" : "crashes", line, text);
   return g_strdup_printf("/* With %s this fails: %s && ./a.out\n   It exits with 0 with %s. */\n%s",
-                         bench->own.name, command, self->settled->right_flags, text);
+                         bench->own.name, line, self->settled->right_flags, text);
 }
 
 static char *format(const finisher *self, const char *text) {

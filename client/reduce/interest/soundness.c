@@ -19,13 +19,13 @@ enum { CHECKED_RUN_LIMIT_MS = 60000 };
 
 typedef enum outcome { KEPT, UNAVAILABLE, REFUSED } outcome;
 
-typedef struct inquiry {
+typedef struct screening {
   settlement *settled;
   workbench *bench;
   /* The program's own fault, if that is the subject, and what has been seen of it. */
   uint64_t allowed, seen;
   GError **error;
-} inquiry;
+} screening;
 
 /* The checks name a misuse of memory by what it happens to hit. */
 static uint64_t promises_of_cause(const reduce_subject *subject) {
@@ -39,7 +39,7 @@ static uint64_t promises_of_cause(const reduce_subject *subject) {
 }
 
 /* A sanitizer that the kernel does not suit fails every program. */
-static bool works_at_all(const inquiry *self, const recipe_check *check) {
+static bool works_at_all(const screening *self, const recipe_check *check) {
   g_autofree char *path = g_build_filename(self->bench->folder, self->bench->file_name, NULL);
   g_autofree char *candidate = NULL;
   if (!g_file_get_contents(path, &candidate, NULL, NULL))
@@ -73,7 +73,7 @@ static bool only_rounds_differently(const check_attempt *a, const check_attempt 
 }
 
 /* Takes the check. */
-static outcome inquire(inquiry *self, recipe_check *check, GError **error) {
+static outcome inquire(screening *self, recipe_check *check, GError **error) {
   g_autoptr(recipe_check) owned = check;
   check->run_limit_ms = CHECKED_RUN_LIMIT_MS;
   g_auto(check_attempt) attempt = {0};
@@ -95,13 +95,13 @@ static outcome inquire(inquiry *self, recipe_check *check, GError **error) {
   return REFUSED;
 }
 
-static const recipe_check *last_kept(const inquiry *self) {
+static const recipe_check *last_kept(const screening *self) {
   const GPtrArray *checks = self->settled->recipe->checks;
   return checks->pdata[checks->len - 1];
 }
 
 /* `tools` follows the word "under". */
-static bool report(const inquiry *self, outcome result, const char *tools, const char *why_not) {
+static bool report(const screening *self, outcome result, const char *tools, const char *why_not) {
   uint64_t promises = result == KEPT ? last_kept(self)->promises : 0;
   if (promises)
     settlement_say(self->settled, "Under %s it has %s, and no other fault.", tools,
@@ -113,7 +113,7 @@ static bool report(const inquiry *self, outcome result, const char *tools, const
   return result != REFUSED;
 }
 
-static recipe_check *address_check(const inquiry *self, const bench_compiler *compiler,
+static recipe_check *address_check(const screening *self, const bench_compiler *compiler,
                                    bool finds_leaks) {
   recipe_check *check =
       workbench_check(self->bench, compiler, ADDRESS_FLAGS, "under ASan and UBSan", EXPECT_RIGHT);
@@ -133,7 +133,7 @@ static recipe_check *address_check(const inquiry *self, const bench_compiler *co
 
 /* A leak is defined, but a program that had none must not gain one for its reader to puzzle over.
  */
-static outcome sanitize_addresses_with(inquiry *self, const bench_compiler *compiler) {
+static outcome sanitize_addresses_with(screening *self, const bench_compiler *compiler) {
   if (!compiler->program)
     return UNAVAILABLE;
   if (!self->allowed && inquire(self, address_check(self, compiler, true), NULL) == KEPT)
@@ -142,7 +142,7 @@ static outcome sanitize_addresses_with(inquiry *self, const bench_compiler *comp
 }
 
 /* clang's come first, since GCC folds some undefined expressions before it checks them. */
-static bool sanitize_addresses(inquiry *self) {
+static bool sanitize_addresses(screening *self) {
   const workbench *bench = self->bench;
   bool own_is_first = bench->own.is_clang || !bench->second.is_clang;
   outcome result = sanitize_addresses_with(self, own_is_first ? &bench->own_plain : &bench->second);
@@ -152,7 +152,7 @@ static bool sanitize_addresses(inquiry *self) {
   return report(self, result, "ASan and UBSan", "no compiler here builds and runs it with them");
 }
 
-static bool sanitize_memory(inquiry *self) {
+static bool sanitize_memory(screening *self) {
   const workbench *bench = self->bench;
   const bench_compiler *clang = bench->own.is_clang ? &bench->own_plain : &bench->second;
   if (!clang->is_clang)
@@ -170,7 +170,7 @@ static bool sanitize_memory(inquiry *self) {
 }
 
 /* The front end records its promises only when it optimizes, so the flags stay and no step runs. */
-static bool examine(inquiry *self) {
+static bool examine(screening *self) {
   static const char tools[] = "bisectd's checks of aliasing, restrict and the like";
   workbench *bench = self->bench;
   const char *object = draft_scratch(bench->draft, ".o");
@@ -194,14 +194,14 @@ static bool examine(inquiry *self) {
   return report(self, result, tools, "it does not build and run with them");
 }
 
-static outcome compare_at(inquiry *self, const char *level, GError **error) {
+static outcome compare_at(screening *self, const char *level, GError **error) {
   workbench *bench = self->bench;
   const char *way = draft_printf(bench->draft, "with %s at %s", bench->second.name, level);
   return inquire(self, workbench_check(bench, &bench->second, level, way, EXPECT_RIGHT), error);
 }
 
 /* Another version may have the same bug. Another family that fails too points to the program. */
-static bool compare(inquiry *self) {
+static bool compare(screening *self) {
   const bench_compiler *second = &self->bench->second;
   outcome result = second->program ? compare_at(self, "-O0", self->error) : UNAVAILABLE;
   if (result == UNAVAILABLE)
@@ -229,7 +229,7 @@ static bool was_seen_in_the_test(const PB(Cause) *cause) {
 
 bool soundness_settle(settlement *self, GError **error) {
   const reduce_subject *subject = self->bench->subject;
-  inquiry asked = {self, self->bench, .allowed = promises_of_cause(subject), .error = error};
+  screening asked = {self, self->bench, .allowed = promises_of_cause(subject), .error = error};
   if (!examine(&asked) || !sanitize_addresses(&asked) || !sanitize_memory(&asked))
     return false;
   if (!asked.allowed)

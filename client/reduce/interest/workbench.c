@@ -117,10 +117,10 @@ static const char *identify(const workbench *self, const char *program) {
 /* The system's default comes first, as it is the likeliest to have its sanitizers' libraries. */
 static bool find_second(workbench *self, bool wants_clang) {
   static const char *const drivers[2][2] = {{"gcc", "g++"}, {"clang", "clang++"}};
-  const char *driver = drivers[wants_clang][self->subject->cplusplus];
+  const char *start = drivers[wants_clang][self->subject->cplusplus];
   for (unsigned version = NEWEST_VERSION + 1; version >= OLDEST_VERSION; version--) {
     g_autofree char *file =
-        version > NEWEST_VERSION ? g_strdup(driver) : g_strdup_printf("%s-%u", driver, version);
+        version > NEWEST_VERSION ? g_strdup(start) : g_strdup_printf("%s-%u", start, version);
     const char *program = draft_keep(self->draft, g_find_program_in_path(file));
     const char *name = program ? identify(self, program) : NULL;
     if (name && !g_str_equal(name, self->own.name)) {
@@ -218,13 +218,13 @@ recipe_check *workbench_check(workbench *self, const bench_compiler *compiler, c
   for (size_t i = 0; compiler != &self->second && i < recorded->n_environment; i++)
     workbench_append(&check->tool_variables,
                      draft_keep(draft, bytes_to_text(recorded->environment[i])));
-  const char *driver = draft_printf(draft, "%s %s %s", draft_quote(draft, compiler->program),
-                                    compiler->flags, extra);
-  set_command(&check->compile, draft_printf(draft, "%s %s -c %s -o " RECIPE_OBJECT, driver,
+  const char *start = draft_printf(draft, "%s %s %s", draft_quote(draft, compiler->program),
+                                   compiler->flags, extra);
+  set_command(&check->compile, draft_printf(draft, "%s %s -c %s -o " RECIPE_OBJECT, start,
                                             warning_flags(self, compiler), self->file_name));
   const char *observer = draft_quote(draft, observer_for(self, compiler, extra, check));
   set_command(&check->link,
-              draft_printf(draft, "%s -w " RECIPE_OBJECT " %s -o " RECIPE_PROGRAM " %s", driver,
+              draft_printf(draft, "%s -w " RECIPE_OBJECT " %s -o " RECIPE_PROGRAM " %s", start,
                            observer, compiler->libraries));
   return check;
 }
