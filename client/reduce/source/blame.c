@@ -134,6 +134,24 @@ GArray *blame_callers(const source_graph *graph, CXCursor function) {
   return callers;
 }
 
+GArray *blame_callees(const source_graph *graph, CXCursor function) {
+  GArray *callees = cursors_new();
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  reach(queue, seen, graph_find(graph, function));
+  for (guint i = 0; i < queue->len; i++) {
+    const source_entity *entity = queue->pdata[i];
+    if (!is_defined_function(entity))
+      continue;
+    if (i)
+      g_array_append_val(callees, entity->cursor);
+    const GArray *uses = entity->definition->uses;
+    for (guint j = 0; j < uses->len; j++)
+      reach(queue, seen, g_array_index(uses, source_use, j).entity);
+  }
+  return callees;
+}
+
 GArray *blame_all(const source_graph *graph) {
   GArray *all = cursors_new();
   POINTERS_EACH (source_entity, graph->entities, entity)

@@ -10,6 +10,8 @@ void blame_offset(const source_graph *graph, unsigned offset, GArray *blamed);
 
 /* Returns an array of CXCursor: the function, and those that may call it, the nearest first. */
 GArray *blame_callers(const source_graph *graph, CXCursor function);
+/* Likewise those that it may call, without itself. */
+GArray *blame_callees(const source_graph *graph, CXCursor function);
 /* Returns an array of CXCursor with every function that the source defines. */
 GArray *blame_all(const source_graph *graph);
 

@@ -12,12 +12,9 @@
   "initial_suspend final_suspend return_void return_value yield_value unhandled_exception "        \
   "await_transform make_error_code "
 
-void companions_list(GHashTable *table, GQuark word, void *item) {
-  GPtrArray *list = g_hash_table_lookup(table, GUINT_TO_POINTER(word));
-  if (!list)
-    g_hash_table_insert(table, GUINT_TO_POINTER(word), list = g_ptr_array_new());
-  g_ptr_array_add(list, item);
-}
+#define STREAMS                                                                                    \
+  " ostream istream stringstream ostringstream istringstream cout cerr cin ostream_iterator "      \
+  "istream_iterator "
 
 static void bring(source_piece *leader, source_piece *piece) {
   source_use use = {.token = leader->first, .piece = piece};
@@ -67,6 +64,17 @@ static void follow_classes(const source_graph *graph, source_piece *piece) {
     bring(latest, piece);
 }
 
+/* It would bring in much. Code that is no template names it where it needs it. */
+static void follow_printing_templates(const source_graph *graph, source_piece *piece) {
+  for (unsigned i = 0; i < graph->tokens->len; i++) {
+    source_piece *user = graph->owners[i];
+    if (lexeme_is_among(graph_token(graph, i), STREAMS) && user->cursors->len &&
+        (cursor_is_templated(g_array_index(user->cursors, CXCursor, 0)) ||
+         lexeme_is_among(graph_token(graph, i), " ostream_iterator istream_iterator ")))
+      bring(user, piece);
+  }
+}
+
 static void follow_words(source_graph *graph, source_piece *piece, unsigned skipped) {
   unsigned start = graph_token(graph, piece->first)->start + skipped;
   g_autofree char *text =
@@ -77,7 +85,7 @@ static void follow_words(source_graph *graph, source_piece *piece, unsigned skip
   for (guint i = 0; i < words->len; i++) {
     GQuark word = g_array_index(words, lexeme, i).word;
     if (word && (skipped || g_hash_table_contains(graph->by_name, GUINT_TO_POINTER(word))))
-      companions_list(graph->followers, word, piece);
+      graph_list(graph->followers, word, piece);
   }
 }
 
@@ -88,7 +96,7 @@ static void follow_declarators(source_graph *graph, source_piece *piece) {
     const lexeme *at = graph_token(graph, i);
     if (at->word && strchr("(;,=[<{)", at[1].kind) &&
         !lexeme_is_among(at, " __attribute__ template asm __asm__ decltype const noexcept "))
-      companions_list(graph->followers, at->word, piece);
+      graph_list(graph->followers, at->word, piece);
     if (at->kind != '(' || at[1].kind != '*')
       i = MAX(i, at->partner);
   }
@@ -164,7 +172,9 @@ static void link_declaration(source_graph *graph, source_piece *piece) {
   else if (cursor.kind == CXCursor_UsingDirective)
     link_using_directive(graph, piece);
   else if (cursor.kind == CXCursor_UsingDeclaration && first[piece->end - piece->first - 2].word)
-    companions_list(graph->followers, graph_token(graph, piece->end - 2)->word, piece);
+    graph_list(graph->followers, graph_token(graph, piece->end - 2)->word, piece);
+  else if (graph->cplusplus && is_protocol(graph, cursor) && piece_head_has(graph, piece, STREAMS))
+    follow_printing_templates(graph, piece);
   else if (is_specialization || (graph->cplusplus && is_protocol(graph, cursor) &&
                                  !cursor_is_class(clang_getCursorSemanticParent(cursor))))
     follow_classes(graph, piece);

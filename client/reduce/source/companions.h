@@ -11,9 +11,6 @@
 /* Adds to the graph's `followers`, and to its pieces' uses. */
 void companions_find(source_graph *graph);
 
-/* Adds to the array that a table has for a word. */
-void companions_list(GHashTable *table, GQuark word, void *item);
-
 /* Whether it is a piece of assembly. */
 bool companion_is_assembly(const source_graph *graph, const source_piece *piece);
 

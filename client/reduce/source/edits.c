@@ -2,11 +2,6 @@
 
 #include <stdbool.h>
 
-typedef struct text_edit {
-  unsigned start, end;
-  char *replacement;
-} text_edit;
-
 static void edit_clear(void *edit) { g_free(((text_edit *)edit)->replacement); }
 
 GArray *edits_new(void) {

@@ -4,6 +4,12 @@
 
 #include <glib.h>
 
+typedef struct text_edit {
+  unsigned start, end;
+  char *replacement;
+} text_edit;
+
+/* Returns an empty array of text_edit. */
 GArray *edits_new(void);
 /* Copies `replacement`. An edit that begins within another is void. */
 void edits_add(GArray *edits, unsigned start, unsigned end, const char *replacement);

@@ -1,57 +1,189 @@
 #include "client/reduce/source/entries.h"
 
-#include "client/reduce/source/cursors.h"
+#include "client/reduce/source/blame.h"
+#include "client/reduce/source/edits.h"
+#include "client/reduce/source/pieces.h"
+#include "client/reduce/source/runner.h"
+#include "client/reduce/source/scaffold.h"
 #include "client/reduce/source/slice.h"
 
-#define OLD_MAIN "program_main"
-
-/* Each offer costs several compiles. */
-enum { MOST_ROOTS = 6, MOST_SLICES = 200 };
+/* Each offer costs several compiles, and recording may come next. */
+enum { MOST_WHOLE_ROOTS = 5, MOST_PARTIAL_ROOTS = 2, MOST_SLICES = 100 };
+/* Up to this size the source's own `main` is tried before any smaller root. */
+enum { SHORT_MAIN_BYTES = 4000 };
 
 typedef struct entry_offers {
-  const parsed_source *source;
   candidate_fn *take;
   void *data;
+  /* The texts that have been offered. */
+  GHashTable *offered;
 } entry_offers;
 
-/* Takes the candidate. */
-static bool offer(const entry_offers *self, GString *candidate, const char *origin) {
-  g_autofree char *text = g_string_free(candidate, false);
-  return subject_may_go_on(self->source->subject) && self->take(text, origin, self->data);
+/* Takes the candidate, which may be NULL. */
+static bool offer(const entry_offers *self, const parsed_source *source, char *candidate,
+                  const char *origin) {
+  return candidate && g_hash_table_add(self->offered, candidate) &&
+         subject_may_go_on(source->subject) && self->take(candidate, origin, self->data);
 }
 
-static source_slice slice_of(const entry_offers *self, CXCursor root, const char *name_for_main) {
-  g_autoptr(GArray) needed = cursors_new();
-  cursors_add(needed, root);
-  return slice_make(self->source,
-                    &(slice_request){.needed = needed, .name_for_main = name_for_main});
-}
+/* ---- Wrong code ---- */
 
-static bool offer_root(const entry_offers *self, CXCursor root) {
-  if (root.kind != CXCursor_FunctionDecl || clang_Cursor_getNumArguments(root) > 0)
-    return false;
-  g_auto(source_slice) slice = slice_of(self, root, cursor_is_main(root) ? NULL : OLD_MAIN);
-  if (slice.undefined->len)
-    return false;
-  GString *text = g_string_new(slice.text);
+static bool offer_root(const entry_offers *self, const parsed_source *source, CXCursor root) {
   g_autofree char *name = cursor_qualified_name(root);
-  if (cursor_is_main(root))
-    return offer(self, text, "main");
-  if (clang_getCursorResultType(root).kind == CXType_Void)
-    g_string_append_printf(text, "\nint main(void) {\n  %s();\n  return 0;\n}\n", name);
-  else
-    g_string_append_printf(text,
-                           "\n" OBSERVE_DECLARATIONS
-                           "\nint main(void) {\n  observe_integer(%s());\n  return 0;\n}\n",
-                           name);
-  return offer(self, text, name);
+  g_autofree char *origin = g_strdup_printf("a call of %s", name);
+  for (runner_form form = 0; form < RUNNER_FORMS; form++)
+    if (offer(self, source, runner_write(source, root, form), origin))
+      return true;
+  return false;
+}
+
+/* Takes `functions`. */
+static void add_runnable(const parsed_source *source, GArray *roots, GArray *functions) {
+  CURSORS_EACH (functions, function)
+    if (roots->len < MOST_SLICES && runner_needs_no_input(source, *function))
+      cursors_add(roots, *function);
+  g_array_unref(functions);
+}
+
+/* The code that goes wrong may be that of a callee, which was inlined. */
+static GArray *list_roots(const parsed_source *source) {
+  GArray *roots = cursors_new();
+  add_runnable(source, roots, source_roots(source));
+  CURSORS_EACH (source->blamed, blamed)
+    add_runnable(source, roots, blame_callers(source->graph, *blamed));
+  CURSORS_EACH (source->blamed, blamed)
+    add_runnable(source, roots, blame_callees(source->graph, *blamed));
+  return roots;
+}
+
+/* Sorts the roots into those whose slices lack nothing, and the others. */
+static void sort_roots(const parsed_source *source, GArray *whole, GArray *partial) {
+  g_autoptr(GArray) roots = list_roots(source);
+  CURSORS_EACH (roots, root) {
+    g_autoptr(GArray) needed = cursors_new();
+    cursors_add(needed, *root);
+    g_auto(source_slice) slice = slice_make(source, &(slice_request){.needed = needed});
+    GArray *list = slice.undefined->len ? partial : whole;
+    bool is_first = cursor_is_main(*root) && strlen(slice.text) <= SHORT_MAIN_BYTES;
+    g_array_insert_val(list, is_first ? 0 : list->len, *root);
+  }
+  g_array_set_size(whole, MIN(whole->len, MOST_WHOLE_ROOTS));
+  g_array_set_size(partial, MIN(partial->len, MOST_PARTIAL_ROOTS));
+}
+
+static bool offer_runs(const entry_offers *self, const parsed_source *source) {
+  g_autoptr(GArray) whole = cursors_new();
+  g_autoptr(GArray) partial = cursors_new();
+  sort_roots(source, whole, partial);
+  CURSORS_EACH (whole, root)
+    if (offer_root(self, source, *root))
+      return true;
+  /* What they lack may be only for paths that are not taken. */
+  CURSORS_EACH (partial, root)
+    if (offer_root(self, source, *root))
+      return true;
+  return false;
+}
+
+/* ---- Crashes and hangs ---- */
+
+/* A compiler would drop a static or inline function that nothing calls. */
+static void keep_alive(const source_graph *graph, CXCursor function, GArray *edits) {
+  const source_entity *entity = graph_find(graph, function);
+  if (!entity || !entity->definition || cursor_is_templated(entity->cursor) ||
+      (clang_getCursorLinkage(function) == CXLinkage_External &&
+       !clang_Cursor_isFunctionInlined(function)))
+    return;
+  const lexeme *first = graph_token(graph, entity->definition->first);
+  if (lexeme_is(first, "extern") && first[1].kind == LEXEME_LITERAL)
+    first += 2;
+  if (!lexeme_is(first, "template"))
+    edits_add(edits, first->start, first->start, "__attribute__((used)) ");
+}
+
+static bool offer_linked(const entry_offers *self, const parsed_source *source,
+                         const source_slice *slice, bool has_main, const char *origin) {
+  for (int defines = 1; defines >= 0; defines--) {
+    GString *text = g_string_new(slice->text);
+    if (defines)
+      scaffold_define(text, slice->undefined, source->subject->cplusplus);
+    else
+      scaffold_excuse(text, slice->undefined);
+    if (!has_main)
+      g_string_append(text, "\nint main(void) { return 0; }\n");
+    if (offer(self, source, g_string_free(text, false), origin))
+      return true;
+  }
+  return false;
+}
+
+/* The source's `main` may need input, so it loses that name if the failure survives that. */
+static bool offer_compiled(const entry_offers *self, const parsed_source *source,
+                           const GArray *functions, const char *origin) {
+  g_autoptr(GArray) edits = edits_new();
+  g_autoptr(GHashTable) included = g_hash_table_new(NULL, NULL);
+  bool has_main = false;
+  CURSORS_EACH (functions, function) {
+    const source_entity *entity = graph_find(source->graph, *function);
+    g_hash_table_add(included, entity ? entity->definition : NULL);
+    has_main |= cursor_is_main(*function);
+  }
+  CURSORS_EACH (functions, function) {
+    const source_entity *entity = graph_find(source->graph, *function);
+    bool is_called = false;
+    const GPtrArray *users = entity ? entity->users : NULL;
+    POINTERS_EACH (source_piece, users, user)
+      is_called |= user != entity->definition && g_hash_table_contains(included, user);
+    if (!is_called)
+      keep_alive(source->graph, *function, edits);
+  }
+  for (int keeps_main = 0; keeps_main <= has_main; keeps_main++) {
+    slice_request request = {.needed = functions,
+                             .name_for_main = keeps_main ? NULL : RUNNER_OLD_MAIN,
+                             .marks_shared = functions->len > 1,
+                             .edits = edits};
+    g_auto(source_slice) slice = slice_make(source, &request);
+    if (offer_linked(self, source, &slice, keeps_main, origin))
+      return true;
+  }
+  return false;
+}
+
+static bool offer_whole_text(const entry_offers *self, const parsed_source *source) {
+  g_autoptr(GArray) everything = cursors_new();
+  POINTERS_EACH (source_entity, source->graph->entities, entity)
+    if (entity->definition)
+      g_array_append_val(everything, entity->cursor);
+  slice_request request = {.needed = everything, .name_for_main = RUNNER_OLD_MAIN};
+  g_auto(source_slice) slice = slice_make(source, &request);
+  if (offer_linked(self, source, &slice, false, "the whole file"))
+    return true;
+  bool has_main = false;
+  CURSORS_EACH (everything, cursor)
+    has_main |= cursor_is_main(*cursor);
+  g_free(slice.text);
+  slice.text = g_strdup(source->text);
+  return offer_linked(self, source, &slice, has_main, "the whole file");
+}
+
+static bool offer_compiles(const entry_offers *self, const parsed_source *source) {
+  g_autoptr(GArray) roots = source_roots(source);
+  g_autofree char *name =
+      source->blamed->len ? cursor_qualified_name(g_array_index(roots, CXCursor, 0)) : NULL;
+  for (guint count = 1; name && count < roots->len * 4; count *= 4) {
+    g_autoptr(GArray) nearest =
+        g_array_append_vals(cursors_new(), roots->data, MIN(count, roots->len));
+    g_autofree char *origin = g_strconcat(name, count > 1 ? " with its callers" : "", NULL);
+    if (offer_compiled(self, source, nearest, origin))
+      return true;
+  }
+  return offer_whole_text(self, source);
 }
 
 bool entries_offer(const parsed_source *source, candidate_fn *take, void *data) {
-  entry_offers self = {source, take, data};
-  g_autoptr(GArray) roots = source_roots(source);
-  CURSORS_EACH (roots, root)
-    if (offer_root(&self, *root))
-      return true;
-  return false;
+  g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  entry_offers self = {take, data, offered};
+  reduce_goal goal = source->subject->goal;
+  return goal == GOAL_CRASH || goal == GOAL_HANG ? offer_compiles(&self, source)
+                                                 : offer_runs(&self, source);
 }

@@ -8,15 +8,15 @@
 #include "client/reduce/source/cursors.h"
 #include "client/reduce/source/lexer.h"
 
-typedef enum piece_kind {
+typedef enum source_piece_kind {
   /* The file, a namespace or a block of extern "C". */
   PIECE_SCOPE,
   PIECE_DECLARATION,
   PIECE_DIRECTIVE,
-} piece_kind;
+} source_piece_kind;
 
 typedef struct source_piece {
-  piece_kind kind;
+  source_piece_kind kind;
   unsigned index;
   /* Its tokens are from `first` up to `end`, and include those of its children. */
   unsigned first, end;
@@ -74,7 +74,7 @@ typedef struct source_graph {
   GArray *instances;
 } source_graph;
 
-/* Borrows the text and the unit. */
+/* Borrows the text and the unit. It has only tokens until uses_find. */
 source_graph *graph_new(const char *text, CXTranslationUnit unit, bool cplusplus);
 void graph_free(source_graph *self);
 
@@ -82,10 +82,15 @@ static inline const lexeme *graph_token(const source_graph *self, unsigned index
   return &g_array_index(self->tokens, lexeme, index);
 }
 
-/* Returns false if the cursor's name is not in the text. */
+/* These two return false if the place, or the cursor's name, is not in the text. */
+bool graph_token_at(const source_graph *self, CXSourceLocation location, unsigned *token);
 bool graph_locate(const source_graph *self, CXCursor cursor, unsigned *token);
 /* Returns NULL if the text does not declare it. An instance counts as its template. */
 source_entity *graph_find(const source_graph *self, CXCursor declaration);
+/* Returns the entity of a declaration, which it makes if there is none. */
+source_entity *graph_add_entity(source_graph *self, CXCursor declaration);
+/* Adds to the array that `by_name` or `followers` has for a word. */
+void graph_list(GHashTable *table, GQuark word, void *item);
 /* Returns the use, at the text's end, of a declaration. It has neither target if none is needed. */
 source_use graph_use_of(source_graph *self, CXCursor declaration);
 

@@ -8,6 +8,9 @@ reduce_sources += \
 	client/reduce/source/graph.c client/reduce/source/graph.h \
 	client/reduce/source/lexer.c client/reduce/source/lexer.h \
 	client/reduce/source/pieces.c client/reduce/source/pieces.h \
+	client/reduce/source/runner.c client/reduce/source/runner.h \
+	client/reduce/source/scaffold.c client/reduce/source/scaffold.h \
 	client/reduce/source/slice.c client/reduce/source/slice.h \
 	client/reduce/source/source.c client/reduce/source/source.h \
-	client/reduce/source/system_macros.c client/reduce/source/system_macros.h
+	client/reduce/source/system_macros.c client/reduce/source/system_macros.h \
+	client/reduce/source/uses.c client/reduce/source/uses.h

@@ -47,7 +47,7 @@ static cursor_queue queue_of(const source_graph *graph, CXCursor parent, unsigne
   return queue;
 }
 
-static source_piece *add_piece(source_graph *graph, source_piece *parent, piece_kind kind,
+static source_piece *add_piece(source_graph *graph, source_piece *parent, source_piece_kind kind,
                                unsigned first) {
   source_piece *piece = g_new(source_piece, 1);
   *piece = (source_piece){.kind = kind,

@@ -20,7 +20,7 @@ typedef struct slicer {
   /* The words that have been met, and the entities that have been missed. */
   GHashTable *words, *missed;
   GArray *edits;
-  GArray *undefined;
+  GArray *undefined, *variables;
 } slicer;
 
 static void keep(slicer *self, source_piece *piece) {
@@ -120,6 +120,15 @@ static void replace(slicer *self, unsigned first, unsigned end, const char *repl
   edits_add(self->edits, graph_token(self->graph, first - 1)->end,
             graph_token(self->graph, end - 1)->end, replacement);
   memset(self->dropped + first, true, end - first);
+}
+
+static void take_edits(slicer *self) {
+  for (guint i = 0; self->request->edits && i < self->request->edits->len; i++) {
+    const text_edit *edit = &g_array_index(self->request->edits, text_edit, i);
+    edits_add(self->edits, edit->start, edit->end, edit->replacement);
+    unsigned first = lexer_find(self->graph->tokens, edit->start);
+    memset(self->dropped + first, true, lexer_find(self->graph->tokens, edit->end) - first);
+  }
 }
 
 /* The compiler itself may need a body, for a constant or for the type of the result. */
@@ -239,7 +248,7 @@ static void rename_main(slicer *self) {
     if (!cursor_is_main(entity->cursor))
       continue;
     for (unsigned i = 0; i < graph->tokens->len; i++)
-      if (lexeme_is(graph_token(graph, i), "main"))
+      if (lexeme_is(graph_token(graph, i), "main") && !self->dropped[i])
         edits_add(self->edits, graph_token(graph, i)->start, graph_token(graph, i)->end,
                   self->request->name_for_main);
     /* Only `main` may end without a result. */
@@ -248,6 +257,33 @@ static void rename_main(slicer *self) {
     if (close && close->kind == '}' && clang_getCursorResultType(entity->cursor).kind == CXType_Int)
       edits_add(self->edits, close->start, close->start, "  return 0;\n");
   }
+}
+
+static bool is_shared(const slicer *self, const source_entity *entity) {
+  if (clang_getCursorLinkage(entity->cursor) == CXLinkage_External ||
+      cursor_is_templated(entity->cursor))
+    return false;
+  POINTERS_EACH (source_piece, entity->users, user)
+    if (!self->kept[user->index])
+      return true;
+  return false;
+}
+
+static void note_definitions(slicer *self, const source_piece *piece) {
+  bool marks = false;
+  CURSORS_EACH (piece->cursors, cursor) {
+    const source_entity *entity = graph_find(self->graph, *cursor);
+    if (!entity || entity->definition != piece)
+      continue;
+    if (cursor->kind == CXCursor_VarDecl)
+      g_array_append_val(self->variables, *cursor);
+    marks |= self->request->marks_shared && is_shared(self, entity) &&
+             (cursor->kind == CXCursor_VarDecl || cursor->kind == CXCursor_FunctionDecl) &&
+             !clang_Cursor_isFunctionInlined(*cursor);
+  }
+  unsigned start = graph_token(self->graph, piece->first)->start;
+  if (marks)
+    edits_add(self->edits, start, start, "__attribute__((used)) ");
 }
 
 static bool has_several_lines(const source_graph *graph, const source_piece *piece) {
@@ -276,6 +312,8 @@ static void lay_out(slicer *self, const source_piece *parent) {
                 : previous || parent->parent ? "\n"
                                              : "");
     }
+    if (parent->kind == PIECE_SCOPE)
+      note_definitions(self, piece);
     if (self->request->opens_classes && graph->cplusplus)
       open_class(self, piece);
     lay_out(self, piece);
@@ -300,7 +338,9 @@ source_slice slice_make(const parsed_source *source, const slice_request *reques
                  .words = words,
                  .missed = missed,
                  .edits = edits,
-                 .undefined = cursors_new()};
+                 .undefined = cursors_new(),
+                 .variables = cursors_new()};
+  take_edits(&self);
   keep(&self, graph->pieces->pdata[0]);
   CURSORS_EACH (request->needed, cursor) {
     source_use use = graph_use_of(graph, *cursor);
@@ -311,10 +351,11 @@ source_slice slice_make(const parsed_source *source, const slice_request *reques
   lay_out(&self, graph->pieces->pdata[0]);
   if (request->name_for_main)
     rename_main(&self);
-  return (source_slice){edits_apply(edits, source->text), self.undefined};
+  return (source_slice){edits_apply(edits, source->text), self.undefined, self.variables};
 }
 
 void slice_clear(source_slice *self) {
   g_clear_pointer(&self->text, g_free);
   g_clear_pointer(&self->undefined, g_array_unref);
+  g_clear_pointer(&self->variables, g_array_unref);
 }

@@ -17,6 +17,11 @@ typedef struct slice_request {
   bool opens_classes;
   /* A `main` that stays gets this name, unless it is NULL. */
   const char *name_for_main;
+  /* A static function or variable that the rest of the source uses too is marked as used, so that
+   * the compiler concludes no more about it than it did there. */
+  bool marks_shared;
+  /* Optional. Of text_edit: changes to the source's text. What they replace needs nothing. */
+  const GArray *edits;
 } slice_request;
 
 typedef struct source_slice {
@@ -25,6 +30,8 @@ typedef struct source_slice {
   /* Of CXCursor: the functions and variables that it uses, and that neither it nor a system header
    * accounts for. */
   GArray *undefined;
+  /* Of CXCursor: the variables that it defines outside functions and classes. */
+  GArray *variables;
 } source_slice;
 
 source_slice slice_make(const parsed_source *source, const slice_request *request);

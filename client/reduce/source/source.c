@@ -6,6 +6,7 @@
 #include "client/compiler/stock_flags.h"
 #include "client/reduce/source/blame.h"
 #include "client/reduce/source/flatten.h"
+#include "client/reduce/source/uses.h"
 #include "lib/support/text.h"
 
 /* ---- Parsing ---- */
@@ -79,6 +80,7 @@ parsed_source *source_parse(const reduce_subject *subject, const char *text, GEr
     return NULL;
   }
   self->graph = graph_new(self->text, self->unit, subject->cplusplus);
+  uses_find(self->graph);
   POINTERS_EACH (const char, subject->symbols, symbol)
     blame_symbol(self->graph, symbol, self->blamed);
   return g_steal_pointer(&self);

@@ -51,7 +51,8 @@ static bool is_plain(GHashTable *macros, const char *name, unsigned depth) {
 
 /* Those with two underscores are the library's own, and say such things as __BEGIN_DECLS. */
 bool macro_stays_a_name(GHashTable *macros, const char *name) {
-  return !g_str_has_prefix(name, "__") && !is_plain(macros, name, 0);
+  return !g_str_has_prefix(name, "__") &&
+         (lexer_is_among(name, " true false ") || !is_plain(macros, name, 0));
 }
 
 bool macro_expands_again(GHashTable *macros, const char *name) {
