@@ -14,6 +14,7 @@ if HAVE_LIBCLANG
 noinst_LTLIBRARIES += libverdict.la libreduce.la
 libverdict_la_SOURCES = $(verdict_sources)
 libreduce_la_SOURCES = $(reduce_sources)
+nodist_libreduce_la_SOURCES = $(runtime_texts)
 libreduce_la_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS)
 libreduce_la_LIBADD = libverdict.la libctl.la $(LIBCLANG_LIBS)
 

@@ -1,0 +1,94 @@
+#include "client/reduce/record/call_log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* The file is sparse, and a full disk would kill the test. The first root gets half the room. */
+static void share_out(log_header *header, int file, unsigned roots) {
+  struct statvfs disk;
+  uint64_t room = LOG_BYTES - 2 * header->first_record;
+  if (fstatvfs(file, &disk) == 0)
+    room = MIN(room, (uint64_t)disk.f_bavail * disk.f_frsize / 2);
+  for (unsigned i = 0; i < roots; i++)
+    header->share[i] = i ? room / 2 / (MAX_ROOTS - 1) : room / 2;
+}
+
+bool call_log_create(call_log *self, const probed_symbols *symbols, GError **error) {
+  *self = (call_log){.path = draft_scratch(symbols->source->subject->draft, ".calls")};
+  int file = open(self->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  log_header *header = file >= 0 && ftruncate(file, LOG_BYTES) == 0
+                           ? mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                           : MAP_FAILED;
+  if (header == MAP_FAILED) {
+    error_set(error, "cannot make %s: %s", self->path, g_strerror(errno));
+  } else {
+    self->header = header;
+    header->symbol_count = symbols->all->len;
+    header->first_record = header->end = sizeof *header + symbols->all->len * sizeof(symbol_shape);
+    for (guint i = 0; i < symbols->all->len; i++)
+      log_shapes(header)[i] = probed_symbols_at(symbols, i)->shape;
+    share_out(header, file, symbols->roots->len);
+  }
+  if (file >= 0)
+    close(file);
+  return self->header;
+}
+
+void call_log_clear(call_log *self) {
+  if (self->header)
+    munmap(self->header, LOG_BYTES);
+  if (self->path)
+    unlink(self->path);
+}
+
+/* Returns the first call at or after `*offset`, which then moves past it, or NULL. */
+static const logged_call *next_call(const call_log *self, uint64_t *offset) {
+  for (const log_record *record; (record = log_record_at(self->header, *offset));) {
+    *offset += record->size;
+    if (record->kind == RECORD_CALL)
+      return (const logged_call *)record;
+  }
+  return NULL;
+}
+
+uint64_t call_log_count(const call_log *self, call_verdict least) {
+  uint64_t count = 0, offset = self->header->first_record;
+  for (const logged_call *call; (call = next_call(self, &offset));)
+    count += call->verdict >= least;
+  return count;
+}
+
+/* The smallest call reads best, but may differ for an innocent reason. The test itself went wrong
+ * at the earliest. If none is known to go wrong, the busiest has most chances to. */
+typedef struct root_choice {
+  const logged_call *smallest, *earliest, *busiest;
+} root_choice;
+
+static void consider(root_choice *self, const logged_call *call) {
+  enum { MAX_BUSY_BYTES = 1 << 16 };
+  self->earliest = self->earliest ?: call;
+  if (!self->smallest || call->record.size < self->smallest->record.size)
+    self->smallest = call;
+  if (call->record.size < MAX_BUSY_BYTES && (!self->busiest || call->work > self->busiest->work))
+    self->busiest = call;
+}
+
+GPtrArray *call_log_choose(const call_log *self, call_verdict verdict) {
+  root_choice choices[MAX_ROOTS] = {0};
+  uint64_t offset = self->header->first_record;
+  for (const logged_call *call; (call = next_call(self, &offset));)
+    if (call->verdict == verdict)
+      consider(&choices[log_shapes(self->header)[call->symbol].root - 1], call);
+  GPtrArray *calls = g_ptr_array_new();
+  for (const root_choice *choice = choices; choice < choices + MAX_ROOTS; choice++) {
+    const logged_call *second = verdict >= CALL_DOUBTFUL ? choice->earliest : choice->busiest;
+    if (choice->smallest)
+      g_ptr_array_add(calls, (void *)choice->smallest);
+    if (second && second != choice->smallest)
+      g_ptr_array_add(calls, (void *)second);
+  }
+  return calls;
+}

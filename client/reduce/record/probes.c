@@ -1,0 +1,193 @@
+#include "client/reduce/record/probes.h"
+
+#include "client/reduce/record/runtime_texts.h"
+
+/* Code that stands in for these calls would have no probes. */
+#define PROBE_FLAGS                                                                                \
+  "-O0 -fno-sanitize=all -fsanitize=thread -fcf-protection=none -fno-builtin-memcpy "              \
+  "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp -fno-builtin-strcpy "              \
+  "-fno-builtin-strcmp -fno-builtin-strncmp -fno-builtin-strlen"
+/* Clang leaves out a load that a store to the same place follows. */
+#define EVERY_LOAD_FLAGS "-mllvm -tsan-instrument-read-before-write"
+
+const char *probes_text(const reduce_subject *subject, const char *text) {
+  const char *first = subject->cplusplus ? strstr(text, "#include <") : NULL;
+  if (!first)
+    return text;
+  return draft_printf(subject->draft,
+                      "%.*s#include <cstddef>\n#undef _GLIBCXX_EXTERN_TEMPLATE\n"
+                      "#define _GLIBCXX_EXTERN_TEMPLATE -1\n%s",
+                      (int)(first - text), text, first);
+}
+
+/* The program may have ThreadSanitizer's own library. */
+static const char *rename_callbacks(bundle_draft *draft, const char *assembly) {
+  static const char *const rules[][2] = {
+      {"^\\s+(callq?\\s+__tsan_(init|func_|ignore_|mutex_|atomic_signal)|\\.addrsig).*", ""},
+      {"\\b__tsan_(mem(cpy|move|set))\\b", "\\1"},
+      {"\\b__tsan_(atomic\\d+_compare_exchange_)weak", "__tsan_\\1strong"},
+      {"\\b__tsan_(?:unaligned_)?(read|write|vptr|atomic)", "bisect_record_tsan_\\1"},
+  };
+  char *text = g_strdup(assembly);
+  for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+    g_autoptr(GRegex) pattern = g_regex_new(rules[i][0], G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *old = text;
+    text = g_regex_replace(pattern, old, -1, 0, rules[i][1], 0, NULL);
+  }
+  return draft_keep(draft, text);
+}
+
+assembly_listing *probes_compile(const parsed_source *source, GError **error) {
+  const reduce_subject *subject = source->subject;
+  const char *text = probes_text(subject, source->text);
+  const char *assembly = listing_compile(subject, text, PROBE_FLAGS " " EVERY_LOAD_FLAGS, NULL)
+                             ?: listing_compile(subject, text, PROBE_FLAGS, error);
+  return assembly ? listing_new(subject, rename_callbacks(subject->draft, assembly), error) : NULL;
+}
+
+typedef struct probe_writer {
+  const probed_symbols *symbols;
+  const assembly_listing *listing;
+  GString *text;
+  /* The function that the line is in. */
+  uint32_t function;
+  bool is_in_inline_assembly;
+} probe_writer;
+
+static uint32_t index_at(const probe_writer *self, const char *text) {
+  const listed_symbol *listed = listing_symbol_at(self->listing, text);
+  return listed ? probed_symbols_index(self->symbols, listed->name) : NO_SYMBOL;
+}
+
+static const symbol_shape *shape_at(const probe_writer *self, uint32_t index) {
+  return &probed_symbols_at(self->symbols, index)->shape;
+}
+
+/* No call passes anything in r11. */
+static void add_probe(probe_writer *self, const char *hook, uint32_t symbol) {
+  g_string_append_printf(self->text, "\tmovl $%u, %%r11d\n\tcall bisect_record_%s\n", symbol, hook);
+}
+
+/* These return whether they have written the line, or something in its place. */
+
+static bool probe_call(probe_writer *self, const char *line, const char *callee) {
+  if (*callee == '*' && !strstr(callee, "@tlscall") && !strstr(callee, "@TLSCALL")) {
+    g_string_append_printf(self->text,
+                           "\tmovq %.*s, %%r11\n\tcall bisect_record_call\n\tcall *%%r11\n",
+                           (int)strcspn(callee + 1, "#"), callee + 1);
+    add_probe(self, "return", NO_SYMBOL);
+    return true;
+  }
+  uint32_t symbol = index_at(self, callee);
+  if (symbol == NO_SYMBOL || shape_at(self, symbol)->is_defined)
+    return false;
+  add_probe(self, "call", symbol);
+  g_string_append_printf(self->text, "%s\n", line);
+  add_probe(self, "return", symbol);
+  return true;
+}
+
+/* The linker would take an inline function from whichever object comes first. So these copies leave
+ * their groups and become strong. All code goes into one section, whose bounds the recorder knows.
+ */
+static bool ungroup(probe_writer *self, const char *line) {
+  const char *weak = listing_operand(line, ".weak"), *section = listing_operand(line, ".section");
+  const listed_symbol *symbol = weak ? listing_symbol_at(self->listing, weak) : NULL;
+  if (symbol && symbol->is_function && symbol->is_in_group) {
+    g_string_append_printf(self->text, "\t.globl %s\n", symbol->name);
+    return true;
+  }
+  if (!section)
+    return false;
+  if (g_str_has_prefix(section, ".text")) {
+    g_string_append(self->text, "\t.text\n");
+    return true;
+  }
+  g_auto(GStrv) fields = g_strsplit(section, ",", -1);
+  guint count = g_strv_length(fields);
+  if (count < 2 || !g_str_has_prefix(fields[count - 1], "comdat"))
+    return false;
+  symbol = listing_symbol_at(self->listing, fields[count - 2]);
+  bool is_table = g_str_has_prefix(section, ".gcc_except_table");
+  if (!is_table && (!g_str_has_prefix(section, ".rodata") || (symbol && symbol->is_variable)))
+    return false;
+  g_string_append_printf(self->text, "\t.section %s,\"a\",@progbits\n",
+                         is_table ? ".gcc_except_table" : ".rodata");
+  return true;
+}
+
+static bool probe_function(probe_writer *self, const char *line) {
+  uint32_t label = index_at(self, line);
+  if (label != NO_SYMBOL && probed_symbols_at(self->symbols, label)->is_function)
+    self->function = label;
+  if (self->function == NO_SYMBOL)
+    return false;
+  const symbol_shape *shape = shape_at(self, self->function);
+  if (listing_operand(line, ".cfi_startproc")) {
+    g_string_append_printf(self->text, "%s\n", line);
+    add_probe(self, shape->root || shape->is_blamed ? "enter_root" : "enter", self->function);
+    return true;
+  }
+  if (shape->root && listing_operand(line, "ret"))
+    add_probe(self, "leave_root", self->function);
+  if (listing_operand(line, ".cfi_endproc"))
+    self->function = NO_SYMBOL;
+  return false;
+}
+
+static bool probe_line(probe_writer *self, const char *line) {
+  if (listing_operand(line, "#APP") || listing_operand(line, "#NO_APP"))
+    self->is_in_inline_assembly = listing_operand(line, "#APP");
+  /* GCC does not end what is at the top level before the first function begins. */
+  if (self->is_in_inline_assembly && self->function != NO_SYMBOL)
+    return false;
+  const char *callee = self->function == NO_SYMBOL ? NULL : listing_operand(line, "call");
+  return callee ? probe_call(self, line, callee)
+                : ungroup(self, line) || probe_function(self, line);
+}
+
+static void define(GString *text, const char *name) {
+  g_string_append_printf(text, "\t.globl %s\n\t.hidden %s\n%s:\n", name, name, name);
+}
+
+static void add_tables(const probe_writer *self, const char *log_path) {
+  GString *text = self->text;
+  g_string_append(text, "\t.text\n");
+  define(text, "bisect_record_code_end");
+  g_string_append(text, "\t.data\n\t.balign 8\n");
+  define(text, "bisect_record_addresses");
+  for (guint i = 0; i < self->symbols->all->len; i++) {
+    const probed_symbol *symbol = probed_symbols_at(self->symbols, i);
+    if (symbol->is_optional)
+      g_string_append_printf(text, "\t.weak %s\n", symbol->name);
+    g_string_append_printf(text, "\t.quad %s\n", symbol->name);
+  }
+  define(text, "bisect_record_log_path");
+  for (size_t i = 0; i <= strlen(log_path); i++)
+    g_string_append_printf(text, "\t.byte %u\n", (unsigned char)log_path[i]);
+}
+
+const char *probes_make_object(const probed_symbols *symbols, const assembly_listing *listing,
+                               const char *log_path, GError **error) {
+  g_autoptr(GString) text = g_string_new("\t.text\n");
+  define(text, "bisect_record_code");
+  probe_writer writer = {symbols, listing, text, .function = NO_SYMBOL};
+  for (char **line = listing->lines; *line; line++)
+    if (!probe_line(&writer, *line))
+      g_string_append_printf(text, "%s\n", *line);
+  add_tables(&writer, log_path);
+
+  const reduce_subject *subject = symbols->source->subject;
+  bundle_draft *draft = subject->draft;
+  const char *probed = listing_make_object(subject, text->str, ".s", "", error);
+  const char *recorder = probed
+                             ? listing_make_object(subject, recorder_text, ".c",
+                                                   RUNTIME_FLAGS "-O1 -fPIC -ffreestanding", error)
+                             : NULL;
+  if (!recorder)
+    return NULL;
+  return listing_link(subject,
+                      draft_printf(draft, "-r -nostdlib %s %s", draft_quote(draft, probed),
+                                   draft_quote(draft, recorder)),
+                      error);
+}
