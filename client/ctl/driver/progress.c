@@ -14,7 +14,7 @@ static int64_t working_time_us(void) {
   return g_get_monotonic_time() - (int64_t)process_excused_ms() * 1000;
 }
 
-static char *format_time(int64_t us) {
+char *progress_describe_time(int64_t us) {
   int64_t seconds = (us + G_USEC_PER_SEC / 2) / G_USEC_PER_SEC;
   if (seconds < 120)
     return g_strdup_printf("%" PRId64 " s", seconds);
@@ -85,7 +85,8 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
   } else {
     g_autofree char *left = progress_describe_remaining(ahead);
     g_autofree char *time =
-        self->trials ? format_time(self->spent_us / self->trials * ahead->trials_left) : NULL;
+        self->trials ? progress_describe_time(self->spent_us / self->trials * ahead->trials_left)
+                     : NULL;
     self->outlook = g_strconcat(left, time ? " and " : "", time ? time : "", " to go", NULL);
   }
   if (cli_is_terminal())
@@ -100,7 +101,7 @@ void progress_update(progress_display *self, const char *phase) {
     return;
   struct winsize size = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  g_autofree char *time = format_time(g_get_monotonic_time() - self->began_us);
+  g_autofree char *time = progress_describe_time(g_get_monotonic_time() - self->began_us);
   g_autofree char *title = g_strdup_printf("trial %u: ", self->number);
   g_autofree char *line =
       g_strdup_printf("%s%s; %s, %s", self->number ? title : "", self->outlook, self->phase, time);

@@ -27,6 +27,9 @@ void progress_hide(progress_display *self);
 /* `record` is the finished trial, or NULL if there is none. */
 void progress_end(progress_display *self, const PB(Trial) *record);
 
+/* Returns such as "12 s" or "3 min", for g_free. */
+char *progress_describe_time(int64_t us);
+
 /* Such as "good". */
 const char *progress_verdict_name(PB(Verdict) verdict);
 

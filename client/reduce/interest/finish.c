@@ -3,10 +3,11 @@
 #include "client/compiler/stock_flags.h"
 #include "client/ctl/base/process.h"
 #include "client/reduce/interest/imports.h"
+#include "client/reduce/interest/layout.h"
 #include "client/reduce/interest/self_check.h"
 #include "client/reduce/interest/verdict.h"
 
-enum { FORMAT_LIMIT_MS = 10000, LONGER_HANG = 5 };
+enum { LONGER_HANG = 5 };
 
 /* Without these the program means something else. The checks see that of the first kind. */
 static const char checked_meaning[] = "^-f(wrapv|no-strict-(aliasing|overflow)|no-delete-null)";
@@ -175,25 +176,9 @@ static char *with_heading(const finisher *self, const char *text) {
                          bench->own.name, line, self->settled->right_flags, text);
 }
 
-static char *format(const finisher *self, const char *text) {
-  const workbench *bench = self->bench;
-  char *argv[] = {"clang-format", "-i",
-                  "--style={BasedOnStyle: LLVM, ColumnLimit: 100, SortIncludes: false}",
-                  (char *)bench->file_name, NULL};
-  g_autofree char *path = g_build_filename(bench->folder, bench->file_name, NULL);
-  char *formatted = NULL;
-  if (!workbench_put(bench, text, NULL))
-    return g_strdup(text);
-  g_auto(sandbox_result) ran = sandbox_run(&(sandbox_spec){
-      .argv = argv, .folder = bench->folder, .limit_ms = FORMAT_LIMIT_MS, .is_tool = true});
-  if (!sandbox_succeeded(&ran) || !g_file_get_contents(path, &formatted, NULL, NULL))
-    return g_strdup(text);
-  return g_strchug(formatted);
-}
-
 /* Returns the text as the user gets it, with the finisher's flags, if it passes every check. */
 static char *try_text(finisher *self, const char *unformatted, GError **error) {
-  g_autofree char *text = format(self, unformatted);
+  g_autofree char *text = layout_format(self->bench, unformatted);
   self->flags = self->bench->own.flags;
   if (!still_fails(self, text)) {
     error_set(error, "it no longer fails once it checks its own results");

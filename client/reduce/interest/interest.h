@@ -15,10 +15,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(interest_test, interest_free)
  * is taken settles which cures and checks apply. */
 bool interest_accept(interest_test *self, const char *candidate, GError **error);
 
-/* After that: the path of a program that takes no arguments, and exits with 0 if the file named
- * interest_file_name in the current folder is of interest. Several may run at once. */
-const char *interest_program(const interest_test *self);
+/* After that, for a reducer that starts from `candidate`. Returns the path of a program that takes
+ * no arguments, and exits with 0 if the file named interest_file_name in the current folder is of
+ * interest. Several may run at once. Calling this again readies it for a later candidate. */
+const char *interest_program(interest_test *self, const char *candidate, GError **error);
 const char *interest_file_name(const interest_test *self);
+/* Whether that program has taken this text, in any layout, and how many it has built. */
+bool interest_has_taken(const interest_test *self, const char *text);
+uint64_t interest_tries(const interest_test *self);
+
+/* Returns the text laid out for a person, for g_free. */
+char *interest_format(const interest_test *self, const char *text);
 
 /* Turns a candidate of interest into the program for the user, which checks its own results, and
  * tests that very text. Returns NULL if it does not hold. */

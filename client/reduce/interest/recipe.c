@@ -35,6 +35,13 @@ void recipe_check_drop_link(recipe_check *self) {
   self->link = g_new0(char *, 1);
 }
 
+void recipe_append(char ***words, const char *word) {
+  guint length = g_strv_length(*words);
+  *words = g_renew(char *, *words, length + 2);
+  (*words)[length] = g_strdup(word);
+  (*words)[length + 1] = NULL;
+}
+
 static void free_check(void *check) { recipe_check_free(check); }
 
 interest_recipe *recipe_new(const char *file_name) {

@@ -54,6 +54,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(recipe_check, recipe_check_free)
 bool recipe_check_runs(const recipe_check *self);
 void recipe_check_drop_link(recipe_check *self);
 
+/* Appends a copy of `word` to a vector. */
+void recipe_append(char ***words, const char *word);
+
 interest_recipe *recipe_new(const char *file_name);
 interest_recipe *recipe_copy(const interest_recipe *self);
 void recipe_free(interest_recipe *self);

@@ -28,6 +28,8 @@ enum { WALL_FACTOR = 20, WALL_EXTRA_MS = 10000 };
 /* Above any that is duplicated onto. */
 enum { FIRST_SPARE_FD = 10 };
 
+static bool was_disturbed;
+
 typedef struct sandboxed {
   const sandbox_spec *spec;
   int messages, report;
@@ -150,12 +152,13 @@ static void await(const sandboxed *self, sandbox_result *result) {
   result->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   if (result->ending != SANDBOX_EXITED)
     return;
+  bool was_killed = WIFSIGNALED(status) && (result->status == SIGTERM || result->status == SIGKILL);
   /* A driver hides how its compiler ended, and the kernel's two clocks differ by a few ticks. */
   if (self->spec->is_tool && status && result->spent_ms >= limit_seconds(self->spec) * 900)
     result->ending = SANDBOX_OUT_OF_TIME;
   else if (WIFSIGNALED(status))
-    result->ending = result->status == SIGXFSZ || result->status == SIGKILL ? SANDBOX_STOPPED
-                                                                            : SANDBOX_SIGNALLED;
+    result->ending = was_killed || result->status == SIGXFSZ ? SANDBOX_STOPPED : SANDBOX_SIGNALLED;
+  was_disturbed |= was_killed && result->ending == SANDBOX_STOPPED;
 }
 
 static int open_capture(void) {
@@ -195,6 +198,8 @@ sandbox_result sandbox_run(const sandbox_spec *spec) {
 bool sandbox_succeeded(const sandbox_result *result) {
   return result->ending == SANDBOX_EXITED && result->status == 0;
 }
+
+bool sandbox_was_disturbed(void) { return was_disturbed; }
 
 void sandbox_result_clear(sandbox_result *self) {
   g_free(self->messages);

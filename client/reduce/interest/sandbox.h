@@ -47,6 +47,8 @@ typedef struct sandbox_result {
 
 sandbox_result sandbox_run(const sandbox_spec *spec);
 bool sandbox_succeeded(const sandbox_result *result);
+/* Whether something else has ever ended a command that this process ran. */
+bool sandbox_was_disturbed(void);
 void sandbox_result_clear(sandbox_result *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sandbox_result, sandbox_result_clear)
 

@@ -121,10 +121,10 @@ static void add_signatures(const workbench *bench, recipe_check *check, const ch
        !found && pattern && *pattern; pattern++)
     found = draft_match(bench->draft, *pattern, messages);
   if (found)
-    workbench_append(&check->signatures, found);
+    recipe_append(&check->signatures, found);
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
     if ((found = draft_match(bench->draft, places[i], messages)))
-      workbench_append(&check->signatures, found);
+      recipe_append(&check->signatures, found);
 }
 
 /* A slice may lack a main, or what other files define. One that links must go on doing so. */

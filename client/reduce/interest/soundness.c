@@ -119,15 +119,13 @@ static recipe_check *address_check(const screening *self, const bench_compiler *
       workbench_check(self->bench, compiler, ADDRESS_FLAGS, "under ASan and UBSan", EXPECT_RIGHT);
   const char *halts = self->allowed ? "0" : "1";
   bundle_draft *draft = self->bench->draft;
-  workbench_append(&check->program_variables,
-                   draft_printf(draft,
-                                "ASAN_OPTIONS=" SANITIZER_OPTIONS
-                                ":halt_on_error=%s:detect_leaks=%d:"
-                                "detect_stack_use_after_return=1:check_initialization_order=1",
-                                halts, finds_leaks));
-  workbench_append(
-      &check->program_variables,
-      draft_printf(draft, "UBSAN_OPTIONS=" SANITIZER_OPTIONS ":halt_on_error=%s", halts));
+  recipe_append(&check->program_variables,
+                draft_printf(draft,
+                             "ASAN_OPTIONS=" SANITIZER_OPTIONS ":halt_on_error=%s:detect_leaks=%d:"
+                             "detect_stack_use_after_return=1:check_initialization_order=1",
+                             halts, finds_leaks));
+  recipe_append(&check->program_variables,
+                draft_printf(draft, "UBSAN_OPTIONS=" SANITIZER_OPTIONS ":halt_on_error=%s", halts));
   return check;
 }
 
@@ -159,7 +157,7 @@ static bool sanitize_memory(screening *self) {
     return report(self, UNAVAILABLE, "MSan", "that needs clang");
   recipe_check *check =
       workbench_check(self->bench, clang, MEMORY_FLAGS, "under MSan", EXPECT_RIGHT);
-  workbench_append(&check->program_variables, "MSAN_OPTIONS=" SANITIZER_OPTIONS);
+  recipe_append(&check->program_variables, "MSAN_OPTIONS=" SANITIZER_OPTIONS);
   g_autoptr(GError) refusal = NULL;
   outcome result = inquire(self, check, &refusal);
   if (result == REFUSED && self->settled->calls_cplusplus_library)
@@ -188,7 +186,7 @@ static bool examine(screening *self) {
   recipe_check *check =
       workbench_check(bench, &bench->own, "-fno-lto -w", "under bisectd's checks", EXPECT_PROMISES);
   workbench_add_plan(bench, check, &plan);
-  workbench_append(&check->link, object);
+  recipe_append(&check->link, object);
   outcome result = inquire(self, check, self->error);
   self->settled->is_examined = result == KEPT;
   return report(self, result, tools, "it does not build and run with them");

@@ -114,17 +114,28 @@ static const char *identify(const workbench *self, const char *program) {
   return family ? draft_printf(self->draft, "%s %s", family, version) : NULL;
 }
 
-/* The system's default comes first, as it is the likeliest to have its sanitizers' libraries. */
-static bool find_second(workbench *self, bool wants_clang) {
-  static const char *const drivers[2][2] = {{"gcc", "g++"}, {"clang", "clang++"}};
-  const char *start = drivers[wants_clang][self->subject->cplusplus];
+/* Returns the paths of the programs NAME and NAME-VERSION, which belong to the draft. The system's
+ * default comes first, as the likeliest to have its sanitizers' libraries, and then the newest. */
+static GPtrArray *find_versions(bundle_draft *draft, const char *name) {
+  GPtrArray *paths = g_ptr_array_new();
   for (unsigned version = NEWEST_VERSION + 1; version >= OLDEST_VERSION; version--) {
     g_autofree char *file =
-        version > NEWEST_VERSION ? g_strdup(start) : g_strdup_printf("%s-%u", start, version);
-    const char *program = draft_keep(self->draft, g_find_program_in_path(file));
-    const char *name = program ? identify(self, program) : NULL;
+        version > NEWEST_VERSION ? g_strdup(name) : g_strdup_printf("%s-%u", name, version);
+    const char *path = draft_keep(draft, g_find_program_in_path(file));
+    if (path)
+      g_ptr_array_add(paths, (char *)path);
+  }
+  return paths;
+}
+
+static bool find_second(workbench *self, bool wants_clang) {
+  static const char *const drivers[2][2] = {{"gcc", "g++"}, {"clang", "clang++"}};
+  g_autoptr(GPtrArray) programs =
+      find_versions(self->draft, drivers[wants_clang][self->subject->cplusplus]);
+  for (guint i = 0; i < programs->len; i++) {
+    const char *name = identify(self, programs->pdata[i]);
     if (name && !g_str_equal(name, self->own.name)) {
-      self->second = plain_compiler(self, program, name);
+      self->second = plain_compiler(self, programs->pdata[i], name);
       return true;
     }
   }
@@ -150,6 +161,8 @@ bool workbench_init(workbench *self, const reduce_subject *subject, GError **err
   self->own_plain = plain_compiler(self, compile->program, name);
   if (!find_second(self, !self->own.is_clang))
     find_second(self, self->own.is_clang);
+  g_autoptr(GPtrArray) formatters = find_versions(draft, "clang-format");
+  self->formatter = formatters->len ? formatters->pdata[0] : NULL;
   return true;
 }
 
@@ -161,13 +174,6 @@ bool workbench_put(const workbench *self, const char *text, GError **error) {
 }
 
 /* ---- Checks ---- */
-
-void workbench_append(char ***words, const char *word) {
-  guint length = g_strv_length(*words);
-  *words = g_renew(char *, *words, length + 2);
-  (*words)[length] = g_strdup(word);
-  (*words)[length + 1] = NULL;
-}
 
 static void set_command(char ***words, const char *line) {
   g_strfreev(*words);
@@ -216,8 +222,8 @@ recipe_check *workbench_check(workbench *self, const bench_compiler *compiler, c
   check->run_limit_ms = RUN_LIMIT_MS;
   const Tree__Command *recorded = self->subject->compile.job->command;
   for (size_t i = 0; compiler != &self->second && i < recorded->n_environment; i++)
-    workbench_append(&check->tool_variables,
-                     draft_keep(draft, bytes_to_text(recorded->environment[i])));
+    recipe_append(&check->tool_variables,
+                  draft_keep(draft, bytes_to_text(recorded->environment[i])));
   const char *start = draft_printf(draft, "%s %s %s", draft_quote(draft, compiler->program),
                                    compiler->flags, extra);
   set_command(&check->compile, draft_printf(draft, "%s %s -c %s -o " RECIPE_OBJECT, start,
@@ -251,13 +257,13 @@ static void load_adapter(const workbench *self, char ***words) {
   rerun_family(job)->apply_plan(parsed, arguments, job->command->compiler);
   for (guint i = 0; i < arguments->len; i++)
     if (!g_strv_contains((const char *const *)*words, arguments->pdata[i]))
-      workbench_append(words, arguments->pdata[i]);
+      recipe_append(words, arguments->pdata[i]);
 }
 
 void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan) {
   const char *path = draft_scratch(self->draft, ".plan");
   file_publish_message(path, plan, NULL);
-  workbench_append(&check->tool_variables, draft_printf(self->draft, ENV_PLAN_FILE "=%s", path));
-  workbench_append(&check->tool_variables, ENV_JOB "=candidate");
+  recipe_append(&check->tool_variables, draft_printf(self->draft, ENV_PLAN_FILE "=%s", path));
+  recipe_append(&check->tool_variables, ENV_JOB "=candidate");
   load_adapter(self, &check->compile);
 }

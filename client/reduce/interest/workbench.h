@@ -28,6 +28,8 @@ typedef struct workbench {
   bench_compiler own, own_plain;
   /* One of the other family, or else another version. */
   bench_compiler second;
+  /* The path of clang-format, or NULL. */
+  const char *formatter;
 
   /* Private: the path of the observer's object, by the command that made it. */
   GHashTable *observers;
@@ -50,8 +52,5 @@ const char *workbench_original_messages(workbench *self);
 bool workbench_has_adapter(const workbench *self);
 /* Has the adapter follow the plan, in a check for the build's compiler. */
 void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan);
-
-/* Appends a copy of `word` to a vector. */
-void workbench_append(char ***words, const char *word);
 
 #endif

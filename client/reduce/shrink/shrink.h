@@ -9,8 +9,7 @@ typedef void shrink_progress_fn(const char *candidate, void *data);
 
 /* Goes on until nothing more can be gained, or the subject's time is up. `improved` has had the
  * best by then. Fails if the reducer cannot be run. */
-bool shrink_candidate(const reduce_subject *subject, const interest_test *test,
-                      const char *candidate, shrink_progress_fn *improved, void *data,
-                      GError **error);
+bool shrink_candidate(const reduce_subject *subject, interest_test *test, const char *candidate,
+                      shrink_progress_fn *improved, void *data, GError **error);
 
 #endif
