@@ -13,7 +13,7 @@ static void share_out(log_header *header, int file, unsigned roots) {
   if (fstatvfs(file, &disk) == 0)
     room = MIN(room, (uint64_t)disk.f_bavail * disk.f_frsize / 2);
   for (unsigned i = 0; i < roots; i++)
-    header->share[i] = i ? room / 2 / (MAX_ROOTS - 1) : room / 2;
+    header->share[i] = i ? room / 2 / MAX(roots - 1, 2) : room / 2;
 }
 
 bool call_log_create(call_log *self, const probed_symbols *symbols, GError **error) {

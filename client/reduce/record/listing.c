@@ -59,12 +59,12 @@ const char *listing_operand(const char *line, const char *mnemonic) {
   return !*line || g_ascii_isspace(*line) ? line + strspn(line, " \t") : NULL;
 }
 
-static listed_symbol *find(const assembly_listing *self, const char *text) {
+static listed_symbol *find(const source_listing *self, const char *text) {
   g_autofree char *name = g_strndup(text, strspn(text, NAME_LETTERS));
   return g_hash_table_lookup(self->symbols, name);
 }
 
-const listed_symbol *listing_symbol_at(const assembly_listing *self, const char *text) {
+const listed_symbol *listing_symbol_at(const source_listing *self, const char *text) {
   return find(self, text);
 }
 
@@ -85,7 +85,7 @@ static listed_symbol describe(const relocatable *object, const Elf64_Sym *entry)
   return symbol;
 }
 
-static void read_symbols(assembly_listing *self, bundle_draft *draft, const relocatable *object) {
+static void read_symbols(source_listing *self, bundle_draft *draft, const relocatable *object) {
   for (guint i = 0; i < object->symbols->len; i++) {
     const Elf64_Sym *entry = relocatable_symbol(object, i);
     const char *name = object->symbol_names + entry->st_name;
@@ -99,7 +99,7 @@ static void read_symbols(assembly_listing *self, bundle_draft *draft, const relo
   }
 }
 
-static void read_use(assembly_listing *self, const char *line) {
+static void read_use(source_listing *self, const char *line) {
   const char *mnemonic = line + strspn(line, " \t");
   if (mnemonic == line || (*mnemonic == '.' && !listing_operand(line, ".quad")))
     return;
@@ -111,21 +111,21 @@ static void read_use(assembly_listing *self, const char *line) {
     symbol->is_mentioned = true;
 }
 
-assembly_listing *listing_new(const reduce_subject *subject, const char *assembly, GError **error) {
+source_listing *listing_new(const reduce_subject *subject, const char *assembly, GError **error) {
   const char *path = listing_make_object(subject, assembly, ".s", "", error);
   g_autoptr(relocatable) object = path ? relocatable_read(path, error) : NULL;
   if (!object)
     return NULL;
-  assembly_listing *self = g_new(assembly_listing, 1);
-  *self = (assembly_listing){g_strsplit(assembly, "\n", -1),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+  source_listing *self = g_new(source_listing, 1);
+  *self = (source_listing){g_strsplit(assembly, "\n", -1),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
   read_symbols(self, subject->draft, object);
   for (char **line = self->lines; *line; line++)
     read_use(self, *line);
   return self;
 }
 
-void listing_free(assembly_listing *self) {
+void listing_free(source_listing *self) {
   g_strfreev(self->lines);
   g_hash_table_unref(self->symbols);
   g_free(self);

@@ -18,18 +18,18 @@ typedef struct listed_symbol {
 } listed_symbol;
 
 /* Its strings belong to the draft. */
-typedef struct assembly_listing {
+typedef struct source_listing {
   char **lines;
   /* From a name to its listed_symbol. */
   GHashTable *symbols;
-} assembly_listing;
+} source_listing;
 
 /* Compiles a text with `flags` after the build's own. Returns the assembly, or NULL. */
 const char *listing_compile(const reduce_subject *subject, const char *text, const char *flags,
                             GError **error);
-assembly_listing *listing_new(const reduce_subject *subject, const char *assembly, GError **error);
-void listing_free(assembly_listing *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(assembly_listing, listing_free)
+source_listing *listing_new(const reduce_subject *subject, const char *assembly, GError **error);
+void listing_free(source_listing *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(source_listing, listing_free)
 
 /* These two compile a text and link, with none of the build's flags. They return a path or NULL. */
 const char *listing_make_object(const reduce_subject *subject, const char *text,
@@ -39,6 +39,6 @@ const char *listing_link(const reduce_subject *subject, const char *arguments, G
 /* Returns what follows the instruction or directive, if the line has that one. Else NULL. */
 const char *listing_operand(const char *line, const char *mnemonic);
 /* Returns the symbol whose name the text begins with, or NULL. */
-const listed_symbol *listing_symbol_at(const assembly_listing *self, const char *text);
+const listed_symbol *listing_symbol_at(const source_listing *self, const char *text);
 
 #endif

@@ -51,7 +51,7 @@ static bool has_usable_address(const listed_symbol *listed) {
          (listed->is_defined || library_effect_of(listed->name) != EFFECT_NONE);
 }
 
-static void add_all(probed_symbols *self, const assembly_listing *listing) {
+static void add_all(probed_symbols *self, const source_listing *listing) {
   GHashTableIter next;
   void *name, *value;
   g_hash_table_iter_init(&next, listing->symbols);
@@ -119,7 +119,7 @@ static void mark_roots(probed_symbols *self, bool are_blamed) {
   }
 }
 
-probed_symbols *probed_symbols_new(const parsed_source *source, const assembly_listing *listing) {
+probed_symbols *probed_symbols_new(const parsed_source *source, const source_listing *listing) {
   probed_symbols *self = g_new(probed_symbols, 1);
   *self = (probed_symbols){.source = source,
                            .names = linker_names_new(source),

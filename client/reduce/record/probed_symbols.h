@@ -32,7 +32,7 @@ typedef struct probed_symbols {
   const char *obstacle;
 } probed_symbols;
 
-probed_symbols *probed_symbols_new(const parsed_source *source, const assembly_listing *listing);
+probed_symbols *probed_symbols_new(const parsed_source *source, const source_listing *listing);
 void probed_symbols_free(probed_symbols *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(probed_symbols, probed_symbols_free)
 

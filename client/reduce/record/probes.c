@@ -37,7 +37,7 @@ static const char *rename_callbacks(bundle_draft *draft, const char *assembly) {
   return draft_keep(draft, text);
 }
 
-assembly_listing *probes_compile(const parsed_source *source, GError **error) {
+source_listing *probes_compile(const parsed_source *source, GError **error) {
   const reduce_subject *subject = source->subject;
   const char *text = probes_text(subject, source->text);
   const char *assembly = listing_compile(subject, text, PROBE_FLAGS " " EVERY_LOAD_FLAGS, NULL)
@@ -47,7 +47,7 @@ assembly_listing *probes_compile(const parsed_source *source, GError **error) {
 
 typedef struct probe_writer {
   const probed_symbols *symbols;
-  const assembly_listing *listing;
+  const source_listing *listing;
   GString *text;
   /* The function that the line is in. */
   uint32_t function;
@@ -167,7 +167,7 @@ static void add_tables(const probe_writer *self, const char *log_path) {
     g_string_append_printf(text, "\t.byte %u\n", (unsigned char)log_path[i]);
 }
 
-const char *probes_make_object(const probed_symbols *symbols, const assembly_listing *listing,
+const char *probes_make_object(const probed_symbols *symbols, const source_listing *listing,
                                const char *log_path, GError **error) {
   g_autoptr(GString) text = g_string_new("\t.text\n");
   define(text, "bisect_record_code");

@@ -5,9 +5,9 @@
 
 #include "client/reduce/record/probed_symbols.h"
 
-assembly_listing *probes_compile(const parsed_source *source, GError **error);
+source_listing *probes_compile(const parsed_source *source, GError **error);
 /* Returns the path of an object that holds the recorder too, or NULL. */
-const char *probes_make_object(const probed_symbols *symbols, const assembly_listing *listing,
+const char *probes_make_object(const probed_symbols *symbols, const source_listing *listing,
                                const char *log_path, GError **error);
 
 /* Returns the source's text, changed so that it compiles std::string's functions itself. They would

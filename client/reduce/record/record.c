@@ -118,7 +118,7 @@ static bool explain_empty_log(const call_recorder *self, experiment_result resul
                    self->name);
 }
 
-static bool record(call_recorder *self, const assembly_listing *listing, GError **error) {
+static bool record(call_recorder *self, const source_listing *listing, GError **error) {
   if (!self->symbols->roots->len)
     return error_set(error, "%s %s, and no caller in its file can be recorded in its place",
                      self->name, self->symbols->obstacle ?: "has no code of its own");
@@ -192,7 +192,7 @@ static bool offer_all(call_recorder *self, GError **error) {
 }
 
 bool record_offer(const parsed_source *source, recorded_call_fn *take, void *data, GError **error) {
-  g_autoptr(assembly_listing) listing =
+  g_autoptr(source_listing) listing =
       check_subject(source, error) ? probes_compile(source, error) : NULL;
   if (!listing)
     return false;

@@ -5,6 +5,7 @@
 #include "client/reduce/record/library.h"
 #include "client/reduce/record/probes.h"
 #include "client/reduce/record/runtime_texts.h"
+#include "client/shared/arguments.h"
 
 /* The code may need low addresses, and a program like it has used the usual ones. */
 #define LINK_FLAGS "-no-pie -Wl,-Ttext-segment=0x68000000 -lm"
@@ -66,7 +67,7 @@ static const char *text_with_kept_symbols(const probed_symbols *symbols) {
 
 typedef struct stage_writer {
   const probed_symbols *symbols;
-  const assembly_listing *listing;
+  const source_listing *listing;
   rehearsal_kind kind;
   GString *text;
 } stage_writer;
@@ -184,7 +185,7 @@ static const char *build(rehearsal_stage *self, rehearsal_kind kind, GError **er
   const char *assembly = listing_compile(
       subject, probes_text(subject, text),
       kind == REHEARSAL_PLAIN ? "-fno-sanitize=all -O0" : "-fno-sanitize=all", error);
-  g_autoptr(assembly_listing) listing = assembly ? listing_new(subject, assembly, error) : NULL;
+  g_autoptr(source_listing) listing = assembly ? listing_new(subject, assembly, error) : NULL;
   if (!listing)
     return NULL;
   g_autoptr(GString) stage = g_string_new(NULL);
@@ -209,11 +210,10 @@ bool rehearsal_run(rehearsal_stage *self, rehearsal_kind kind, GError **error) {
   if (!program)
     return false;
   const reduce_subject *subject = self->symbols->source->subject;
-  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-  g_ptr_array_add(arguments, (char *)program);
-  g_ptr_array_add(arguments, (char *)self->log_path);
-  g_ptr_array_add(arguments, kind == REHEARSAL_PLAIN ? "plain" : "optimized");
-  g_autofree char *folder = g_strdup(draft_scratch(subject->draft, ".d"));
+  g_autoptr(GPtrArray) arguments =
+      arguments_copy((char *[]){(char *)program, (char *)self->log_path,
+                                kind == REHEARSAL_PLAIN ? "plain" : "optimized", NULL});
+  const char *folder = draft_scratch(subject->draft, ".d");
   g_mkdir_with_parents(folder, S_IRWXU);
   uint64_t left_ms = subject_time_left_ms(subject) ?: REHEARSAL_TIMEOUT_MS;
   process_spec how = {.program = program,
@@ -223,5 +223,8 @@ bool rehearsal_run(rehearsal_stage *self, rehearsal_kind kind, GError **error) {
                       .log_path = draft_scratch(subject->draft, ".log"),
                       .timeout_ms = MIN(left_ms, REHEARSAL_TIMEOUT_MS)};
   process_result ran;
-  return process_run(&how, &ran, error);
+  if (!process_run(&how, &ran, error))
+    return false;
+  return !ran.status || ran.timed_out ||
+         error_set(error, "the program that makes them again ended with status %u", ran.status);
 }
