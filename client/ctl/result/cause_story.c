@@ -244,6 +244,9 @@ static const char *name_compiles(const story_teller *self, const GPtrArray *sour
 
 static const char *say_what_became_of_others(const session_answer *answer) {
   const char *text = "";
+  /* A cure that was found with files held is tried again in the build as it is. */
+  if (answer->culprit && answer->culprit->rest_held && answer->cause->cure)
+    return text;
   for (size_t i = 0; i < answer->conclusion->n_culprits; i++) {
     const PB(Culprit) *other = answer->conclusion->culprits[i];
     if (other != answer->culprit && other->difference)
