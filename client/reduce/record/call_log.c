@@ -17,6 +17,8 @@ static void share_out(log_header *header, int file, unsigned roots) {
 }
 
 bool call_log_create(call_log *self, const probed_symbols *symbols, GError **error) {
+  if (symbols->all->len > MAX_SYMBOLS)
+    return error_set(error, "the file has too many symbols for its calls to be recorded");
   *self = (call_log){.path = draft_scratch(symbols->source->subject->draft, ".calls")};
   int file = open(self->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   log_header *header = file >= 0 && ftruncate(file, LOG_BYTES) == 0
@@ -61,21 +63,54 @@ uint64_t call_log_count(const call_log *self, call_verdict least) {
   return count;
 }
 
-/* The smallest call reads best, but may differ for an innocent reason. The test itself went wrong
- * at the earliest. If none is known to go wrong, the busiest has most chances to. */
+/* The calls of one root that go wrong in one way. */
+typedef struct call_group {
+  const logged_call *smallest;
+  uint64_t count;
+} call_group;
+
 typedef struct root_choice {
   const logged_call *smallest, *earliest, *busiest;
+  /* From the symptoms to a call_group, or NULL. */
+  GHashTable *groups;
 } root_choice;
+
+static const logged_call *smaller(const logged_call *old, const logged_call *call) {
+  return old && old->record.size <= call->record.size ? old : call;
+}
 
 static void consider(root_choice *self, const logged_call *call) {
   enum { MAX_BUSY_BYTES = 1 << 16 };
   self->earliest = self->earliest ?: call;
-  if (!self->smallest || call->record.size < self->smallest->record.size)
-    self->smallest = call;
+  self->smallest = smaller(self->smallest, call);
   if (call->record.size < MAX_BUSY_BYTES && (!self->busiest || call->work > self->busiest->work))
     self->busiest = call;
+  self->groups = self->groups ?: g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+  call_group *group = g_hash_table_lookup(self->groups, &call->symptoms);
+  if (!group)
+    g_hash_table_insert(self->groups, (void *)&call->symptoms, group = g_new0(call_group, 1));
+  group->smallest = smaller(group->smallest, call);
+  group->count++;
 }
 
+static const logged_call *rarest(const root_choice *self) {
+  GHashTableIter next;
+  const call_group *group, *best = NULL;
+  g_hash_table_iter_init(&next, self->groups);
+  while (g_hash_table_iter_next(&next, NULL, (void **)&group))
+    if (!best || group->count < best->count ||
+        (group->count == best->count && smaller(best->smallest, group->smallest) != best->smallest))
+      best = group;
+  return best ? best->smallest : self->smallest;
+}
+
+static void add_once(GPtrArray *calls, const logged_call *call) {
+  if (call && !g_ptr_array_find(calls, call, NULL))
+    g_ptr_array_add(calls, (void *)call);
+}
+
+/* The smallest call reads best, but may differ for an innocent reason that many share. The test
+ * itself went wrong at the earliest. If none is known to go wrong, the busiest has most chances. */
 GPtrArray *call_log_choose(const call_log *self, call_verdict verdict) {
   root_choice choices[MAX_ROOTS] = {0};
   uint64_t offset = self->header->first_record;
@@ -84,11 +119,12 @@ GPtrArray *call_log_choose(const call_log *self, call_verdict verdict) {
       consider(&choices[log_shapes(self->header)[call->symbol].root - 1], call);
   GPtrArray *calls = g_ptr_array_new();
   for (const root_choice *choice = choices; choice < choices + MAX_ROOTS; choice++) {
-    const logged_call *second = verdict >= CALL_DOUBTFUL ? choice->earliest : choice->busiest;
-    if (choice->smallest)
-      g_ptr_array_add(calls, (void *)choice->smallest);
-    if (second && second != choice->smallest)
-      g_ptr_array_add(calls, (void *)second);
+    if (!choice->groups)
+      continue;
+    add_once(calls, choice->smallest);
+    add_once(calls, rarest(choice));
+    add_once(calls, verdict >= CALL_DOUBTFUL ? choice->earliest : choice->busiest);
+    g_hash_table_unref(choice->groups);
   }
   return calls;
 }

@@ -4,6 +4,7 @@ reduce_sources += \
 	client/reduce/record/library.c client/reduce/record/library.h \
 	client/reduce/record/linker_names.c client/reduce/record/linker_names.h \
 	client/reduce/record/listing.c client/reduce/record/listing.h \
+	client/reduce/record/operands.c client/reduce/record/operands.h \
 	client/reduce/record/probed_symbols.c client/reduce/record/probed_symbols.h \
 	client/reduce/record/probes.c client/reduce/record/probes.h \
 	client/reduce/record/record.c client/reduce/record/record.h \

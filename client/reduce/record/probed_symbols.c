@@ -97,8 +97,10 @@ static bool mark_blamed(probed_symbols *self) {
 }
 
 static void mark_roots(probed_symbols *self, bool are_blamed) {
+  enum { MAX_CALLERS = 12 };
   g_autoptr(GArray) roots = source_roots(self->source);
-  for (guint i = 0; i < roots->len && self->roots->len < MAX_ROOTS; i++) {
+  guint limit = self->source->blamed->len ? MAX_CALLERS : MAX_ROOTS;
+  for (guint i = 0; i < roots->len && self->roots->len < limit; i++) {
     CXCursor root = g_array_index(roots, CXCursor, i);
     g_autoptr(GPtrArray) symbols = definitions_of(self, root);
     if (!symbols->len)

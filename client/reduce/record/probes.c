@@ -1,10 +1,12 @@
 #include "client/reduce/record/probes.h"
 
+#include "client/reduce/record/operands.h"
 #include "client/reduce/record/runtime_texts.h"
 
 /* Code that stands in for these calls would have no probes. */
 #define PROBE_FLAGS                                                                                \
-  "-O0 -fno-sanitize=all -fsanitize=thread -fcf-protection=none -fno-builtin-memcpy "              \
+  "-O0 -fno-sanitize=all -fsanitize=thread -fcf-protection=none -mno-red-zone "                    \
+  "-fno-builtin-memcpy "                                                                           \
   "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp -fno-builtin-strcpy "              \
   "-fno-builtin-strcmp -fno-builtin-strncmp -fno-builtin-strlen"
 /* Clang leaves out a load that a store to the same place follows. */
@@ -52,6 +54,10 @@ typedef struct probe_writer {
   /* The function that the line is in. */
   uint32_t function;
   bool is_in_inline_assembly;
+  /* The compiler has reported the next load or store. */
+  bool is_reported;
+  /* Since the last call, the address of a local has been taken. */
+  bool has_local_address;
 } probe_writer;
 
 static uint32_t index_at(const probe_writer *self, const char *text) {
@@ -66,6 +72,31 @@ static const symbol_shape *shape_at(const probe_writer *self, uint32_t index) {
 /* No call passes anything in r11. */
 static void add_probe(probe_writer *self, const char *hook, uint32_t symbol) {
   g_string_append_printf(self->text, "\tmovl $%u, %%r11d\n\tcall bisect_record_%s\n", symbol, hook);
+}
+
+/* The compiler's report of a local is followed by no access that shows here. A second report does
+ * no harm, so it is made whenever there is doubt. */
+static void probe_access(probe_writer *self, const char *line) {
+  memory_operand operand;
+  const char *callee = listing_operand(line, "call");
+  if (strstr(line, "rep") && strstr(line, "movsq")) {
+    g_string_append(self->text, "\tpushfq\n\tcall bisect_record_copy_words\n\tpopfq\n");
+  } else if (operands_find_memory(line, &operand)) {
+    if (!self->is_reported)
+      g_string_append_printf(self->text,
+                             "\tpushfq\n\tpushq %%r11\n\tleaq %.*s, %%r11\n\tpushq $%u\n"
+                             "\tcall bisect_record_%s\n\tpopq %%r11\n\tpopq %%r11\n\tpopfq\n",
+                             operand.length, operand.text, operand.size,
+                             operand.is_written ? "store" : "load");
+    self->is_reported = false;
+  }
+  self->has_local_address |=
+      listing_operand(line, "lea") && (strstr(line, "(%rbp") || strstr(line, "(%rsp"));
+  if (callee) {
+    self->is_reported = !self->has_local_address && !strstr(callee, "atomic") &&
+                        g_str_has_prefix(callee, "bisect_record_tsan_");
+    self->has_local_address = false;
+  }
 }
 
 /* These return whether they have written the line, or something in its place. */
@@ -141,6 +172,8 @@ static bool probe_line(probe_writer *self, const char *line) {
   /* GCC does not end what is at the top level before the first function begins. */
   if (self->is_in_inline_assembly && self->function != NO_SYMBOL)
     return false;
+  if (self->function != NO_SYMBOL)
+    probe_access(self, line);
   const char *callee = self->function == NO_SYMBOL ? NULL : listing_operand(line, "call");
   return callee ? probe_call(self, line, callee)
                 : ungroup(self, line) || probe_function(self, line);
@@ -180,10 +213,11 @@ const char *probes_make_object(const probed_symbols *symbols, const source_listi
   const reduce_subject *subject = symbols->source->subject;
   bundle_draft *draft = subject->draft;
   const char *probed = listing_make_object(subject, text->str, ".s", "", error);
-  const char *recorder = probed
-                             ? listing_make_object(subject, recorder_text, ".c",
-                                                   RUNTIME_FLAGS "-O1 -fPIC -ffreestanding", error)
-                             : NULL;
+  const char *recorder =
+      probed
+          ? listing_make_object(subject, recorder_text, ".c",
+                                RUNTIME_FLAGS "-O1 -fPIC -ffreestanding -mgeneral-regs-only", error)
+          : NULL;
   if (!recorder)
     return NULL;
   return listing_link(subject,

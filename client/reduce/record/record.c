@@ -9,12 +9,12 @@
 #include "client/reduce/source/cursors.h"
 
 /* Each offer costs several compiles. */
-enum { MAX_WRONG_OFFERS = 6, MAX_OTHER_OFFERS = 4 };
+enum { MAX_WRONG_OFFERS = 7, MAX_OTHER_OFFERS = 4 };
 
 typedef struct call_recorder {
   const probed_symbols *symbols;
   const reduce_subject *subject;
-  /* That of the first blamed function. */
+  /* That of the first blamed function, or words for the whole file. */
   const char *name;
   call_log log;
   recorded_call_fn *take;
@@ -22,6 +22,13 @@ typedef struct call_recorder {
   /* A set of logged_call. */
   GHashTable *offered;
 } call_recorder;
+
+static const char *blamed_name(const parsed_source *source) {
+  const reduce_subject *subject = source->subject;
+  return source->blamed->len
+             ? cursor_name(g_array_index(source->blamed, CXCursor, 0))
+             : draft_printf(subject->draft, "the code of %s", subject->compile.source);
+}
 
 /* ---- Running the test ---- */
 
@@ -42,8 +49,6 @@ static bool check_subject(const parsed_source *source, GError **error) {
   if (!subject->draft->work->build || !subject->draft->work->test)
     return error_set(error, "its input has to be recorded, and this tree has not kept a build and "
                             "a test. Give them with --build and --test");
-  if (!source->blamed->len)
-    return error_set(error, "no one function is blamed, so there is no call to record");
   if (!g_str_equal(subject->compile.action, "-c"))
     return error_set(error, "the build compiles %s to assembly, which cannot hold the recorder",
                      subject->compile.source);
@@ -198,9 +203,8 @@ bool record_offer(const parsed_source *source, recorded_call_fn *take, void *dat
     return false;
   g_autoptr(probed_symbols) symbols = probed_symbols_new(source, listing);
   g_autoptr(GHashTable) offered = g_hash_table_new(NULL, NULL);
-  call_recorder self = {
-      symbols,      source->subject, cursor_name(g_array_index(source->blamed, CXCursor, 0)),
-      .take = take, .data = data,    .offered = offered};
+  call_recorder self = {symbols,      source->subject, blamed_name(source),
+                        .take = take, .data = data,    .offered = offered};
   bool is_taken = record(&self, listing, error) && offer_all(&self, error);
   call_log_clear(&self.log);
   return is_taken;

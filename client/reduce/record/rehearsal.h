@@ -5,7 +5,7 @@
 #include "client/reduce/record/probed_symbols.h"
 
 typedef enum rehearsal_kind {
-  /* Unoptimized. It comes first, and the others make only the calls that are right so far. */
+  /* Unoptimized. It comes first, and the others make only the calls that are not yet wrong. */
   REHEARSAL_PLAIN,
   /* With the build's flags, and with the roots and the static variables kept as they are declared,
    * so that each call can be made. */

@@ -14,14 +14,18 @@ static __thread __attribute__((tls_model("initial-exec"))) recording_thread *thi
 /* How many threads are recording. While none is, a probe costs next to nothing. */
 HIDDEN unsigned bisect_record_threads;
 
+enum { INT_MASK = 0xf };
+
 #define UNLESS_IDLE "cmpl $0, bisect_record_threads(%rip)\nje 1f\n"
 #define DEFINE_HOOK(name, first)                                                                   \
   HIDDEN void bisect_record_on_##name(saved_registers *saved, uintptr_t stack);                    \
   DEFINE_ENTRY(bisect_record_##name, first, bisect_record_on_##name);                              \
   void bisect_record_on_##name(saved_registers *saved, uintptr_t stack)
 
+/* A function that is not known is likely to have a few arguments. */
 static const symbol_shape *shape_of(uint64_t symbol) {
   static const symbol_shape unknown = {
+      .argument_masks = {INT_MASK, INT_MASK, INT_MASK, [INTEGER_REGISTERS] = INT_MASK},
       .result_masks = {WHOLE_WORD, WHOLE_WORD, WHOLE_WORD, WHOLE_WORD}};
   return symbol == NO_SYMBOL ? &unknown : &log_shapes(log_open())[symbol];
 }
@@ -197,7 +201,6 @@ static bool is_among(char letter, const char *letters) {
 
 /* The arguments that a format asks for are often all that a wrong call gives away. */
 static void compare_formatted(logged_outcall *outcall, int format_register) {
-  enum { INT_MASK = 0xf };
   int integer = format_register, vector = INTEGER_REGISTERS;
   for (const char *at = (const char *)outcall->arguments[format_register - 1]; at && *at; at++) {
     if (*at != '%')
@@ -306,7 +309,37 @@ DEFINE_HOOK(return, UNLESS_IDLE) {
   end_hook(self);
 }
 
-/* ---- Loads and stores, which the compiler reports as it would to ThreadSanitizer ---- */
+/* ---- Loads and stores that the compiler does not report ---- */
+
+/* Most of a local's accesses have no probe, so one that has would only mislead. */
+static void note_unreported(uintptr_t stack, uintptr_t address, uint64_t size, access_kind kind) {
+  recording_thread *self = begin_hook(stack);
+  if (!self)
+    return;
+  FOR_RUNNING_CALLS(call, self) {
+    if (address < stack || address >= call->stack_end)
+      shadow_access(call, address, size, kind);
+  }
+  end_hook(self);
+}
+
+/* The address is in r11, and the size on the stack. */
+DEFINE_HOOK(load, UNLESS_IDLE) {
+  note_unreported(stack, saved->r11, *(const uint64_t *)stack, ACCESS_READ);
+}
+
+DEFINE_HOOK(store, UNLESS_IDLE) {
+  note_unreported(stack, saved->r11, *(const uint64_t *)stack, ACCESS_WRITE_BLOCK);
+}
+
+DEFINE_HOOK(copy_words, UNLESS_IDLE) {
+  enum { RDI, RSI, RCX = 3 };
+  uint64_t size = saved->integers[RCX] * WORD_BYTES;
+  note_unreported(stack, saved->integers[RSI], size, ACCESS_READ);
+  note_unreported(stack, saved->integers[RDI], size, ACCESS_WRITE_BLOCK);
+}
+
+/* ---- Loads and stores that the compiler reports, as it would to ThreadSanitizer ---- */
 
 static void note_access(const volatile void *address, uint64_t size, access_kind kind,
                         void *const *frame) {
@@ -342,14 +375,7 @@ DEFINE_ACCESSES(16)
 CALLBACK(void, read_range, void *address, size_t size) { NOTE(address, size, ACCESS_READ); }
 CALLBACK(void, write_range, void *address, size_t size) { NOTE(address, size, ACCESS_WRITE_BLOCK); }
 CALLBACK(void, vptr_update, void *address) { NOTE(address, sizeof(void *), ACCESS_WRITE); }
-
-/* Clang reports no load from a table of virtual functions, so its likely extent counts as read. */
-CALLBACK(void, vptr_read, char **address) {
-  enum { TABLE_BYTES = 256, PAGE_BYTES = 4096 };
-  NOTE(address, sizeof *address, ACCESS_READ);
-  uint64_t rest_of_page = PAGE_BYTES - (uintptr_t)*address % PAGE_BYTES;
-  NOTE(*address, rest_of_page < TABLE_BYTES ? rest_of_page : TABLE_BYTES, ACCESS_READ);
-}
+CALLBACK(void, vptr_read, void *address) { NOTE(address, sizeof(void *), ACCESS_READ); }
 
 /* The compiler leaves atomic operations to the callbacks. */
 #define DEFINE_UPDATE(bits, name, operation)                                                       \

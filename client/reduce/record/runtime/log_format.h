@@ -19,7 +19,8 @@ enum {
   RESULT_REGISTERS = 4,
   MAX_STACK_WORDS = 128,
 
-  MAX_ROOTS = 8,
+  MAX_ROOTS = 64,
+  MAX_SYMBOLS = 1 << 18,
   DIGEST_SLOTS = 1 << 22,
   LOG_BYTES = 1 << 30,
   /* The callee is known only by its address. */
@@ -129,7 +130,7 @@ typedef struct logged_word {
   uint64_t address, before, after;
   /* The bytes that were input, those that were written, and those that must end as `after`. */
   uint8_t read, written, compared;
-  /* Those that were last written as part of a block, and so may be padding. */
+  /* Those that were written only as part of a block, and so may be padding. */
   uint8_t copied;
   /* It is in a block that the call allocated. */
   bool is_fresh;
@@ -174,6 +175,8 @@ typedef struct logged_call {
   uint16_t wrong_word;
   /* How many loads and stores it made. */
   uint32_t work;
+  /* A bit for each way in which it goes wrong, hashed. */
+  uint64_t symptoms;
 } logged_call;
 
 static inline symbol_shape *log_shapes(const log_header *log) { return (symbol_shape *)(log + 1); }
@@ -217,6 +220,11 @@ static inline const uint64_t *call_unpack(const logged_call *call, const symbol_
   for (int i = 0; i < ARGUMENT_REGISTERS; i++)
     registers[i] = shape->argument_masks[i] ? *next++ : 0;
   return next;
+}
+
+/* The high bits of the result are the well mixed ones. */
+static inline uint64_t hash_word(uint64_t hash, uint64_t value) {
+  return ((hash >> 29 | hash << 35) ^ value) * 0x9e3779b97f4a7c15;
 }
 
 /* Returns the bits of the bytes that a mask names. */

@@ -15,7 +15,7 @@ enum {
   MAX_WORK = 1 << 26,
 };
 
-enum { SLOT_BITS = 16, MAX_SYMBOLS = 1 << 18, MAX_OPEN_CALLS = 12 };
+enum { SLOT_BITS = 16, MAX_OPEN_CALLS = 12 };
 
 typedef struct tracked_word {
   logged_word logged;
@@ -66,10 +66,6 @@ typedef enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_WRITE_BLOCK } acces
 extern const char bisect_record_log_path[], bisect_record_code[], bisect_record_code_end[];
 extern const uint64_t bisect_record_addresses[];
 #pragma GCC visibility pop
-
-static inline uint64_t hash_word(uint64_t hash, uint64_t value) {
-  return ((hash >> 29 | hash << 35) ^ value) * 0x9e3779b97f4a7c15;
-}
 
 /* shadow.c */
 static void shadow_access(open_call *call, uintptr_t address, uint64_t size, access_kind kind);

@@ -125,7 +125,7 @@ static void map_page(uint64_t address) {
     _exit(EXIT_WANTS_MEMORY);
   if (!page || mmap((void *)page, PAGE_BYTES, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != (void *)page)
-    give_up(is_plain ? CALL_UNFAITHFUL : CALL_RIGHT);
+    give_up(is_plain ? CALL_UNFAITHFUL : now.verdict);
   pages[slot] = page;
   page_count++;
 }
@@ -176,7 +176,10 @@ static uint64_t load(uint64_t address, unsigned mask, uint64_t otherwise) {
 
 /* ---- Judging ---- */
 
-static void judge(call_verdict verdict) {
+typedef enum symptom_kind { IN_RESULT, IN_MEMORY, IN_CALLEE, IN_ARGUMENT } symptom_kind;
+
+static void judge(call_verdict verdict, symptom_kind kind, uint64_t detail) {
+  now.call->symptoms |= 1ULL << (hash_word(hash_word(1, kind), detail) >> 58);
   if (is_plain)
     now.verdict = CALL_UNFAITHFUL;
   else if (verdict > now.verdict)
@@ -193,10 +196,16 @@ static unsigned compare(uint64_t actual, uint64_t logged, uint8_t *compared) {
   return 0;
 }
 
-static void judge_memory(logged_call *call) {
-  bool has_released = false;
+/* An optimizer drops stores into a block that is then freed. Its size is not known. */
+static bool may_be_released(const logged_call *call, const logged_word *word) {
+  const logged_block *blocks = call_blocks(call);
   for (unsigned i = 0; i < call->block_count; i++)
-    has_released |= call_blocks(call)[i].old_address != 0;
+    if (!word->is_fresh && word->address - blocks[i].old_address < PAGE_BYTES / 16)
+      return true;
+  return false;
+}
+
+static void judge_memory(logged_call *call) {
   for (unsigned i = 0; i < call->word_count; i++) {
     logged_word *word = &call_words(call)[i];
     if (is_plain && !word->is_fresh)
@@ -204,13 +213,15 @@ static void judge_memory(logged_call *call) {
     uint64_t expected = relocate_if_whole(word->after, word->compared);
     unsigned wrong =
         compare(load(word->address, word->compared, expected), word->after, &word->compared);
-    unsigned certain = has_released ? 0 : wrong & ~word->copied;
+    if (!wrong)
+      continue;
+    unsigned certain = may_be_released(call, word) ? 0 : wrong & ~word->copied;
     call_verdict verdict = certain ? CALL_WRONG : CALL_DOUBTFUL;
-    if (wrong && verdict > now.verdict) {
-      judge(verdict);
+    if (verdict > now.verdict) {
       call->wrong_word = (uint16_t)(i + 1);
       call->wrong_byte = (uint8_t)__builtin_ctz(certain ?: wrong);
     }
+    judge(verdict, IN_MEMORY, wrong);
   }
 }
 
@@ -290,12 +301,13 @@ void bisect_rehearse_on_outcall(saved_registers *saved) {
   if (index == now.call->outcall_count ||
       (outcall->symbol != saved->r11 &&
        !(may_be_replaced(saved->r11) && may_be_replaced(outcall->symbol)))) {
-    judge(CALL_WRONG);
+    judge(CALL_WRONG, IN_CALLEE, saved->r11);
     give_up(now.verdict);
   }
   for (int i = 0; outcall->symbol == saved->r11 && i < ARGUMENT_REGISTERS; i++)
     if (compare(*saved_argument(saved, i), outcall->arguments[i], &outcall->compared[i]))
-      judge(CALL_WRONG);
+      judge(outcall->symbol == NO_SYMBOL ? CALL_DOUBTFUL : CALL_WRONG, IN_ARGUMENT,
+            hash_word(outcall->symbol, (uint64_t)i));
   const logged_change *changes = call_changes(now.call);
   for (unsigned i = 0; i < now.call->change_count; i++)
     if (changes[i].outcall == index)
@@ -375,15 +387,15 @@ static void make_call(logged_call *call) {
                          shape->stack_words);
   for (int i = 0; i < RESULT_REGISTERS; i++)
     if (compare(values[i], call->results[i], &call->compared[i]))
-      judge(CALL_WRONG);
+      judge(CALL_WRONG, IN_RESULT, (uint64_t)i);
   if (now.next_outcall != call->outcall_count)
-    judge(CALL_WRONG);
+    judge(CALL_WRONG, IN_CALLEE, 0);
   judge_memory(call);
 }
 
 static void rehearse(logged_call *call) {
   now.call = call;
-  now.verdict = CALL_RIGHT;
+  now.verdict = is_plain ? CALL_RIGHT : call->verdict;
   now.next_outcall = now.next_block = 0;
   now.spare_used = 0;
   if (!setjmp(now.given_up))
@@ -393,7 +405,8 @@ static void rehearse(logged_call *call) {
 
 static bool is_due(const logged_call *call) {
   return call->record.kind == RECORD_CALL && bisect_rehearse_symbols[call->symbol].address &&
-         call->verdict == (is_plain ? CALL_UNREHEARSED : CALL_RIGHT);
+         (is_plain ? call->verdict == CALL_UNREHEARSED
+                   : call->verdict == CALL_RIGHT || call->verdict == CALL_DOUBTFUL);
 }
 
 static void rehearse_the_rest(void) {

@@ -140,12 +140,14 @@ static void read_word(open_call *call, tracked_word *word, unsigned mask) {
 static void write_word(open_call *call, tracked_word *word, unsigned mask, access_kind kind) {
   if (!word->dirty)
     call->dirty[call->dirty_count++] = (uint16_t)(word - call->words);
+  if (kind == ACCESS_WRITE_BLOCK)
+    word->logged.copied |= mask & ~word->dirty;
+  else
+    word->logged.copied &= ~mask;
   word->dirty |= mask;
   word->known |= mask;
   word->logged.written |= mask;
   word->logged.compared |= mask;
-  word->logged.copied =
-      kind == ACCESS_WRITE_BLOCK ? word->logged.copied | mask : word->logged.copied & ~mask;
 }
 
 static void shadow_access(open_call *call, uintptr_t address, uint64_t size, access_kind kind) {
