@@ -66,6 +66,13 @@ typedef char *stock_transformation_flags_fn(const PB(Step) *step, const char *op
  * gives them only once a trial has borne them out. The default returns false. */
 typedef bool stock_transformation_is_exact_fn(const PB(Transformation) *found);
 
+/* Returns the same as stock_limit_flags_fn for a link, in the numbers of that link's own log. */
+typedef char *stock_link_limit_flags_fn(uint64_t limit);
+
+/* Returns an array of uint64_t: the numbers of the steps in such a log that have this pass and
+ * symbol, in order. */
+typedef GArray *stock_find_in_log_fn(const char *log, const PB(StepId) *id);
+
 /* ---- Compiling one file again ---- */
 
 /* Returns the major version in a name such as "clang 19.1.7", if that compiler's driver takes the
@@ -150,8 +157,13 @@ typedef char *stock_list_replays_fn(const stock_dumped_step *step, GPtrArray *co
  * equal code from different processes. It is empty if the file cannot be read. */
 typedef char *stock_comparable_code_fn(const stock_dumped_step *step, const char *path);
 
+/* Returns the path of the tool that goes with a compiler, which may be NULL, or with its major
+ * version. Returns NULL if that is not installed. */
+typedef char *stock_find_tool_fn(const char *compiler, unsigned major_version, const char *name);
+
 /* A family that has this fills in every member. */
 typedef struct stock_replay_operations {
+  stock_find_tool_fn *find_tool;
   stock_list_replays_fn *list_commands;
   stock_comparable_code_fn *comparable_code;
   /* The programs in those commands, in words, such as "opt or llc". */
@@ -172,6 +184,9 @@ typedef struct stock_operations {
   const char *limit_option;
   stock_limit_flags_fn *limit_flags;
   stock_limit_guard_fn *limit_guard;
+  /* These two have no default, and a family has both or neither. */
+  stock_link_limit_flags_fn *link_limit_flags;
+  stock_find_in_log_fn *find_in_log;
   stock_skip_step_fn *skip_step;
   stock_transformation_option_fn *transformation_option;
   stock_transformation_flags_fn *transformation_flags;
@@ -195,6 +210,9 @@ typedef struct stock_operations {
   const char *unoptimized_attribute;
   stock_function_cure_fn *function_cure;
   stock_switch_flags_fn *switch_flags;
+  /* NULL, or flags that the compiler's tracker wants tried before it takes a report of wrong code.
+   */
+  const char *tracker_flags;
 
   /* Ended by one without an extension. */
   const stock_dump_format *dump_formats;

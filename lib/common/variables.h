@@ -38,10 +38,16 @@
 /* With both of these, the adapter of the pipeline that reports its steps writes the code around
  * the step of that number into that folder: before.KIND and after.KIND, where KIND is ll, mir,
  * gimple or rtl. LLVM's also writes its major version, "new" or "legacy" for the pass manager, and
- * the pass's argument. */
+ * the pass's argument.
+ *
+ * Where a dump is of a whole module, before-part.KIND and after-part.KIND have only the functions
+ * that the step changed or runs on. If it runs on the module, the folder may have a file with one
+ * more symbol for them, which the step is known to be about. */
 #define ENV_DUMP_FOLDER "BISECT_DUMP_FOLDER"
 #define ENV_DUMP_STEP "BISECT_DUMP_STEP"
 #define DUMP_PASS_FILE "pass"
+#define DUMP_ABOUT_FILE "about"
+#define DUMP_PART_SUFFIX "-part"
 
 /* For how many seconds a client keeps trying to reach the daemon. */
 #define ENV_RETRY_SECONDS "BISECT_RETRY_SECONDS"

@@ -188,6 +188,7 @@ const stock_operations gcc_stock = {
 
     .pass_cures = pass_cures,
     .switch_flags = switch_flags,
+    .tracker_flags = "-fno-strict-aliasing -fwrapv -fno-aggressive-loop-optimizations",
 
     .dump_formats = dump_formats,
     .noise = {.line = "^\\s*(# DEBUG |\\d+: debug |\\.L(VL|VU|BB|BE|BI)\\d+:)"},

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client/compiler/llvm/bisect_log.h"
 #include "client/compiler/llvm/front_end_code.h"
 #include "client/compiler/llvm/stock_replay.h"
 #include "client/compiler/stock_flags.h"
@@ -12,6 +13,33 @@
 
 static char *limit_flags(uint64_t limit) {
   return g_strdup_printf("-mllvm " LIMIT_OPTION "=%" PRIu64, limit);
+}
+
+/* lld knows the plugin's spellings too. The limit counts all threads together. */
+static char *link_limit_flags(uint64_t limit) {
+  return g_strdup_printf("-Wl,-plugin-opt=jobs=1,-plugin-opt=" LIMIT_OPTION "=%" PRIu64, limit);
+}
+
+/* ThinLTO adds a hash of the module to a local symbol that it exports. */
+static bytes without_module_hash(const char *symbol) {
+  const char *hash = strstr(symbol, ".llvm.");
+  return (bytes){hash ? (size_t)(hash - symbol) : strlen(symbol), (uint8_t *)symbol};
+}
+
+static GArray *find_in_log(const char *text, const PB(StepId) *id) {
+  g_autoptr(bisect_log) log = bisect_log_new();
+  g_autofree char *copy = g_strdup(text);
+  for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
+    bisect_log_read(log, (bytes){strlen(line), (uint8_t *)line});
+  g_autofree char *symbol = bytes_to_text(id->symbol);
+  GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+  for (uint64_t number = 1; number <= bisect_log_count(log); number++) {
+    const logged_step *step = bisect_log_step(log, (guint)number);
+    if (bytes_equal(bytes_of(step->pass), id->pass) &&
+        bytes_equal(without_module_hash(step->symbol ?: ""), without_module_hash(symbol)))
+      g_array_append_val(numbers, number);
+  }
+  return numbers;
 }
 
 /* zig's name has that of its clang in parentheses. */
@@ -233,6 +261,8 @@ const stock_operations llvm_stock = {
     .limit_option = LIMIT_OPTION,
     .limit_flags = limit_flags,
     .limit_guard = limit_guard,
+    .link_limit_flags = link_limit_flags,
+    .find_in_log = find_in_log,
     .transformation_option = transformation_option,
     .transformation_flags = transformation_flags,
     .transformation_is_exact = transformation_is_exact,

@@ -135,19 +135,21 @@ static void add_llc_command(GPtrArray *commands, const stock_dumped_step *step, 
                       ? g_strdup_printf("-run-pass=%s", quoted)
                       : g_strdup_printf("-start-before=%s -stop-after=%s", quoted, quoted);
   stock_add_replay_command(commands, llc, options);
+  /* Machine code with debug info describes its calls, which llc reads only with this. */
+  if (g_str_has_suffix(step->input, ".mir") && step->output)
+    stock_add_replay_command(commands, llc, g_strconcat(options, " -emit-call-site-info", NULL));
 }
 
 /* Returns the tool beside the compiler, or else the one with Debian's name for that version. */
-static char *find_tool(const stock_dumped_step *step, const char *name) {
-  g_autofree char *compiler = step->compiler ? realpath(step->compiler, NULL) : NULL;
-  if (compiler) {
-    g_autofree char *folder = g_path_get_dirname(compiler);
+static char *find_tool(const char *compiler, unsigned major_version, const char *name) {
+  g_autofree char *real = compiler ? realpath(compiler, NULL) : NULL;
+  if (real) {
+    g_autofree char *folder = g_path_get_dirname(real);
     g_autofree char *beside = g_strdup_printf("%s/%s", folder, name);
     if (g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
       return g_steal_pointer(&beside);
   }
-  g_autofree char *major_version = text_first_match("^(\\d+) ", step->pass_file);
-  g_autofree char *versioned = g_strdup_printf("%s-%s", name, major_version);
+  g_autofree char *versioned = g_strdup_printf("%s-%u", name, major_version);
   return g_find_program_in_path(versioned);
 }
 
@@ -161,20 +163,23 @@ static char *list_commands(const stock_dumped_step *step, GPtrArray *commands) {
     return g_strdup("it changes no instruction");
   g_autofree char *legacy = text_first_match("^\\d+ (legacy)", step->pass_file);
   const char *tool_name = legacy ? "llc" : "opt";
-  g_autofree char *tool = find_tool(step, tool_name);
+  unsigned major_version = (unsigned)strtoul(step->pass_file, NULL, 10);
+  g_autofree char *tool = find_tool(step->compiler, major_version, tool_name);
   if (!tool)
     return g_strdup_printf("this LLVM's %s is not installed", tool_name);
   if (legacy)
     add_llc_command(commands, step, tool, pass);
   /* opt also knows many of the code generator's passes over IR. */
   bool stays_ir = !g_str_has_suffix(step->input, ".mir") && !gives_machine_code(step);
-  g_autofree char *opt = !legacy || stays_ir ? find_tool(step, "opt") : NULL;
+  g_autofree char *opt =
+      !legacy || stays_ir ? find_tool(step->compiler, major_version, "opt") : NULL;
   if (opt)
     add_opt_commands(commands, step, opt, pass);
   return NULL;
 }
 
 const stock_replay_operations llvm_replay = {
+    .find_tool = find_tool,
     .list_commands = list_commands,
     .comparable_code = comparable_code,
     .tools = "opt or llc",

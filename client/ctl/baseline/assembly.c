@@ -109,8 +109,10 @@ assembly_listing *assembly_new(command_pair *pair, int side) {
   g_autofree char *flags = g_strconcat(has_lto ? "-fno-lto -g0 " : "-g0 ",
                                        pair->sides[side].stock.assembly_flags(false), NULL);
   char *text = pair_compile_to_text(pair, side, flags);
-  if (!text)
-    return NULL;
+  return text ? assembly_read(text) : NULL;
+}
+
+assembly_listing *assembly_read(char *text) {
   assembly_listing *self = g_new(assembly_listing, 1);
   *self = (assembly_listing){text, g_ptr_array_new_with_free_func(g_free),
                              g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
@@ -123,4 +125,9 @@ void assembly_free(assembly_listing *self) {
   g_ptr_array_unref(self->symbols);
   g_free(self->text);
   g_free(self);
+}
+
+bool assembly_is_long(const assembly_listing *self) {
+  enum { LONG_BYTES = 20000 };
+  return strlen(self->text) > LONG_BYTES;
 }

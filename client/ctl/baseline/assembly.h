@@ -15,7 +15,13 @@ typedef struct assembly_listing {
 
 /* Returns NULL if the source cannot be compiled to assembly. */
 assembly_listing *assembly_new(command_pair *pair, int side);
+/* Takes `text`. */
+assembly_listing *assembly_read(char *text);
 void assembly_free(assembly_listing *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(assembly_listing, assembly_free)
+
+/* Whether a bundle should have only the functions that matter. A short file stays whole, so that it
+ * can be assembled. */
+bool assembly_is_long(const assembly_listing *self);
 
 #endif

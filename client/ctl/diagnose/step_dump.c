@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "client/ctl/baseline/assembly.h"
 #include "client/ctl/diagnose/code_diff.h"
 #include "lib/common/variables.h"
 
@@ -56,6 +57,8 @@ static const char *run_adapter(const step_dump *self, PB(TransformationLimit) *i
   bundle_draft *draft = self->draft;
   const char *folder = draft_scratch(draft, "");
   mkdir(folder, 0700);
+  if (self->about.len)
+    file_write(draft_printf(draft, "%s/" DUMP_ABOUT_FILE, folder), self->about, false, NULL);
   PB(Plan__Override) part = limit_at(self->number);
   part.inside = inside;
   const char *const variables[] = {ENV_DUMP_FOLDER, folder, ENV_DUMP_STEP,
@@ -79,6 +82,16 @@ static const char *find_dump(const step_dump *self, const char *folder, const ch
   return NULL;
 }
 
+/* The same for the part of it that the step is about, or else the whole. A diff needs both sides in
+ * one form. */
+static const char *find_part(const step_dump *self, const char *folder, const char *stem) {
+  bool has_parts =
+      find_dump(self, folder, "before" DUMP_PART_SUFFIX) &&
+      (find_dump(self, folder, "after" DUMP_PART_SUFFIX) || !find_dump(self, folder, "after"));
+  return find_dump(self, folder,
+                   has_parts ? draft_printf(self->draft, "%s" DUMP_PART_SUFFIX, stem) : stem);
+}
+
 /* Copies a dump, if there is one, into the draft under another stem. Returns its name, or NULL. */
 static const char *keep_dump(const step_dump *self, const char *stem, const char *path) {
   if (!path)
@@ -96,7 +109,7 @@ static const char *output_at(const step_dump *self, const PB(Transformation) *wi
   if (within->kind != PB_(SEQUENCE__KIND__KIND_GUARDED))
     inside.sequence = within->rule;
   const char *folder = run_adapter(self, &inside, NULL);
-  return folder ? find_dump(self, folder, "after") : NULL;
+  return folder ? find_part(self, folder, "after") : NULL;
 }
 
 static bool files_differ(const char *first_path, const char *second_path) {
@@ -131,11 +144,15 @@ bool step_dump_take(step_dump *self, const PB(Transformation) *within, GError **
   const char *folder = run_adapter(self, NULL, error);
   if (!folder)
     return false;
-  const char *input_path = find_dump(self, folder, "before");
+  const char *input_path = find_part(self, folder, "before");
   if (!input_path)
     return error_set(error, "the compiler did not dump the step: it failed before it got there, or "
                             "the step is not in one of bisectd's adapters");
-  self->output_path = find_dump(self, folder, "after");
+  self->output_path = find_part(self, folder, "after");
+  if (!g_str_equal(input_path, find_dump(self, folder, "before") ?: input_path)) {
+    self->whole_input_path = find_dump(self, folder, "before");
+    self->whole_output_path = find_dump(self, folder, "after");
+  }
   self->pass_file = draft_read(draft, draft_printf(draft, "%s/" DUMP_PASS_FILE, folder));
 
   if (within && within->number && self->output_path)
@@ -151,20 +168,60 @@ bool step_dump_take(step_dump *self, const PB(Transformation) *within, GError **
   return true;
 }
 
-static bool compile_to_assembly(const step_dump *self, const char *name, GError **error) {
-  const char *path = draft_scratch(self->draft, ".s");
-  program_run result;
-  if (standalone_compile_source(self->compile, self->compile->assembly_flags, path, &result) &&
-      draft_copy_in(self->draft, name, path))
-    return true;
-  return error_set(error, "the compile for %s %s", name, result.ran.timed_out ? "hangs" : "fails");
+void step_dump_widen_input(step_dump *self) {
+  self->input = keep_dump(self, "pass-input", self->whole_input_path);
+  self->output_path = self->whole_output_path;
 }
 
-static bool assemble(const step_dump *self, PB(Plan__Override) part, const char *name,
-                     GError **error) {
-  bool done = begin_trial(self, part, error) && compile_to_assembly(self, name, error);
+/* ---- Assembly ---- */
+
+static assembly_listing *compile_to_assembly(const step_dump *self, const char *name,
+                                             GError **error) {
+  const char *path = draft_scratch(self->draft, ".s");
+  program_run result;
+  char *text;
+  if (standalone_compile_source(self->compile, self->compile->assembly_flags, path, &result) &&
+      g_file_get_contents(path, &text, NULL, NULL))
+    return assembly_read(text);
+  error_set(error, "the compile for %s %s", name, result.ran.timed_out ? "hangs" : "fails");
+  return NULL;
+}
+
+static assembly_listing *assemble(const step_dump *self, PB(Plan__Override) part, const char *name,
+                                  GError **error) {
+  assembly_listing *listing =
+      begin_trial(self, part, error) ? compile_to_assembly(self, name, error) : NULL;
   driver_end_aside(self->draft->work);
-  return done;
+  return listing;
+}
+
+/* Returns the functions that `other` lacks or has in another form, and the one named `also`. */
+static const char *differing_functions(bundle_draft *draft, const assembly_listing *own,
+                                       const assembly_listing *other, bytes also) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < own->symbols->len; i++) {
+    const char *symbol = own->symbols->pdata[i];
+    const char *code = g_hash_table_lookup(own->code, symbol);
+    if (g_strcmp0(code, g_hash_table_lookup(other->code, symbol)) != 0 ||
+        bytes_equal(bytes_of(symbol), also))
+      g_string_append(text, code);
+  }
+  if (!text->len)
+    g_string_append(text, "/* No function differs. */\n");
+  return draft_keep(draft, g_string_free(text, FALSE));
+}
+
+static void write_assembly(const step_dump *self, const assembly_listing *without,
+                           const assembly_listing *with) {
+  bundle_draft *draft = self->draft;
+  bytes symbol = self->id ? self->id->symbol : (bytes){0};
+  const char *part_without = differing_functions(draft, without, with, symbol);
+  const char *part_with = differing_functions(draft, with, without, symbol);
+  /* The difference may be in data alone. */
+  bool parts_tell = g_str_equal(without->text, with->text) || !g_str_equal(part_without, part_with);
+  bool is_cut = parts_tell && assembly_is_long(with);
+  draft_write(draft, "without.s", is_cut ? part_without : without->text);
+  draft_write(draft, "with.s", is_cut ? part_with : with->text);
 }
 
 bool step_dump_assemble(step_dump *self, bool later_steps_run, GError **error) {
@@ -181,8 +238,11 @@ bool step_dump_assemble(step_dump *self, bool later_steps_run, GError **error) {
     without.skip = &self->id;
     without.n_skip = 1;
   }
-  if (!assemble(self, without, "without.s", error) || !assemble(self, with, "with.s", error))
+  g_autoptr(assembly_listing) first = assemble(self, without, "without.s", error);
+  g_autoptr(assembly_listing) second = first ? assemble(self, with, "with.s", error) : NULL;
+  if (!second)
     return false;
+  write_assembly(self, first, second);
   self->assembly_diff =
       code_diff_write(self->draft, &self->stock, "without.s", "with.s", "assembly.diff");
   return true;

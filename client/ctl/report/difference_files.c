@@ -88,6 +88,12 @@ static const char *diff_functions(bundle_draft *draft, const assembly_listing *o
                     "^[A-Za-z_].*:", (GString *[]){own_text, good_text});
 }
 
+static void write_assembly(bundle_draft *draft, const char *name, const assembly_listing *listing,
+                           const PB(Difference__Group) *functions) {
+  g_autoptr(GString) part = functions ? join_functions(listing, functions) : NULL;
+  draft_write(draft, name, part ? part->str : listing->text);
+}
+
 static void diff_assembly(difference_files *into, bundle_draft *draft, command_pair *pair,
                           const PB(Difference__Group) *functions) {
   g_autoptr(assembly_listing) own = assembly_new(pair, SIDE_OWN);
@@ -97,11 +103,12 @@ static void diff_assembly(difference_files *into, bundle_draft *draft, command_p
     return;
   }
   draft->compiles += N_SIDES;
-  draft_write(draft, DIFFERENCE_OWN_ASSEMBLY, own->text);
-  draft_write(draft, DIFFERENCE_GOOD_ASSEMBLY, good->text);
   const char *narrow = functions ? diff_functions(draft, own, good, functions) : NULL;
   into->is_narrowed = narrow != NULL;
   into->assembly_diff = narrow ?: diff_functions(draft, own, good, NULL);
+  bool is_cut = narrow && assembly_is_long(own);
+  write_assembly(draft, DIFFERENCE_OWN_ASSEMBLY, own, is_cut ? functions : NULL);
+  write_assembly(draft, DIFFERENCE_GOOD_ASSEMBLY, good, is_cut ? functions : NULL);
 }
 
 /* ---- The command ---- */

@@ -53,6 +53,8 @@ static void dump_step(bundle_findings *self, const standalone_compile *own) {
       self->answer.step->step->number ? self->answer.step : prefer_culprit(&self->answer);
   step_dump_init(&self->step, self->draft, culprit->pipeline, culprit->step->number,
                  culprit->step->id, own);
+  if (self->answer.culprit)
+    self->step.about = self->answer.culprit->step->id->symbol;
   if (culprit->step->required || !culprit->step->number) {
     draft_note(self->draft, "There is no dump: %s.",
                culprit->step->required ? "a required pass has no number to stop at"

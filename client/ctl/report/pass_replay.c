@@ -9,6 +9,8 @@ typedef struct replay_search {
   const PB(Culprit) *culprit;
   const stock_replay_operations *family;
   stock_dumped_step step;
+  /* How a command in the draft's folder names the step's input. */
+  const char *input_argument;
   /* Comparable code. `output` is NULL if the step never ended. */
   const char *input, *output;
 } replay_search;
@@ -53,7 +55,7 @@ static pass_replay try_command(const replay_search *self, const stock_replay_com
   const char *output_path = draft_scratch(draft, "");
   program_run run = run_tool(draft, candidate->program,
                              draft_printf(draft, "%s %s -o %s", candidate->options,
-                                          self->dump->input, draft_quote(draft, output_path)));
+                                          self->input_argument, draft_quote(draft, output_path)));
   return (pass_replay){.program = draft_keep(draft, g_strdup(candidate->program)),
                        .options = draft_keep(draft, g_strdup(candidate->options)),
                        .result = judge(self, &run.ran, output_path),
@@ -73,13 +75,34 @@ static void write_script(const pass_replay *self, const step_dump *dump) {
                            self->options, dump->input));
 }
 
-void pass_replay_find(pass_replay *self, const step_dump *dump, const PB(Culprit) *culprit) {
+/* Returns the best attempt. */
+static pass_replay try_commands(replay_search *self, const GPtrArray *commands) {
+  self->input = read_code(self, self->step.input);
+  self->output = self->step.output ? read_code(self, self->step.output) : NULL;
+  pass_replay best = {0};
+  for (guint i = 0; i < commands->len && best.result != REPLAY_MATCHES; i++) {
+    pass_replay tried = try_command(self, commands->pdata[i]);
+    if (!best.program || tried.result > best.result)
+      best = tried;
+  }
+  return best;
+}
+
+static pass_replay try_whole_module(replay_search *self, const GPtrArray *commands) {
+  self->step.input = self->dump->whole_input_path;
+  self->step.output = self->dump->whole_output_path;
+  self->input_argument = draft_quote(self->dump->draft, self->step.input);
+  return try_commands(self, commands);
+}
+
+void pass_replay_find(pass_replay *self, step_dump *dump, const PB(Culprit) *culprit) {
   bundle_draft *draft = dump->draft;
   if (!dump->stock.replay || !dump->input)
     return;
   replay_search search = {.dump = dump,
                           .culprit = culprit,
                           .family = dump->stock.replay,
+                          .input_argument = dump->input,
                           .step = {.id = culprit->step->id,
                                    .pass_file = dump->pass_file,
                                    .input = draft_path(draft, dump->input),
@@ -93,12 +116,13 @@ void pass_replay_find(pass_replay *self, const step_dump *dump, const PB(Culprit
     draft_note(draft, "The step is not replayed: %s.", why_not);
     return;
   }
-  search.input = read_code(&search, search.step.input);
-  search.output = search.step.output ? read_code(&search, search.step.output) : NULL;
-  for (guint i = 0; i < commands->len && self->result != REPLAY_MATCHES; i++) {
-    pass_replay tried = try_command(&search, commands->pdata[i]);
-    if (!self->program || tried.result > self->result)
-      *self = tried;
+  *self = try_commands(&search, commands);
+  if (self->result != REPLAY_MATCHES && dump->whole_input_path) {
+    pass_replay whole = try_whole_module(&search, commands);
+    if (whole.result == REPLAY_MATCHES) {
+      *self = whole;
+      step_dump_widen_input(dump);
+    }
   }
   if (self->result == REPLAY_MATCHES)
     write_script(self, dump);

@@ -26,7 +26,8 @@ typedef struct pass_replay {
 } pass_replay;
 
 /* Fills in a zeroed `self`, and writes replay.sh if a command matches. Where the family has such
- * tools but none can be run, it leaves a note. */
-void pass_replay_find(pass_replay *self, const step_dump *dump, const PB(Culprit) *culprit);
+ * tools but none can be run, it leaves a note. If only the whole module replays, that becomes the
+ * dump's input. */
+void pass_replay_find(pass_replay *self, step_dump *dump, const PB(Culprit) *culprit);
 
 #endif

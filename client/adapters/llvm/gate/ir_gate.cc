@@ -132,7 +132,7 @@ bool IrGate::should_run(llvm::StringRef class_name, const llvm::Any &ir) {
   decision_ = compilation_->pipeline().decide(Asker::Optimizer, kind_of(class_name), unit_of(ir),
                                               [&] { return describe_ir(ir); });
   if (dump_wanted(compilation_->pipeline(), decision_->allowed_step) && module_of(ir))
-    dump_before_ir(*module_of(ir), pipeline_names_(class_name));
+    dump_before_ir(ir, pipeline_names_(class_name));
   return decision_->run;
 }
 
