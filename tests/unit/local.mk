@@ -40,3 +40,10 @@ tests_unit_stock_flags_LDADD = libunit.la libclient.la
 tests_unit_text_LDADD = libunit.la libsupport.la
 tests_unit_trial_file_LDADD = libunit.la libbisect_core.la $(GLIB_LIBS)
 tests_unit_validate_LDADD = libunit.la libdaemon.la
+
+if HAVE_LIBCLANG
+check_PROGRAMS += tests/unit/slice
+TESTS += tests/unit/slice
+tests_unit_slice_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS)
+tests_unit_slice_LDADD = libunit.la libreduce.la
+endif

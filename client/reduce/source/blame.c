@@ -74,6 +74,54 @@ static void consider(best_fit *best, CXCursor function, const char *symbol) {
     *best = (best_fit){function, fit};
 }
 
+typedef struct instance_search {
+  const source_graph *graph;
+  const char *symbol;
+  /* The hashes of the instances that have been searched. */
+  GHashTable *seen;
+  /* The innermost of the source's own functions around the search. */
+  CXCursor own;
+} instance_search;
+
+/* An instance may be named only in another, or in one of the library's. */
+static enum CXChildVisitResult find_instance(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                             void *data) {
+  instance_search *self = data;
+  if (cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr &&
+      cursor.kind != CXCursor_CallExpr)
+    return CXChildVisit_Recurse;
+  CXCursor callee = clang_getCursorDefinition(cursor);
+  if (!cursor_is_function(callee) ||
+      clang_Cursor_isNull(clang_getSpecializedCursorTemplate(callee)) ||
+      cursor_is_templated(callee) ||
+      !g_hash_table_add(self->seen, GUINT_TO_POINTER(clang_hashCursor(callee))))
+    return CXChildVisit_Recurse;
+  unsigned token;
+  CXCursor outer = self->own;
+  if (graph_locate(self->graph, callee, &token))
+    self->own = callee;
+  if (fit_of_symbols(callee, self->symbol) == G_MAXSIZE ||
+      clang_visitChildren(callee, find_instance, self))
+    return CXChildVisit_Break;
+  self->own = outer;
+  return CXChildVisit_Recurse;
+}
+
+/* For an instance of the library's, it finds the source's function that leads to it. */
+static void consider_instances(best_fit *best, const source_graph *graph, const char *symbol) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  instance_search search = {.graph = graph, .symbol = symbol, .seen = seen};
+  POINTERS_EACH (source_entity, graph->entities, entity) {
+    if (!is_defined_function(entity) || cursor_is_templated(entity->cursor))
+      continue;
+    search.own = entity->cursor;
+    if (clang_visitChildren(entity->cursor, find_instance, &search)) {
+      *best = (best_fit){search.own, G_MAXSIZE};
+      return;
+    }
+  }
+}
+
 void blame_symbol(const source_graph *graph, const char *symbol, GArray *blamed) {
   /* A clone's name goes on after a dot. */
   symbol += *symbol == '*' || *symbol == '\1';
@@ -82,9 +130,8 @@ void blame_symbol(const source_graph *graph, const char *symbol, GArray *blamed)
   POINTERS_EACH (source_entity, graph->entities, entity)
     if (is_defined_function(entity))
       consider(&best, entity->cursor, plain);
-  CURSORS_EACH (graph->instances, instance)
-    if (best.fit < G_MAXSIZE && !clang_Cursor_isNull(clang_getCursorDefinition(*instance)))
-      consider(&best, clang_getCursorDefinition(*instance), plain);
+  if (best.fit < G_MAXSIZE && g_str_has_prefix(plain, "_Z"))
+    consider_instances(&best, graph, plain);
   if (best.fit)
     cursors_add(blamed, best.cursor);
 }

@@ -31,7 +31,9 @@ char *edits_apply(GArray *edits, const char *text) {
   unsigned done = 0;
   for (guint i = 0; i < edits->len; i++) {
     const text_edit *edit = &g_array_index(edits, text_edit, i);
-    if (edit->start < done)
+    bool is_repeated = i && compare_edits(edit - 1, edit) == 0 &&
+                       g_str_equal(edit[-1].replacement, edit->replacement);
+    if (edit->start < done || is_repeated)
       continue;
     g_string_append_len(result, text + done, edit->start - done);
     g_string_append(result, edit->replacement);

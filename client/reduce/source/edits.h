@@ -11,7 +11,7 @@ typedef struct text_edit {
 
 /* Returns an empty array of text_edit. */
 GArray *edits_new(void);
-/* Copies `replacement`. An edit that begins within another is void. */
+/* Copies `replacement`. An edit is void if it begins within another, or repeats one. */
 void edits_add(GArray *edits, unsigned start, unsigned end, const char *replacement);
 /* Returns the new text, for g_free. */
 char *edits_apply(GArray *edits, const char *text);

@@ -2,6 +2,7 @@
 
 #include "client/reduce/source/blame.h"
 #include "client/reduce/source/edits.h"
+#include "client/reduce/source/neighbours.h"
 #include "client/reduce/source/pieces.h"
 #include "client/reduce/source/runner.h"
 #include "client/reduce/source/scaffold.h"
@@ -17,6 +18,8 @@ typedef struct entry_offers {
   void *data;
   /* The texts that have been offered. */
   GHashTable *offered;
+  /* No other file has been joined to the source. */
+  bool is_own_file;
 } entry_offers;
 
 /* Takes the candidate, which may be NULL. */
@@ -56,30 +59,36 @@ static GArray *list_roots(const parsed_source *source) {
   return roots;
 }
 
-/* Sorts the roots into those whose slices lack nothing, and the others. */
-static void sort_roots(const parsed_source *source, GArray *whole, GArray *partial) {
-  g_autoptr(GArray) roots = list_roots(source);
-  CURSORS_EACH (roots, root) {
-    g_autoptr(GArray) needed = cursors_new();
-    cursors_add(needed, *root);
-    g_auto(source_slice) slice = slice_make(source, &(slice_request){.needed = needed});
-    GArray *list = slice.undefined->len ? partial : whole;
-    bool is_first = cursor_is_main(*root) && strlen(slice.text) <= SHORT_MAIN_BYTES;
-    g_array_insert_val(list, is_first ? 0 : list->len, *root);
-  }
-  g_array_set_size(whole, MIN(whole->len, MOST_WHOLE_ROOTS));
-  g_array_set_size(partial, MIN(partial->len, MOST_PARTIAL_ROOTS));
+/* Returns an array of CXCursor with what the function's slice lacks. */
+static GArray *find_undefined(const parsed_source *source, CXCursor function, size_t *size) {
+  g_autoptr(GArray) needed = cursors_new();
+  cursors_add(needed, function);
+  g_auto(source_slice) slice = slice_make(source, &(slice_request){.needed = needed});
+  *size = strlen(slice.text);
+  return g_steal_pointer(&slice.undefined);
 }
 
-static bool offer_runs(const entry_offers *self, const parsed_source *source) {
+/* Offers the first few roots whose slices lack nothing, and then those that lack something, which
+ * may be only for paths that are not taken. `lacking` gets that. */
+static bool offer_runs(const entry_offers *self, const parsed_source *source, GArray *lacking) {
+  g_autoptr(GArray) roots = list_roots(source);
   g_autoptr(GArray) whole = cursors_new();
   g_autoptr(GArray) partial = cursors_new();
-  sort_roots(source, whole, partial);
+  CURSORS_EACH (roots, root) {
+    size_t size;
+    g_autoptr(GArray) undefined = find_undefined(source, *root, &size);
+    bool is_first = cursor_is_main(*root) && size <= SHORT_MAIN_BYTES;
+    if (!undefined->len) {
+      g_array_insert_val(whole, is_first ? 0 : whole->len, *root);
+    } else if (partial->len < MOST_PARTIAL_ROOTS) {
+      g_array_append_val(partial, *root);
+      g_array_append_vals(lacking, undefined->data, undefined->len);
+    }
+  }
+  g_array_set_size(whole, MIN(whole->len, MOST_WHOLE_ROOTS));
+  if (self->is_own_file)
+    g_array_append_vals(whole, partial->data, partial->len);
   CURSORS_EACH (whole, root)
-    if (offer_root(self, source, *root))
-      return true;
-  /* What they lack may be only for paths that are not taken. */
-  CURSORS_EACH (partial, root)
     if (offer_root(self, source, *root))
       return true;
   return false;
@@ -87,18 +96,19 @@ static bool offer_runs(const entry_offers *self, const parsed_source *source) {
 
 /* ---- Crashes and hangs ---- */
 
-/* A compiler would drop a static or inline function that nothing calls. */
-static void keep_alive(const source_graph *graph, CXCursor function, GArray *edits) {
+static bool is_external(CXCursor function) {
+  return clang_getCursorLinkage(function) == CXLinkage_External &&
+         !clang_Cursor_isFunctionInlined(function);
+}
+
+/* A compiler drops a static or inline function that nothing calls, and a link drops any. */
+static void keep_alive(const parsed_source *source, CXCursor function, GArray *edits) {
+  const source_graph *graph = source->graph;
   const source_entity *entity = graph_find(graph, function);
   if (!entity || !entity->definition || cursor_is_templated(entity->cursor) ||
-      (clang_getCursorLinkage(function) == CXLinkage_External &&
-       !clang_Cursor_isFunctionInlined(function)))
+      (is_external(function) && !source->subject->at_link_time))
     return;
-  const lexeme *first = graph_token(graph, entity->definition->first);
-  if (lexeme_is(first, "extern") && first[1].kind == LEXEME_LITERAL)
-    first += 2;
-  if (!lexeme_is(first, "template"))
-    edits_add(edits, first->start, first->start, "__attribute__((used)) ");
+  piece_mark_used(graph, entity->definition, edits);
 }
 
 static bool offer_linked(const entry_offers *self, const parsed_source *source,
@@ -135,7 +145,7 @@ static bool offer_compiled(const entry_offers *self, const parsed_source *source
     POINTERS_EACH (source_piece, users, user)
       is_called |= user != entity->definition && g_hash_table_contains(included, user);
     if (!is_called)
-      keep_alive(source->graph, *function, edits);
+      keep_alive(source, *function, edits);
   }
   for (int keeps_main = 0; keeps_main <= has_main; keeps_main++) {
     slice_request request = {.needed = functions,
@@ -149,25 +159,36 @@ static bool offer_compiled(const entry_offers *self, const parsed_source *source
   return false;
 }
 
+/* Its `main` would need input, so it is renamed first. At link time that leaves nothing alive. */
 static bool offer_whole_text(const entry_offers *self, const parsed_source *source) {
   g_autoptr(GArray) everything = cursors_new();
-  POINTERS_EACH (source_entity, source->graph->entities, entity)
-    if (entity->definition)
-      g_array_append_val(everything, entity->cursor);
-  slice_request request = {.needed = everything, .name_for_main = RUNNER_OLD_MAIN};
+  g_autoptr(GArray) edits = edits_new();
+  bool has_main = false;
+  POINTERS_EACH (source_entity, source->graph->entities, entity) {
+    if (!entity->definition)
+      continue;
+    g_array_append_val(everything, entity->cursor);
+    has_main |= cursor_is_main(entity->cursor);
+    if (source->subject->at_link_time && entity->cursor.kind == CXCursor_FunctionDecl &&
+        !entity->users->len && is_external(entity->cursor))
+      keep_alive(source, entity->cursor, edits);
+  }
+  slice_request request = {.needed = everything, .name_for_main = RUNNER_OLD_MAIN, .edits = edits};
   g_auto(source_slice) slice = slice_make(source, &request);
   if (offer_linked(self, source, &slice, false, "the whole file"))
     return true;
-  bool has_main = false;
-  CURSORS_EACH (everything, cursor)
-    has_main |= cursor_is_main(*cursor);
   g_free(slice.text);
   slice.text = g_strdup(source->text);
   return offer_linked(self, source, &slice, has_main, "the whole file");
 }
 
-static bool offer_compiles(const entry_offers *self, const parsed_source *source) {
+/* At link time, `lacking` gets what the failure may need from other files. */
+static bool offer_compiles(const entry_offers *self, const parsed_source *source, GArray *lacking) {
   g_autoptr(GArray) roots = source_roots(source);
+  if (source->subject->at_link_time) {
+    g_auto(source_slice) slice = slice_make(source, &(slice_request){.needed = roots});
+    g_array_append_vals(lacking, slice.undefined->data, slice.undefined->len);
+  }
   g_autofree char *name =
       source->blamed->len ? cursor_qualified_name(g_array_index(roots, CXCursor, 0)) : NULL;
   for (guint count = 1; name && count < roots->len * 4; count *= 4) {
@@ -180,10 +201,34 @@ static bool offer_compiles(const entry_offers *self, const parsed_source *source
   return offer_whole_text(self, source);
 }
 
+/* ---- Other files ---- */
+
+/* At link time the blamed function's callers matter too, wherever they are. */
+static parsed_source *widen(neighbour_files *files, const parsed_source *source,
+                            const GArray *lacking) {
+  parsed_source *wider =
+      lacking->len ? neighbours_join(files, source, lacking, NEIGHBOUR_DEFINES) : NULL;
+  if (wider || !source->subject->at_link_time)
+    return wider;
+  g_autoptr(GArray) roots = source_roots(source);
+  return neighbours_join(files, source, roots, NEIGHBOUR_USES);
+}
+
 bool entries_offer(const parsed_source *source, candidate_fn *take, void *data) {
+  const reduce_subject *subject = source->subject;
+  bool only_compiles = subject->goal == GOAL_CRASH || subject->goal == GOAL_HANG;
   g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  entry_offers self = {take, data, offered};
-  reduce_goal goal = source->subject->goal;
-  return goal == GOAL_CRASH || goal == GOAL_HANG ? offer_compiles(&self, source)
-                                                 : offer_runs(&self, source);
+  g_autoptr(neighbour_files) files = neighbours_new(subject);
+  g_autoptr(parsed_source) joined = NULL;
+  entry_offers self = {take, data, offered, .is_own_file = true};
+  while (source && subject_may_go_on(subject)) {
+    g_autoptr(GArray) lacking = cursors_new();
+    if ((only_compiles ? offer_compiles : offer_runs)(&self, source, lacking))
+      return true;
+    parsed_source *wider = widen(files, source, lacking);
+    g_clear_pointer(&joined, source_free);
+    source = joined = wider;
+    self.is_own_file = false;
+  }
+  return false;
 }

@@ -107,8 +107,7 @@ source_graph *graph_new(const char *text, CXTranslationUnit unit, bool cplusplus
       .by_cursor = g_hash_table_new_full(hash_cursor, equal_cursors, g_free, NULL),
       .by_name = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
       .followers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-      .includes = g_hash_table_new(NULL, NULL),
-      .instances = cursors_new()};
+      .includes = g_hash_table_new(NULL, NULL)};
   self->declared = g_new0(source_entity *, self->tokens->len + 1);
   return self;
 }
@@ -121,7 +120,6 @@ void graph_free(source_graph *self) {
   g_hash_table_unref(self->by_name);
   g_hash_table_unref(self->followers);
   g_hash_table_unref(self->includes);
-  g_array_unref(self->instances);
   g_free(self->owners);
   g_free(self->declared);
   g_free(self);

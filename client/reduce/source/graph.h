@@ -70,8 +70,6 @@ typedef struct source_graph {
   GHashTable *by_name, *followers;
   /* From a system header's CXFile to the #include that brings it in. */
   GHashTable *includes;
-  /* Of CXCursor: the instances of the source's function templates that it names. */
-  GArray *instances;
 } source_graph;
 
 /* Borrows the text and the unit. It has only tokens until uses_find. */

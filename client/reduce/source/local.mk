@@ -7,6 +7,8 @@ reduce_sources += \
 	client/reduce/source/flatten.c client/reduce/source/flatten.h \
 	client/reduce/source/graph.c client/reduce/source/graph.h \
 	client/reduce/source/lexer.c client/reduce/source/lexer.h \
+	client/reduce/source/merge.c client/reduce/source/merge.h \
+	client/reduce/source/neighbours.c client/reduce/source/neighbours.h \
 	client/reduce/source/pieces.c client/reduce/source/pieces.h \
 	client/reduce/source/runner.c client/reduce/source/runner.h \
 	client/reduce/source/scaffold.c client/reduce/source/scaffold.h \

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "client/reduce/source/edits.h"
+
 typedef struct placed_cursor {
   CXCursor cursor;
   /* Indexes of tokens. */
@@ -205,4 +207,13 @@ bool piece_head_has(const source_graph *graph, const source_piece *self, const c
 bool piece_is_directive(const source_graph *graph, const source_piece *self, const char *prefix) {
   return self->kind == PIECE_DIRECTIVE &&
          g_str_has_prefix(graph->text + graph_token(graph, self->first)->start, prefix);
+}
+
+void piece_mark_used(const source_graph *graph, const source_piece *self, GArray *edits) {
+  const lexeme *first = graph_token(graph, self->first);
+  if (lexeme_is(first, "extern") && first[1].kind == LEXEME_LITERAL)
+    first += 2;
+  first += lexeme_is(first, "__extension__");
+  if (first->word && !lexeme_is(first, "template"))
+    edits_add(edits, first->start, first->start, "__attribute__((used)) ");
 }

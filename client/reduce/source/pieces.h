@@ -19,4 +19,7 @@ bool piece_head_has(const source_graph *graph, const source_piece *self, const c
 /* Whether it is a directive that begins so. */
 bool piece_is_directive(const source_graph *graph, const source_piece *self, const char *prefix);
 
+/* Adds the edit that gives a definition the attribute `used`, if it can have that. */
+void piece_mark_used(const source_graph *graph, const source_piece *self, GArray *edits);
+
 #endif

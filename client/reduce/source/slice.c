@@ -9,6 +9,7 @@
 typedef struct slicer {
   source_graph *graph;
   const slice_request *request;
+  bool at_link_time;
   /* For each piece. */
   bool *kept;
   /* Of source_piece: kept, and not yet read. */
@@ -260,9 +261,12 @@ static void rename_main(slicer *self) {
 }
 
 static bool is_shared(const slicer *self, const source_entity *entity) {
-  if (clang_getCursorLinkage(entity->cursor) == CXLinkage_External ||
-      cursor_is_templated(entity->cursor))
+  if (cursor_is_templated(entity->cursor))
     return false;
+  /* Only a link sees all the uses of such a name, and any file may have written to it. */
+  if (clang_getCursorLinkage(entity->cursor) == CXLinkage_External)
+    return self->at_link_time && !cursor_is_main(entity->cursor) &&
+           !clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(entity->cursor)));
   POINTERS_EACH (source_piece, entity->users, user)
     if (!self->kept[user->index])
       return true;
@@ -281,9 +285,8 @@ static void note_definitions(slicer *self, const source_piece *piece) {
              (cursor->kind == CXCursor_VarDecl || cursor->kind == CXCursor_FunctionDecl) &&
              !clang_Cursor_isFunctionInlined(*cursor);
   }
-  unsigned start = graph_token(self->graph, piece->first)->start;
   if (marks)
-    edits_add(self->edits, start, start, "__attribute__((used)) ");
+    piece_mark_used(self->graph, piece, self->edits);
 }
 
 static bool has_several_lines(const source_graph *graph, const source_piece *piece) {
@@ -331,6 +334,7 @@ source_slice slice_make(const parsed_source *source, const slice_request *reques
   g_autoptr(GArray) edits = edits_new();
   slicer self = {.graph = graph,
                  .request = request,
+                 .at_link_time = source->subject->at_link_time,
                  .kept = kept,
                  .waiting = waiting,
                  .guesses = g_array_new(false, false, sizeof(source_use)),

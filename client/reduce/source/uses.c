@@ -115,8 +115,6 @@ static void note_reference(use_finder *finder, unsigned token, CXCursor target) 
   if (target.kind == CXCursor_Constructor)
     use_object(self, token, clang_getCursorSemanticParent(target));
   bool is_instance = !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(target));
-  if (is_own && is_instance && cursor_is_function(target))
-    g_array_append_val(self->instances, target);
   /* A template's specializations are found by its name. */
   bool is_generic = is_instance || target.kind == CXCursor_ClassTemplate ||
                     target.kind == CXCursor_FunctionTemplate ||
