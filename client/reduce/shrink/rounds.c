@@ -7,45 +7,99 @@
 /* A shorter list costs no line of its own. */
 enum { LONG_LIST = 12 };
 
-/* Each is PASS:ARGUMENT. One that begins with + is only for C++. */
-static const char *const passes[] = {
-    [ROUND_STATEMENTS] =
-        "comments lines:0 clangbinarysearch:remove-unused-function lines:1 lines:2 lines:3 lines:4 "
-        "lines:6 lines:10 clangbinarysearch:remove-unused-function "
-        "clangbinarysearch:remove-unused-var lines:0",
-    [ROUND_ELEMENTS] = "lines:None",
-    [ROUND_TIDY] = "clang:remove-unused-field clangbinarysearch:remove-unused-enum-member "
-                   "+clang:remove-namespace +clang:remove-ctor-initializer +clang:remove-try-catch "
-                   "+clang:class-to-struct balanced:curly3 ternary:b ternary:c clang:return-void "
-                   "clang:param-to-local clang:simplify-comma-expr balanced:curly-only "
-                   "clangbinarysearch:remove-unused-var",
-    [ROUND_RESTRUCTURE] =
-        "clang:callexpr-to-value clang:replace-callexpr balanced:parens-to-zero "
-        "clang:replace-simple-typedef clang:simplify-if clang:simplify-struct "
-        "clang:union-to-struct clang:empty-struct-to-int +clang:remove-base-class "
-        "+clang:merge-base-class +clang:replace-derived-class +clang:simplify-nested-class "
-        "+clang:remove-unused-outer-class +clang:instantiate-template-param "
-        "+clang:reduce-class-template-param +clang:class-template-to-class clang:copy-propagation "
-        "clang:move-definition-to-declaration clang:remove-unused-function",
-    [ROUND_TOKENS] = "clang:simple-inliner balanced:parens-inside balanced:parens "
-                     "clex:rm-toks-1 clex:rm-toks-2 clex:rm-toks-3 clex:rm-toks-4 clex:rm-toks-5 "
-                     "clex:rm-toks-6 clang:combine-global-var clang:combine-local-var",
+typedef struct cvise_pass {
+  shrink_round round;
+  const char *name, *argument;
+  /* Even a pass with nothing to do costs a few processes. So it runs only if this regular
+   * expression, which may be NULL, is found in the text without its layout, and if braces are
+   * nested so deep. */
+  const char *sign;
+  unsigned depth;
+} cvise_pass;
+
+#define RECORD "\\b(struct|class|union)\\b"
+#define DERIVED "\\b(struct|class) \\w+( final)?:"
+#define TEMPLATE "\\btemplate\\b"
+
+static const cvise_pass passes[] = {
+    {ROUND_STATEMENTS, "lines", "0", NULL, 0},
+    {ROUND_STATEMENTS, "lines", "1", NULL, 1},
+    {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-function", NULL, 0},
+    {ROUND_STATEMENTS, "lines", "2", NULL, 2},
+    {ROUND_STATEMENTS, "lines", "3", NULL, 3},
+    {ROUND_STATEMENTS, "lines", "4", NULL, 4},
+    {ROUND_STATEMENTS, "lines", "6", NULL, 5},
+    {ROUND_STATEMENTS, "lines", "10", NULL, 7},
+    {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-var", NULL, 0},
+
+    {ROUND_ELEMENTS, "lines", "None", NULL, 0},
+
+    {ROUND_TIDY, "balanced", "curly3", "=\\{", 0},
+    {ROUND_TIDY, "ternary", "b", "\\?", 0},
+    {ROUND_TIDY, "ternary", "c", "\\?", 0},
+    {ROUND_TIDY, "clang", "remove-ctor-initializer", "\\):\\w+[({]", 0},
+    {ROUND_TIDY, "clang", "remove-try-catch", "\\btry\\b", 0},
+    {ROUND_TIDY, "clang", "remove-namespace", "\\bnamespace\\b[ \\w]*\\{", 0},
+    {ROUND_TIDY, "clang", "class-to-struct", "\\bclass\\b", 0},
+    {ROUND_TIDY, "clang", "param-to-local", "\\w[ *&]\\w+[,)]", 0},
+    {ROUND_TIDY, "clangbinarysearch", "remove-unused-var", "\\w[ *&]\\w+[,)]", 0},
+    {ROUND_TIDY, "clang", "remove-unused-field", RECORD, 0},
+    {ROUND_TIDY, "clangbinarysearch", "remove-unused-enum-member", "\\benum\\b", 0},
+    {ROUND_TIDY, "balanced", "curly-only", "(\\)|else|[;{}])\\{[^{};]*;?\\}", 2},
+    {ROUND_TIDY, "lines", "0", NULL, 0},
+
+    {ROUND_RESTRUCTURE, "clang", "callexpr-to-value", NULL, 0},
+    {ROUND_RESTRUCTURE, "clang", "replace-callexpr", NULL, 0},
+    {ROUND_RESTRUCTURE, "clang", "return-void", "\\breturn\\b", 0},
+    {ROUND_RESTRUCTURE, "balanced", "parens-to-zero", NULL, 0},
+    {ROUND_RESTRUCTURE, "clang", "simplify-if", "\\bif\\(", 0},
+    {ROUND_RESTRUCTURE, "clang", "simplify-comma-expr", NULL, 0},
+    {ROUND_RESTRUCTURE, "clang", "replace-simple-typedef", "\\b(typedef|using)\\b", 0},
+    {ROUND_RESTRUCTURE, "clang", "simplify-struct", RECORD, 0},
+    {ROUND_RESTRUCTURE, "clang", "union-to-struct", "\\bunion\\b", 0},
+    {ROUND_RESTRUCTURE, "clang", "empty-struct-to-int", RECORD, 0},
+    {ROUND_RESTRUCTURE, "clang", "remove-base-class", DERIVED, 0},
+    {ROUND_RESTRUCTURE, "clang", "merge-base-class", DERIVED, 0},
+    {ROUND_RESTRUCTURE, "clang", "replace-derived-class", DERIVED, 0},
+    {ROUND_RESTRUCTURE, "clang", "simplify-nested-class", "\\bclass\\b", 0},
+    {ROUND_RESTRUCTURE, "clang", "remove-unused-outer-class", "\\bclass\\b", 0},
+    {ROUND_RESTRUCTURE, "clang", "instantiate-template-param", TEMPLATE, 0},
+    {ROUND_RESTRUCTURE, "clang", "reduce-class-template-param", TEMPLATE, 0},
+    {ROUND_RESTRUCTURE, "clang", "class-template-to-class", TEMPLATE, 0},
+    {ROUND_RESTRUCTURE, "clang", "move-definition-to-declaration", NULL, 0},
+    {ROUND_RESTRUCTURE, "clangbinarysearch", "remove-unused-function", NULL, 0},
+
+    {ROUND_TOKENS, "clang", "copy-propagation", NULL, 0},
+    {ROUND_TOKENS, "clang", "simple-inliner", NULL, 0},
+    {ROUND_TOKENS, "clex", "rm-toks-2", NULL, 0},
+    {ROUND_TOKENS, "clex", "rm-toks-3", NULL, 0},
+    {ROUND_TOKENS, "clex", "rm-toks-4", NULL, 0},
+    {ROUND_TOKENS, "clang", "combine-global-var", NULL, 0},
+    {ROUND_TOKENS, "clang", "combine-local-var", NULL, 0},
 };
 
-/* All go into the first group, which runs once. Whether to repeat them is our decision. */
-char *rounds_pass_group(shrink_round round, bool cplusplus) {
-  g_auto(GStrv) names = g_strsplit(passes[round], " ", 0);
-  json_t *list = json_array();
-  for (char **name = names; *name; name++) {
-    if (**name == '+' && !cplusplus)
-      continue;
-    g_auto(GStrv) parts = g_strsplit(*name + (**name == '+'), ":", 2);
-    json_array_append_new(list, json_pack("{ssss*}", "pass", parts[0], "arg", parts[1]));
+static unsigned deepest_nesting(const char *text) {
+  int depth = 0, deepest = 0;
+  for (; *text; text++) {
+    depth += (*text == '{') - (*text == '}');
+    deepest = MAX(deepest, depth);
   }
+  return (unsigned)deepest;
+}
+
+/* All go into the first group, which runs once. Whether to repeat them is our decision. */
+char *rounds_pass_group(shrink_round round, const char *text) {
+  g_autofree char *stripped = memo_strip_layout(text);
+  unsigned depth = deepest_nesting(stripped);
+  json_t *list = json_array();
+  for (const cvise_pass *pass = passes; pass < passes + G_N_ELEMENTS(passes); pass++)
+    if (pass->round == round && pass->depth <= depth &&
+        (!pass->sign || g_regex_match_simple(pass->sign, stripped, G_REGEX_RAW, 0)))
+      json_array_append_new(list, json_pack("{ssss}", "pass", pass->name, "arg", pass->argument));
   json_t *group = json_pack("{sos[]s[]}", "first", list, "main", "last");
-  char *text = json_dumps(group, 0);
+  char *json = json_dumps(group, 0);
   json_decref(group);
-  return text;
+  return json;
 }
 
 /* Returns the length of the initializer whose brace is at `start`, and counts its commas. */
@@ -107,5 +161,8 @@ static char *spread_lists(const char *text) {
 }
 
 char *rounds_prepare(shrink_round round, const char *text) {
-  return round == ROUND_ELEMENTS ? spread_lists(text) : g_strdup(text);
+  if (round == ROUND_ELEMENTS)
+    return spread_lists(text);
+  g_autofree char *stripped = memo_strip_layout(text);
+  return g_strconcat(stripped, "\n", NULL);
 }

@@ -18,8 +18,8 @@ typedef enum shrink_round {
   ROUND_TOKENS,
 } shrink_round;
 
-/* Returns the round's pass group as JSON, for g_free. */
-char *rounds_pass_group(shrink_round round, bool cplusplus);
+/* Returns the round's pass group for this text as JSON, for g_free. */
+char *rounds_pass_group(shrink_round round, const char *text);
 
 /* Returns the text in the layout that the round needs, for g_free, or NULL if it has nothing for
  * the round to do. */

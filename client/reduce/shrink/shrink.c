@@ -13,7 +13,7 @@
 /* The finished program has two lines more, and perhaps a few for its checks. */
 enum { SHORT_ENOUGH = 44 };
 /* The rounds are repeated only if they have taken off this much. */
-enum { WORTHWHILE_PERCENT = 10, WORTHWHILE_IF_LONG_PERCENT = 2 };
+enum { WORTHWHILE_PERCENT = 25, WORTHWHILE_IF_LONG_PERCENT = 2 };
 enum { LOOK_EVERY_US = G_USEC_PER_SEC, LOG_EVERY_US = 10 * G_USEC_PER_SEC };
 
 typedef struct text_size {
@@ -139,7 +139,7 @@ static bool run_round(shrinker *self, shrink_round round, GError **error) {
     return false;
   if (!interest_has_taken(self->test, text))
     return true;
-  g_autofree char *passes = rounds_pass_group(round, self->subject->cplusplus);
+  g_autofree char *passes = rounds_pass_group(round, text);
   const char *group = draft_scratch(self->subject->draft, ".json");
   g_autoptr(GPtrArray) arguments = cvise_arguments(self, group, program);
   return file_write(group, bytes_of(passes), false, error) &&
