@@ -2,3 +2,4 @@ check_PROGRAMS += tests/system/html-sample
 tests_system_html_sample_LDADD = libctl.la
 TESTS += tests/system/html.test tests/system/bundle.test tests/system/bundle-report.test
 TESTS += tests/system/baseline-results.test
+TESTS += tests/system/reduce.test

@@ -34,34 +34,44 @@ static bool try_flags(cure_search *self, const char *flags) {
   return self->is_cured = true;
 }
 
-static bool try_plan(const cure_search *self, const PB(PipelinePlan) *plan, const char *way,
+static bool is_in_link(const PB(Culprit) *culprit) {
+  return culprit->pipeline->stage == PB_(STAGE__STAGE_LINK);
+}
+
+static bool is_step(const PB(Culprit) *culprit) { return culprit && !culprit->difference; }
+
+static bool can_skip(const cure_search *self, const PB(Culprit) *culprit) {
+  return is_step(culprit) && !culprit->step->required &&
+         workbench_has_adapter(self->bench, is_in_link(culprit));
+}
+
+/* `words` go before the name of the culprit's pass. */
+static bool try_plan(const cure_search *self, const PB(Culprit) *culprit,
+                     const PB(PipelinePlan) *plan, const char *words,
                      recipe_expectation expectation) {
+  const char *way =
+      draft_printf(self->bench->draft, "%s %.*s", words, BYTES_ARG(culprit->step->id->pass));
   recipe_check *check = new_check(self, "", way, expectation);
-  const GPtrArray *checks = self->settled->recipe->checks;
-  for (guint i = 0; expectation == EXPECT_WRONG && i < checks->len; i++) {
-    const recipe_check *earlier = checks->pdata[i];
-    if (earlier->expectation == EXPECT_WRONG) {
-      check->endings = earlier->endings;
-      check->run_limit_ms = earlier->run_limit_ms;
-    }
+  if (expectation == EXPECT_WRONG) {
+    const recipe_check *as_built = recipe_failure(self->settled->recipe);
+    check->endings = as_built->endings;
+    check->run_limit_ms = as_built->run_limit_ms;
   }
-  workbench_add_plan(self->bench, check, plan);
+  workbench_add_plan(self->bench, check, plan, is_in_link(culprit));
   return settlement_try(self->settled, check, NULL);
 }
 
 /* Every other pass is kept, and this one is beyond the limit wherever it runs. */
-static void skip_with_adapter(cure_search *self, const PB(Step) *step) {
+static bool skip_with_adapter(cure_search *self, const PB(Culprit) *culprit) {
   PB(PipelinePlan) plan = PB_(PIPELINE_PLAN__INIT);
   plan.limited = true;
-  plan.only = &step->id->pass;
+  plan.only = &culprit->step->id->pass;
   plan.n_only = 1;
-  const char *pass = draft_keep(self->bench->draft, bytes_to_text(step->id->pass));
   self->can_tell = true;
-  if (!try_plan(self, &plan, draft_printf(self->bench->draft, "without %s", pass),
-                self->expectation))
-    return;
-  settlement_say(self->settled, "Skipping %s cures it.", pass);
-  self->is_cured = true;
+  if (!try_plan(self, culprit, &plan, "without", self->expectation))
+    return false;
+  settlement_say(self->settled, "Skipping %.*s cures it.", BYTES_ARG(*plan.only));
+  return self->is_cured = true;
 }
 
 /* A flag may hold back less than the whole pass, so it tells nothing unless it cures. */
@@ -81,43 +91,40 @@ static void skip_with_flags(cure_search *self, const PB(Culprit) *culprit) {
       return;
 }
 
-static bool is_step(const PB(Culprit) *culprit) { return culprit && !culprit->difference; }
-
+/* GCC has several instances of a pass, and a flag turns them all off. */
 static void skip_pass(cure_search *self, const PB(Culprit) *culprit) {
-  if (!is_step(culprit))
-    return;
-  if (workbench_has_adapter(self->bench) && !culprit->step->required)
-    skip_with_adapter(self, culprit->step);
-  else
+  if (is_step(culprit) && !(can_skip(self, culprit) && skip_with_adapter(self, culprit)))
     skip_with_flags(self, culprit);
 }
 
-/* Where a later pass makes the same mistake, the failure must at least begin at the same step. */
-static bool try_boundary(const cure_search *self, PB(StepId) id) {
-  bundle_draft *draft = self->bench->draft;
-  const char *pass = draft_keep(draft, bytes_to_text(id.pass));
+static bool try_boundary(cure_search *self, const PB(Culprit) *culprit, bytes symbol) {
+  PB(StepId) id = *culprit->step->id;
+  id.symbol = symbol;
   PB(PipelinePlan) plan = PB_(PIPELINE_PLAN__INIT);
   plan.run = (PB(StepId) *[]){&id};
   plan.n_run = 1;
-  if (!try_plan(self, &plan, draft_printf(draft, "with the passes before %s", pass), EXPECT_RIGHT))
+  if (!try_plan(self, culprit, &plan, "with the passes before", EXPECT_RIGHT))
     return false;
   plan.limit = 1;
-  if (try_plan(self, &plan, draft_printf(draft, "with the passes up to %s", pass), EXPECT_WRONG)) {
-    settlement_say(self->settled, "It is right up to %s, and wrong once that has run.", pass);
-    return true;
+  if (try_plan(self, culprit, &plan, "with the passes up to", EXPECT_WRONG)) {
+    settlement_say(self->settled, "It is right up to %.*s, and wrong once that has run.",
+                   BYTES_ARG(id.pass));
+    return self->is_cured = true;
   }
   GPtrArray *checks = self->settled->recipe->checks;
   g_ptr_array_remove_index(checks, checks->len - 1);
   return false;
 }
 
-/* The blamed function may have been inlined into the candidate's main. */
-static bool find_boundary(const cure_search *self, const PB(Culprit) *culprit) {
-  if (!is_step(culprit) || self->expectation != EXPECT_RIGHT)
-    return false;
-  PB(StepId) in_main = *culprit->step->id;
-  in_main.symbol = bytes_of("main");
-  return try_boundary(self, *culprit->step->id) || try_boundary(self, in_main);
+/* Skipping a pass also cures the bug of a later one that needs its output, and does not cure one
+ * that a later pass repeats. So the failure must begin at the same step, if it does now. The blamed
+ * function may have been inlined into the candidate's main. */
+static void find_boundary(cure_search *self, const PB(Culprit) *culprit) {
+  if (self->expectation != EXPECT_RIGHT || !can_skip(self, culprit))
+    return;
+  bytes symbol = culprit->step->id->symbol, in_main = bytes_of("main");
+  if (!try_boundary(self, culprit, symbol) && symbol.len && !bytes_equal(symbol, in_main))
+    try_boundary(self, culprit, in_main);
 }
 
 bool cures_settle(settlement *self, GError **error) {
@@ -132,7 +139,8 @@ bool cures_settle(settlement *self, GError **error) {
   const char *flags = runs ? cures_of_cause(self->bench) : NULL;
   if (flags)
     try_flags(&search, flags);
-  if (search.is_cured || (search.can_tell && find_boundary(&search, answer->culprit)))
+  find_boundary(&search, answer->culprit);
+  if (search.is_cured)
     return true;
   /* A crash has its signature, which names the pass. */
   if (search.can_tell && subject->goal != GOAL_CRASH)

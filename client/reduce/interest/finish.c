@@ -63,13 +63,10 @@ static interest_recipe *adapt_recipe(const finisher *self, guint count) {
 
 /* Only as far as the first check that shows the failure. */
 static bool still_fails(const finisher *self, const char *text) {
-  const GPtrArray *checks = self->settled->recipe->checks;
-  guint count = 0;
-  for (bool is_shown = false; !is_shown && count < checks->len; count++) {
-    recipe_expectation expectation = ((recipe_check *)checks->pdata[count])->expectation;
-    is_shown = expectation == EXPECT_WRONG || expectation >= EXPECT_CRASH;
-  }
-  g_autoptr(interest_recipe) recipe = adapt_recipe(self, count);
+  const interest_recipe *settled = self->settled->recipe;
+  guint index = 0;
+  g_ptr_array_find(settled->checks, recipe_failure(settled), &index);
+  g_autoptr(interest_recipe) recipe = adapt_recipe(self, index + 1);
   return workbench_put(self->bench, text, NULL) && verdict_reach(recipe, self->bench->folder, NULL);
 }
 
@@ -178,7 +175,7 @@ static char *with_heading(const finisher *self, const char *text) {
 
 /* Returns the text as the user gets it, with the finisher's flags, if it passes every check. */
 static char *try_text(finisher *self, const char *unformatted, GError **error) {
-  g_autofree char *text = layout_format(self->bench, unformatted);
+  g_autofree char *text = layout_finish(self->bench, unformatted);
   self->flags = self->bench->own.flags;
   if (!still_fails(self, text)) {
     error_set(error, "it no longer fails once it checks its own results");
@@ -247,8 +244,7 @@ reduction *finish_candidate(const settlement *settled, const char *candidate, GE
   result->flags = g_strdup(self.flags);
   result->libraries = g_strdup(self.libraries);
   if (goal == GOAL_CRASH)
-    result->crash_signature =
-        g_strdup(((recipe_check *)settled->recipe->checks->pdata[0])->signatures[0]);
+    result->crash_signature = g_strdup(recipe_failure(settled->recipe)->signatures[0]);
   for (guint i = 0; i < settled->sentences->len; i++)
     g_ptr_array_add(result->checks, g_strdup(settled->sentences->pdata[i]));
   return result;

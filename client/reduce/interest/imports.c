@@ -92,7 +92,8 @@ bool imports_check_source(const char *text, GError **error) {
   static const char pattern[] = "asm[^;\"]*(\"[^\"]*\"\\s*)*\"[^\"]*(?<![a-mo-su-z_])"
                                 "(syscall|sysenter|int\\s+\\$+(0x80|128)|svc|swi|ecall|sc)\\b";
   return !strstr(text, "asm") || !g_regex_match_simple(pattern, text, G_REGEX_RAW, 0) ||
-         error_set(error, "its assembly calls the kernel, and so may reach outside its process");
+         error_set(error,
+                   "it calls the kernel from assembly, and so may reach outside its process");
 }
 
 bool imports_use_mathematics(const char *path) {

@@ -61,6 +61,15 @@ void recipe_free(interest_recipe *self) {
   g_free(self);
 }
 
+recipe_check *recipe_failure(const interest_recipe *self) {
+  for (guint i = 0; i < self->checks->len; i++) {
+    recipe_check *check = self->checks->pdata[i];
+    if (check->expectation == EXPECT_WRONG || check->expectation >= EXPECT_CRASH)
+      return check;
+  }
+  return NULL;
+}
+
 static GVariant *pack(const interest_recipe *self) {
   GVariantBuilder checks;
   g_variant_builder_init(&checks, G_VARIANT_TYPE(CHECKS_TYPE));

@@ -62,6 +62,9 @@ interest_recipe *recipe_copy(const interest_recipe *self);
 void recipe_free(interest_recipe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(interest_recipe, recipe_free)
 
+/* Returns the first check that expects the failure, or NULL. */
+recipe_check *recipe_failure(const interest_recipe *self);
+
 bool recipe_save(const interest_recipe *self, const char *path, GError **error);
 interest_recipe *recipe_load(const char *path, GError **error);
 

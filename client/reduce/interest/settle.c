@@ -179,8 +179,15 @@ static bool settle_compiler_fault(settlement *self, GError **error) {
   settle_valid(self);
   if (!cures_settle(self, error))
     return false;
-  if (self->recipe->checks->len == before)
-    return error_set(error, "it compiles neither at -O0 nor with the pass skipped");
+  /* A required pass may fail at any level. */
+  if (self->recipe->checks->len == before) {
+    recipe_check *check =
+        compiler_check(self, "-fsyntax-only", "as far as its syntax", EXPECT_BUILD);
+    recipe_check_drop_link(check);
+    if (!settlement_try(self, check, error))
+      return false;
+    settlement_say(self, "The front end takes it, but it does not compile even at -O0.");
+  }
   return !hangs || settle_failure(self, error);
 }
 

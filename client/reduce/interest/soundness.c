@@ -167,6 +167,18 @@ static bool sanitize_memory(screening *self) {
   return report(self, result, "MSan", "clang does not build and run it with that");
 }
 
+/* A linker takes no options for a plugin that it has not been given. */
+static void drop_plugin_options(char **link) {
+  char **kept = link;
+  for (char **word = link; *word; word++) {
+    if (g_str_has_prefix(*word, "-Wl,-plugin-opt"))
+      g_free(*word);
+    else
+      *kept++ = *word;
+  }
+  *kept = NULL;
+}
+
 /* The front end records its promises only when it optimizes, so the flags stay and no step runs. */
 static bool examine(screening *self) {
   static const char tools[] = "bisectd's checks of aliasing, restrict and the like";
@@ -174,7 +186,7 @@ static bool examine(screening *self) {
   const char *object = draft_scratch(bench->draft, ".o");
   g_autoptr(GBytes) checks =
       trial_experiment_checks_object("/proc/self/cwd/" RECIPE_SIGHTINGS, NULL);
-  if (!workbench_has_adapter(bench) || !checks ||
+  if (!workbench_has_adapter(bench, false) || !checks ||
       !file_publish(object, g_bytes_get_data(checks, NULL), g_bytes_get_size(checks), NULL))
     return report(self, UNAVAILABLE, tools, "this compiler has no adapter");
   PB(Examination) examination = PB_(EXAMINATION__INIT);
@@ -182,11 +194,11 @@ static bool examine(screening *self) {
   PB(PipelinePlan) plan = PB_(PIPELINE_PLAN__INIT);
   plan.limited = true;
   plan.examination = &examination;
-  /* With any step off, a licence for floating-point arithmetic may still change the result. */
   recipe_check *check =
       workbench_check(bench, &bench->own, "-fno-lto -w", "under bisectd's checks", EXPECT_PROMISES);
-  workbench_add_plan(bench, check, &plan);
+  workbench_add_plan(bench, check, &plan, false);
   recipe_append(&check->link, object);
+  drop_plugin_options(check->link);
   outcome result = inquire(self, check, self->error);
   self->settled->is_examined = result == KEPT;
   return report(self, result, tools, "it does not build and run with them");

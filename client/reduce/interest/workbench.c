@@ -64,8 +64,28 @@ static char *with_absolute_path(const standalone_compile *compile, const char *w
   return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
 }
 
-static const char *own_flags(const standalone_compile *compile) {
-  g_auto(GStrv) words = flags_split(compile->preprocessed_flags);
+/* Returns the link that optimizes the subject's bitcode, or NULL. Only LLVM's are recorded, and GCC
+ * takes a link's flags from its objects. */
+static const Tree__Command *find_link(const reduce_subject *subject) {
+  const job_table *jobs = subject->answer.tree->jobs;
+  if (subject->at_link_time) {
+    const PB(Pipeline) *pipeline = subject->answer.step->pipeline;
+    const build_job *job = jobs_find(jobs, pipeline->job.len ? pipeline->job : pipeline->key);
+    return job ? job->command : NULL;
+  }
+  if (!flags_optimize_at_link_time(subject->compile.flags))
+    return NULL;
+  JOBS_EACH (jobs, job)
+    if (job->kind == TREE__RECORD__KIND__LINK && job->command && !job_is_probe(job))
+      return job->command;
+  return NULL;
+}
+
+static const char *own_flags(const workbench *self) {
+  const standalone_compile *compile = &self->subject->compile;
+  bytes linking = self->link ? self->link->driver_flags : (bytes){0};
+  g_auto(GStrv) words = flags_split(
+      draft_printf(self->draft, "%s %.*s", compile->preprocessed_flags, BYTES_ARG(linking)));
   g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
   for (char **word = words; *word; word++)
     if (!matches(unwanted_flags, *word))
@@ -152,11 +172,12 @@ bool workbench_init(workbench *self, const reduce_subject *subject, GError **err
                       .observers = g_hash_table_new(g_str_hash, g_str_equal)};
   if (g_mkdir_with_parents(self->folder, 0700) != 0)
     return error_set(error, "cannot make %s: %s", self->folder, g_strerror(errno));
+  self->link = find_link(subject);
   const char *name = draft_keep(draft, bytes_to_text(compile->job->command->compiler->name));
   self->own = (bench_compiler){.program = compile->program,
                                .name = name,
                                .is_clang = strstr(name, "clang"),
-                               .flags = own_flags(compile)};
+                               .flags = own_flags(self)};
   self->own.libraries = libraries_for(self, &self->own);
   self->own_plain = plain_compiler(self, compile->program, name);
   if (!find_second(self, !self->own.is_clang))
@@ -244,9 +265,15 @@ const char *workbench_original_messages(workbench *self) {
   return self->original_messages = result.output ?: "";
 }
 
-bool workbench_has_adapter(const workbench *self) {
-  g_autofree char *path = bytes_to_text(self->subject->compile.job->command->compiler->adapter);
-  return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+static const char *adapter_for(const workbench *self, bool in_link) {
+  const Tree__Command *line =
+      in_link && self->link ? self->link : self->subject->compile.job->command;
+  return draft_keep(self->draft, bytes_to_text(line->compiler->adapter));
+}
+
+bool workbench_has_adapter(const workbench *self, bool in_link) {
+  return (!in_link || self->link || !self->own.is_clang) &&
+         g_file_test(adapter_for(self, in_link), G_FILE_TEST_IS_REGULAR);
 }
 
 /* Last, so that the command still begins with the build's flags. */
@@ -260,10 +287,15 @@ static void load_adapter(const workbench *self, char ***words) {
       recipe_append(words, arguments->pdata[i]);
 }
 
-void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan) {
+void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan,
+                        bool in_link) {
   const char *path = draft_scratch(self->draft, ".plan");
   file_publish_message(path, plan, NULL);
   recipe_append(&check->tool_variables, draft_printf(self->draft, ENV_PLAN_FILE "=%s", path));
   recipe_append(&check->tool_variables, ENV_JOB "=candidate");
-  load_adapter(self, &check->compile);
+  if (in_link && self->link)
+    recipe_append(&check->link, draft_printf(self->draft, "-Wl,--load-pass-plugin=%s",
+                                             adapter_for(self, in_link)));
+  else
+    load_adapter(self, in_link ? &check->link : &check->compile);
 }

@@ -31,9 +31,10 @@ typedef struct workbench {
   /* The path of clang-format, or NULL. */
   const char *formatter;
 
-  /* Private: the path of the observer's object, by the command that made it. */
+  /* Private. The first has the path of each observer's object, by the command that made it. */
   GHashTable *observers;
   const char *original_messages;
+  const Tree__Command *link;
 } workbench;
 
 bool workbench_init(workbench *self, const reduce_subject *subject, GError **error);
@@ -49,8 +50,10 @@ recipe_check *workbench_check(workbench *self, const bench_compiler *compiler, c
 /* Returns what the compiler says of the blamed file itself. */
 const char *workbench_original_messages(workbench *self);
 
-bool workbench_has_adapter(const workbench *self);
-/* Has the adapter follow the plan, in a check for the build's compiler. */
-void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan);
+bool workbench_has_adapter(const workbench *self, bool in_link);
+/* Has the adapter follow the plan, in the compile or else the link of a check for the build's
+ * compiler. */
+void workbench_add_plan(const workbench *self, recipe_check *check, const PB(PipelinePlan) *plan,
+                        bool in_link);
 
 #endif

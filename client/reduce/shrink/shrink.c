@@ -5,6 +5,7 @@
 
 #include "client/ctl/base/capture.h"
 #include "client/ctl/base/cli.h"
+#include "client/ctl/compare/tokens.h"
 #include "client/ctl/tree/environment.h"
 #include "client/reduce/interest/memo.h"
 #include "client/reduce/shrink/rounds.h"
@@ -45,9 +46,9 @@ static void set_current(shrinker *self, const char *text) {
   shrinker_clear(self);
   self->current = interest_format(self->test, text);
   self->stripped = memo_strip_layout(text);
-  self->size = (text_size){.letters = strlen(self->stripped)};
-  for (const char *at = self->current; (at = strchr(at, '\n')); at++)
-    self->size.lines++;
+  self->size =
+      (text_size){.lines = (unsigned)tokens_count_lines(self->current, strlen(self->current)),
+                  .letters = strlen(self->stripped)};
 }
 
 static bool is_smaller(text_size a, text_size b) {
