@@ -1,5 +1,5 @@
 EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/tests/system/,*.test *.sh */*.sh */*.py llvm/sample.* \
-	llvm/*.ll llvm/*.cc)) tests/system/gcc-samples tests/system/llvm/cxx20 \
+	llvm/*.ll llvm/*.cc)) tests/system/gcc-samples tests/system/reduce-samples tests/system/llvm/cxx20 \
 	tests/system/llvm/workspace
 
 

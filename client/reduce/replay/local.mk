@@ -1,2 +1,20 @@
 reduce_sources += \
-	client/reduce/replay/replay.c client/reduce/replay/replay.h
+	client/reduce/replay/clues.c client/reduce/replay/clues.h \
+	client/reduce/replay/code.c client/reduce/replay/code.h \
+	client/reduce/replay/cut.c client/reduce/replay/cut.h \
+	client/reduce/replay/declarations.c client/reduce/replay/declarations.h \
+	client/reduce/replay/extents.c client/reduce/replay/extents.h \
+	client/reduce/replay/follow.c client/reduce/replay/follow.h \
+	client/reduce/replay/image.c client/reduce/replay/image.h \
+	client/reduce/replay/literal.c client/reduce/replay/literal.h \
+	client/reduce/replay/objects.c client/reduce/replay/objects.h \
+	client/reduce/replay/observe.c client/reduce/replay/observe.h \
+	client/reduce/replay/outcalls.c client/reduce/replay/outcalls.h \
+	client/reduce/replay/program.c client/reduce/replay/program.h \
+	client/reduce/replay/replay.c client/reduce/replay/replay.h \
+	client/reduce/replay/scene.c client/reduce/replay/scene.h \
+	client/reduce/replay/setup.c client/reduce/replay/setup.h \
+	client/reduce/replay/shape.c client/reduce/replay/shape.h \
+	client/reduce/replay/values.c client/reduce/replay/values.h \
+	client/reduce/replay/virtuals.c client/reduce/replay/virtuals.h \
+	client/reduce/replay/writer.c client/reduce/replay/writer.h
