@@ -1,6 +1,5 @@
-/* The journal sees a link only as its linker runs. In a session with a baseline, the census also
- * keeps the command of the driver that started it. `folder` is the work tree's state folder, and
- * `output` is absolute. */
+/* The journal sees a link only as its linker runs. The census also keeps the command of the driver
+ * that started it. `folder` is the work tree's state folder, and `output` is absolute. */
 #ifndef CLIENT_SHARED_LINK_COMMANDS_H
 #define CLIENT_SHARED_LINK_COMMANDS_H
 

@@ -1,5 +1,7 @@
 #include "client/wrapper/link.h"
 
+#include <unistd.h>
+
 #include "client/compiler/family.h"
 #include "client/job/caught.h"
 #include "client/job/job_key.h"
@@ -66,6 +68,32 @@ static int run_held_linker(const tool_call *self, Tree__Record *record, GPtrArra
   return status;
 }
 
+static bool has_stand_in(const tool_call *self, const Tree__Record *record) {
+  const Tree__StandIn *other = self->current.trial->stand_in;
+  if (!other)
+    return false;
+  AUTO_MESSAGE Tree__Record *named = message_copy(record);
+  job_key_name_link(self, named);
+  return bytes_equal(named->key, other->job);
+}
+
+/* bisectctl has linked this output another way, and that one goes in its place. */
+static int copy_stand_in(const tool_call *self, const link_line *line, Tree__Record *record) {
+  job_key_name_link(self, record);
+  g_autofree char *path = bytes_to_text(self->current.trial->stand_in->path);
+  g_autofree char *content = NULL;
+  gsize size;
+  GError *error = NULL;
+  unlink(line->output);
+  if (!g_file_get_contents(path, &content, &size, &error) ||
+      !g_file_set_contents_full(line->output, content, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                0777, &error))
+    call_fail(error);
+  record->served = true;
+  call_finish(self, record, 0);
+  return 0;
+}
+
 int link_intercept(const tool_call *self) {
   g_autoptr(link_line) line = link_line_parse(self->argv);
   caught_note(CAUGHT_LINK);
@@ -79,6 +107,8 @@ int link_intercept(const tool_call *self) {
   /* The objects are read before the linker reads them. If a racing job then replaces one, the link
    * looks stale, which is the safe mistake. */
   link_line_add_objects(line, self, record);
+  if (has_stand_in(self, record))
+    return copy_stand_in(self, line, record);
   g_autoptr(GPtrArray) arguments = experiment_linker_arguments(self, line, record);
   warnings_relax_link(self, line, arguments);
   int status = record->held ? run_held_linker(self, record, arguments)
@@ -89,7 +119,7 @@ int link_intercept(const tool_call *self) {
 
 void link_note_driver(const tool_call *self, const command *given) {
   const Tree__Orders *trial = self->current.trial;
-  if (!trial->census || !trial->baseline || !experiment_links_for_the_build(self, given))
+  if (!trial->census || !experiment_links_for_the_build(self, given))
     return;
   g_autoptr(link_line) line = link_line_parse(self->argv);
   g_autofree char *output = path_absolute(line->output);

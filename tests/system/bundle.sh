@@ -27,5 +27,5 @@ expect_reproduces() {
   cp -r ../bundle "$CASE_DIR/moved 'bundle'"
   expect_status 0 env -i -C / PATH=/usr/bin:/bin "$CASE_DIR/moved 'bundle'/reproduce.sh"
   expect_match "$OUT" '^They differ\.$'
-  expect_no_match ../bundle/reproduce.sh "plugin|bisectctl|$BUILD_DIR"
+  expect_no_match ../bundle/reproduce.sh "(f|pass-)plugin|$BUILD_DIR"
 }

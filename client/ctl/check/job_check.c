@@ -63,10 +63,11 @@ static bool may_have_other_flags(const local_trial *trial, const build_job *job)
   return may_have_driver && trial_experiment_link_switch(trial);
 }
 
-/* A link that is held opens no pipeline, and nor does one that the baseline gives no LTO object. */
+/* A link that is held or has a stand-in opens no pipeline, and nor does one that the baseline gives
+ * no LTO object. */
 static bool is_link_without_steps(const local_trial *trial, const build_job *job) {
   const PB(Plan) *plan = trial->record->plan;
-  return plan && plan->mix && job->kind == TREE__RECORD__KIND__LINK &&
+  return ((plan && plan->mix) || job->latest->served) && job->kind == TREE__RECORD__KIND__LINK &&
          !record_has_pipelines(job->latest);
 }
 

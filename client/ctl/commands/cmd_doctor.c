@@ -92,7 +92,7 @@ static void check_storage(doctor *self) {
       free_mb < LOW_SPACE_MB ? "; set XDG_STATE_HOME or BISECT_SAVED_MB" : "");
 }
 
-static void describe_compiler(doctor *self, const doctor_compiler *tried,
+static void describe_compiler(doctor *self, const installed_compiler *tried,
                               const Tree__Compiler *found) {
   g_autofree char *aliases = g_strjoinv(", ", (char **)tried->aliases->pdata);
   g_autofree char *also = *aliases ? g_strdup_printf(" (also %s)", aliases) : g_strdup("");
@@ -110,7 +110,7 @@ static GPtrArray *check_compilers(doctor *self, scratch_session *scratch,
                                   const GPtrArray *compilers) {
   GPtrArray *working = g_ptr_array_new();
   for (guint i = 0; i < compilers->len && process_check(NULL); i++) {
-    doctor_compiler *tried = compilers->pdata[i];
+    installed_compiler *tried = compilers->pdata[i];
     g_autoptr(GError) cause = NULL;
     AUTO_MESSAGE Tree__Compiler *found =
         scratch_session_compile(scratch, NULL, tried, NULL, &cause);
@@ -128,7 +128,7 @@ static GPtrArray *check_compilers(doctor *self, scratch_session *scratch,
 }
 
 static void check_cache(doctor *self, scratch_session *scratch, const char *cache,
-                        const doctor_compiler *compiler) {
+                        const installed_compiler *compiler) {
   g_autofree char *program = g_find_program_in_path(cache);
   if (!program)
     return;
@@ -146,7 +146,7 @@ static void check_worker(doctor *self, scratch_session *scratch, const char *hos
                          const GPtrArray *compilers, bool chosen) {
   g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < compilers->len; i++) {
-    const doctor_compiler *tried = compilers->pdata[i];
+    const installed_compiler *tried = compilers->pdata[i];
     const char *name = tried->program;
     g_autoptr(GError) cause = NULL;
     AUTO_MESSAGE Tree__Compiler *found =
@@ -198,7 +198,7 @@ int cmd_doctor(invocation *call, GError **error) {
     say(&self, PROBLEM, "%s", cause->message);
   if (scratch) {
     g_autoptr(GPtrArray) compilers =
-        chosen ? doctor_compilers_named(chosen) : doctor_compilers_find();
+        chosen ? installed_compilers_named(chosen) : installed_compilers_find();
     g_autoptr(GPtrArray) working = check_compilers(&self, scratch, compilers);
     if (working->len) {
       check_cache(&self, scratch, "ccache", working->pdata[0]);

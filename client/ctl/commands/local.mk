@@ -14,7 +14,6 @@ bisectctl_SOURCES = \
 	client/ctl/commands/cmd_steps.c \
 	client/ctl/commands/cmd_watch.c \
 	client/ctl/commands/commands.h \
-	client/ctl/commands/doctor_compilers.c client/ctl/commands/doctor_compilers.h \
 	client/ctl/commands/main.c \
 	client/ctl/commands/scratch_session.c client/ctl/commands/scratch_session.h \
 	client/ctl/commands/search_options.c client/ctl/commands/search_options.h \

@@ -91,7 +91,7 @@ static Tree__Compiler *identify_compiler(local_trial *current, const char *outpu
   return NULL;
 }
 
-static char *spell_compile(const char *launcher, const doctor_compiler *compiler,
+static char *spell_compile(const char *launcher, const installed_compiler *compiler,
                            const char *source, const char *output) {
   const char *words[] = {launcher, compiler->program, NULL};
   g_autoptr(GPtrArray) arguments = arguments_copy((char **)(launcher ? words : words + 1));
@@ -103,7 +103,7 @@ static char *spell_compile(const char *launcher, const doctor_compiler *compiler
 }
 
 Tree__Compiler *scratch_session_compile(scratch_session *self, const char *launcher,
-                                        const doctor_compiler *compiler, const char *host,
+                                        const installed_compiler *compiler, const char *host,
                                         GError **error) {
   const char *text = compiler->sample->text;
   g_autofree char *name =

@@ -3,8 +3,8 @@
 #ifndef CLIENT_CTL_COMMANDS_SCRATCH_SESSION_H
 #define CLIENT_CTL_COMMANDS_SCRATCH_SESSION_H
 
+#include "client/ctl/base/installed_compilers.h"
 #include "client/ctl/base/process.h"
-#include "client/ctl/commands/doctor_compilers.h"
 #include "client/ctl/trial/local_trial.h"
 
 typedef struct scratch_session {
@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_session, scratch_session_free)
  * If it took part in the trial, this returns what the wrapper knows of the compiler, as a message
  * to free. */
 Tree__Compiler *scratch_session_compile(scratch_session *self, const char *launcher,
-                                        const doctor_compiler *compiler, const char *host,
+                                        const installed_compiler *compiler, const char *host,
                                         GError **error);
 
 #endif

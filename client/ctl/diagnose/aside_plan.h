@@ -10,6 +10,9 @@ typedef enum aside_scope {
   ASIDE_WHOLE_BUILD,
   /* All that the search held when it found the culprit is held too. */
   ASIDE_REST_HELD,
+  /* The pipelines after the culprit's run no step, as when the search found it. That is for a build
+   * in which those fail too, as other compiles of the same file do. */
+  ASIDE_LATER_SKIPPED,
 } aside_scope;
 
 /* The scope in which the test can tell two limits of the culprit's file apart. The whole build may

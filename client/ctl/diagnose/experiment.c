@@ -54,10 +54,11 @@ void experiment_runner_clear(experiment_runner *self) {
   g_clear_pointer(&self->known, g_hash_table_unref);
 }
 
-static experiment_result run_trial(const experiment_runner *self, const char *path) {
+static experiment_result run_trial(const experiment_runner *self, const build_job *job,
+                                   const char *path) {
   bundle_draft *draft = self->compile->draft;
   Tree__StandIn stand_in = TREE__STAND_IN__INIT;
-  stand_in.job = bytes_of(self->compile->job->key);
+  stand_in.job = bytes_of(job->key);
   stand_in.path = bytes_of(path);
   g_autoptr(GError) error = NULL;
   PB(Verdict) verdict = PB_(VERDICT__VERDICT_NONE);
@@ -101,7 +102,8 @@ experiment_result experiment_run(experiment_runner *self, const experiment_spec 
   if (!self->usable || !process_check(NULL))
     return EXPERIMENT_UNTRIED;
   if (spec->description)
-    cli_remark("bundle: trying %s %s", self->compile->source, spec->description);
+    cli_remark("bundle: trying %s %s", spec->link ? spec->link->key : self->compile->source,
+               spec->description);
   experiment_build_fn *build = spec->build ?: build_with_flags;
   const char *object = build(self->compile, spec);
   if (!object)
@@ -113,7 +115,7 @@ experiment_result experiment_run(experiment_runner *self, const experiment_spec 
   if (result == EXPERIMENT_UNTRIED && spec->predict)
     result = spec->predict(object, spec);
   if (result == EXPERIMENT_UNTRIED) {
-    result = run_trial(self, object);
+    result = run_trial(self, spec->link ?: self->compile->job, object);
     experiment_learn(self, object, result);
   }
   return result;

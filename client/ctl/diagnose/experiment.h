@@ -48,9 +48,11 @@ struct experiment_spec {
   const char *flags;
   /* Optional. The default compiles the original source with `flags` after the build's own. */
   experiment_build_fn *build;
+  /* Optional. The link whose output `build` makes, in place of the runner's compile. */
+  const build_job *link;
   /* Optional. */
   experiment_predict_fn *predict;
-  /* For those two. */
+  /* For `build` and `predict`. */
   void *data;
 };
 

@@ -14,7 +14,8 @@ static bool is_of_bundle(const char *name) {
   if (g_regex_match_simple("^((culprit-)?(before|after)|pass-input)\\.", name, G_REGEX_RAW, 0))
     return stock_is_dump_extension(strchr(name, '.'));
   return g_regex_match_simple(
-      "^(report\\.(md|html)|(reproduce|replay|interesting)\\.sh|command\\.txt|source\\.\\w+|"
+      "^(report\\.(md|html)|(reproduce|replay|interesting)\\.sh|command\\.txt|(source|link-\\d+)\\."
+      "\\w+|"
       "((culprit-)?step|assembly|baseline|preprocessed)\\.diff|(with(out)?|as-(built|baseline))\\."
       "s)\\z",
       name, G_REGEX_RAW, 0);

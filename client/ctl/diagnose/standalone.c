@@ -123,20 +123,27 @@ bool standalone_run_compiler(const standalone_compile *self, const char *argumen
   return run_in(self, self->draft->folder, arguments, result);
 }
 
-static void write_command(standalone_compile *self) {
-  bundle_draft *draft = self->draft;
+const char *standalone_ask(const standalone_compile *self, const char *option) {
+  program_run result;
+  run_in(self, self->draft->folder, option, &result);
+  return result.output;
+}
+
+const char *standalone_exact_command(const standalone_compile *self) {
   g_autoptr(command) parsed = rerun_command(self->job);
-  g_autofree char *exact = arguments_quote(parsed->arguments);
+  return draft_keep(self->draft, arguments_quote(parsed->arguments));
+}
+
+static void write_command(const standalone_compile *self) {
+  bundle_draft *draft = self->draft;
   bytes driver_flags = self->job->command->driver_flags;
   g_autoptr(GString) text = g_string_new(NULL);
   if (driver_flags.len)
     g_string_printf(text, "One command of the build had several jobs, and these flags:\n%.*s\n\n",
                     BYTES_ARG(driver_flags));
-  program_run version;
-  run_in(self, draft->folder, "--version", &version);
-  self->version_text = version.output;
-  g_string_append_printf(text, "The compile of %s:\n%s\n\n%s --version\n%s", self->source, exact,
-                         self->program, self->version_text);
+  g_string_append_printf(text, "The compile of %s:\n%s\n\n%s --version\n%s", self->source,
+                         standalone_exact_command(self), self->program,
+                         standalone_ask(self, "--version"));
   draft_write(draft, "command.txt", text->str);
 }
 
@@ -149,14 +156,18 @@ static const char *preprocess(const standalone_compile *self) {
   return standalone_compile_source(self, "-E", path, &result) ? path : NULL;
 }
 
+bool standalone_preprocess_as(standalone_compile *self, const char *stem) {
+  const char *name = draft_printf(self->draft, "%s.%s", stem, self->preprocessed_extension);
+  const char *path = preprocess(self);
+  if (path && draft_copy_in(self->draft, name, path))
+    self->preprocessed = name;
+  return self->preprocessed != NULL;
+}
+
 void standalone_preprocess(standalone_compile *self) {
   bundle_draft *draft = self->draft;
   write_command(self);
-  const char *name = draft_printf(draft, "source.%s", self->preprocessed_extension);
-  const char *path = preprocess(self);
-  if (path && draft_copy_in(draft, name, path))
-    self->preprocessed = name;
-  else
+  if (!standalone_preprocess_as(self, "source"))
     draft_note(draft, "The compiler could not preprocess %s, so there is no source or script.",
                draft_code(draft, self->source));
 }

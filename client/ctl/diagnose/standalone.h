@@ -32,10 +32,9 @@ typedef struct standalone_compile {
 
   bool needs_preprocessing;
   const char *preprocessed_extension;
-  /* These two are NULL until standalone_preprocess: the preprocessed source's name in the draft, if
-   * it could be made, and what the compiler prints for --version. */
+  /* NULL until standalone_preprocess: the preprocessed source's name in the draft, if it could be
+   * made. */
   const char *preprocessed;
-  const char *version_text;
 } standalone_compile;
 
 /* Returns false unless the job, which may be NULL, compiles one file with a driver that its family
@@ -57,7 +56,14 @@ bool standalone_compile_source(const standalone_compile *self, const char *extra
 bool standalone_run_compiler(const standalone_compile *self, const char *arguments,
                              program_run *result);
 
+/* Returns what the compiler prints for an option such as --version. */
+const char *standalone_ask(const standalone_compile *self, const char *option);
+/* Returns the build's own command. */
+const char *standalone_exact_command(const standalone_compile *self);
+
 /* Puts the preprocessed source and command.txt into the draft. */
 void standalone_preprocess(standalone_compile *self);
+/* Puts only the source there, under that stem. Returns whether it could. */
+bool standalone_preprocess_as(standalone_compile *self, const char *stem);
 
 #endif

@@ -14,6 +14,10 @@ typedef struct workaround {
   bool compiles_only;
   /* How many sets of flags were tried. */
   unsigned tried;
+  /* Other files fail too, so it was tried while those after the culprit's were not optimized. */
+  bool later_skipped;
+  /* Then: prose that lists the other compiles of the same file, or NULL. */
+  const char *copies;
 } workaround;
 
 /* Tries the flags of cure_options.h until some cure the failure, less those that the session has

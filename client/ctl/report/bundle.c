@@ -4,6 +4,15 @@
 #include "client/ctl/report/report_text.h"
 #include "client/ctl/result/result.h"
 
+/* They took long to make, so they stay. */
+static void note_other_reduction(bundle_draft *draft, const char *folder) {
+  static const char *const names[] = {"reduced.c", "reduced.cc"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_file_test(draft_printf(draft, "%s/%s", folder, names[i]), G_FILE_TEST_EXISTS))
+      draft_note(draft, "%s in this folder is not known to be of this answer, and is not used.",
+                 draft_code(draft, names[i]));
+}
+
 static bool make_one(driver *work, session_answer answer, const GPtrArray *trials,
                      const char *folder, GError **error) {
   g_autoptr(bundle_draft) draft =
@@ -12,6 +21,8 @@ static bool make_one(driver *work, session_answer answer, const GPtrArray *trial
     return false;
   g_auto(bundle_findings) found = {.draft = draft, .answer = answer, .trials = trials};
   findings_gather(&found);
+  if (!found.reduced)
+    note_other_reduction(draft, folder);
   report_text_write(&found);
   if (!draft_publish(draft, folder, error))
     return false;

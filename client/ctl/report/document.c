@@ -8,6 +8,7 @@ enum { MAX_BLOCK_LINES = 300, MAX_BLOCK_BYTES = 24000, MAX_DIFF_ROWS = 4000 };
 
 static const char style[] =
     "h1 code{font-size:.92em}"
+    ".facts th,.facts td{padding:.25rem .7rem;border-bottom:1px solid var(--rule)}"
     ".diff{width:100%;table-layout:fixed;font:12px/1.45 ui-monospace,monospace;"
     "border:1px solid var(--rule)}"
     ".diff td,.diff th{padding:0 .5rem;white-space:pre-wrap}"
@@ -77,6 +78,30 @@ void document_list(report_document *self, const GPtrArray *items, bool numbered)
     add_element(self, "li", lead, items->pdata[i]);
   }
   html_markup(self->page, numbered ? "</ol>\n" : "</ul>\n");
+  g_string_append_c(self->markdown, '\n');
+}
+
+static void add_cell(report_document *self, const char *tag, const char *prose) {
+  report_document cell = {g_string_new(NULL), self->page};
+  g_string_append_printf(self->page, "<%s>", tag);
+  add_prose(&cell, prose);
+  g_string_append_printf(self->page, "</%s>", tag);
+  g_string_replace(cell.markdown, "|", "\\|", 0);
+  g_string_append_printf(self->markdown, "| %s ", cell.markdown->str);
+  g_string_free(cell.markdown, TRUE);
+}
+
+void document_table(report_document *self, const GPtrArray *cells, unsigned columns) {
+  html_markup(self->page, "<table class=facts>");
+  for (guint row = 0; row < cells->len / columns; row++) {
+    html_markup(self->page, "\n<tr>");
+    for (guint i = 0; i < columns; i++)
+      add_cell(self, row ? "td" : "th", cells->pdata[row * columns + i]);
+    g_string_append(self->markdown, "|\n");
+    for (guint i = 0; !row && i < columns; i++)
+      g_string_append(self->markdown, i + 1 < columns ? "|---" : "|---|\n");
+  }
+  html_markup(self->page, "\n</table>\n");
   g_string_append_c(self->markdown, '\n');
 }
 

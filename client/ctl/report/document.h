@@ -18,6 +18,8 @@ void document_paragraph(report_document *self, const char *prose);
 /* The first paragraphs, set off on the page. */
 void document_answer(report_document *self, const GPtrArray *paragraphs);
 void document_list(report_document *self, const GPtrArray *items, bool numbered);
+/* `cells` are prose, row after row, and the first row has the headings. */
+void document_table(report_document *self, const GPtrArray *cells, unsigned columns);
 /* These cut a long text short, and say so. */
 void document_block(report_document *self, const char *language, const char *text);
 /* Numbered lines of source. The page marks those that begin with '>'. */

@@ -1,35 +1,37 @@
 #include "client/ctl/report/findings.h"
 
+#include "client/ctl/report/link_reproducer.h"
+#include "client/ctl/report/reduced_report.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/cure.h"
 #include "client/ctl/tree/census_sources.h"
 
-/* Finds the compile of the blamed file. Returns whether the step runs in that compile, and not in a
- * link. */
-static bool find_compile(bundle_findings *self) {
+/* Returns the reduced program, if there is one that stands alone. */
+static const reduction *reduced_program(const bundle_findings *self) {
+  return self->reduced && self->reduced->failure != REDUCTION_NEEDS_PROJECT ? self->reduced : NULL;
+}
+
+static bool is_in_link(const PB(Culprit) *step) {
+  return step->pipeline->stage == PB_(STAGE__STAGE_LINK);
+}
+
+/* Finds the compile of the blamed file. */
+static void find_compile(bundle_findings *self) {
   bundle_draft *draft = self->draft;
-  const build_job *blamed = answer_compile(&self->answer);
-  self->has_compile = standalone_init(&self->compile, draft, blamed);
-  if (!self->has_compile) {
-    draft_note(draft, "There is no source, script or search for a workaround: they need one file "
-                      "that clang or GCC compiled, and this pipeline is another tool's, reads "
-                      "standard input, or is a link in which the step cannot be traced to one "
-                      "compile of this build.");
-    return false;
-  }
-  if (!standalone_refresh_inputs(&self->compile)) {
-    self->has_compile = false;
+  if (!standalone_init(&self->compile, draft, answer_compile(&self->answer)))
+    draft_note(draft, is_in_link(self->answer.step)
+                          ? "There is no search for a workaround: the step runs in a link, and "
+                            "cannot be traced to one compile of this build."
+                          : "There is no source, script or search for a workaround: they need one "
+                            "file that clang or GCC compiled, and this pipeline is another tool's, "
+                            "or reads standard input.");
+  else if (!standalone_refresh_inputs(&self->compile))
     draft_note(draft,
                "There is no source, script or search for a workaround: what the compile of %s read "
                "is gone, or is not as it was in the search.",
                draft_code(draft, self->compile.source));
-    return false;
-  }
-  if (bytes_equal(bytes_of(blamed->key), pipeline_job_key(self->answer.step->pipeline)))
-    return true;
-  draft_note(draft, "There is no %s: the step runs in the link, which needs all of its objects.",
-             draft_code(draft, "reproduce.sh"));
-  return false;
+  else
+    self->has_compile = true;
 }
 
 /* Returns the culprit if it is in the same pipeline as the answer's step, or else that step. */
@@ -86,28 +88,55 @@ static void dump_exposure(bundle_findings *self) {
     draft_note_error(self->draft, "There is no dump of the culprit", error);
 }
 
-static void run_experiments(bundle_findings *self, bool in_own_compile) {
+/* `runner` is for the blamed file, if that is known. */
+static void write_link_script(bundle_findings *self, experiment_runner *runner, const char *cure) {
+  const session_answer *answer = &self->answer;
+  const standalone_compile *blamed = runner ? &self->compile : NULL;
+  g_autoptr(GError) error = NULL;
+  g_auto(experiment_runner) own = {0};
+  link_request request = {&self->link, prefer_culprit(answer), runner ?: &own, blamed, cure};
+  if (standalone_link_init(&self->link, self->draft, answer->step->pipeline, blamed, &error)) {
+    if (!runner)
+      experiment_runner_init(&own, standalone_link_compile(&self->link, 0), answer,
+                             aside_scope_for_limits(answer->culprit));
+    if (link_reproducer_write(&self->scripts, &request, &error))
+      return;
+  }
+  standalone_link_withdraw(&self->link);
+  draft_note_error(self->draft, "There is no script with the two links", error);
+}
+
+static void write_scripts(bundle_findings *self, experiment_runner *runner, const char *cure) {
+  /* The culprit is where the test tells two limits apart, even if an earlier step is at fault. */
+  const PB(Culprit) *shown = prefer_culprit(&self->answer);
+  bool is_wrong_code = culprit_is_wrong_code(shown);
+  if (is_in_link(shown) && !reduced_program(self))
+    write_link_script(self, runner, cure);
+  if (is_in_link(shown) || !self->compile.preprocessed || (is_wrong_code && reduced_program(self)))
+    return;
+  reproducer_write(&self->scripts, runner, shown, cure);
+  if (self->scripts.written && !is_wrong_code)
+    reproducer_write_interesting(&self->scripts, &self->compile, shown, &self->step,
+                                 &self->replayed);
+}
+
+static void run_experiments(bundle_findings *self) {
   const session_answer *answer = &self->answer;
   g_auto(tested_cure) known = cure_find(answer);
-  if (known.flags && !in_own_compile)
-    return;
   g_auto(experiment_runner) runner;
   /* A workaround is for the user's own build. Only the script may need other files held. */
   aside_scope for_script = aside_scope_for_limits(answer->culprit);
   experiment_runner_init(&runner, &self->compile, answer,
                          known.flags ? for_script : ASIDE_WHOLE_BUILD);
-  experiment_check_control(&runner, answer->step);
+  if (!known.flags || !reduced_program(self))
+    experiment_check_control(&runner, answer->step);
   if (runner.usable && !known.flags)
     workaround_find(&self->cure, &runner, answer);
-  if (!self->cure.flags)
+  if (!self->cure.flags && !self->cure.later_skipped)
     experiment_narrow(&runner, for_script);
-  /* The culprit is where the test tells two limits apart, even if an earlier step is at fault. */
-  const PB(Culprit) *shown = prefer_culprit(answer);
-  if (in_own_compile && self->compile.preprocessed)
-    reproducer_write(&self->scripts, &runner, shown, known.flags ?: self->cure.flags);
-  if (self->scripts.written && !culprit_is_wrong_code(shown))
-    reproducer_write_interesting(&self->scripts, &self->compile, shown, &self->step,
-                                 &self->replayed);
+  write_scripts(self, &runner, known.flags ?: self->cure.flags);
+  if (!reduced_program(self))
+    tracker_facts_try_flags(&self->tracker, &runner);
 }
 
 static bool check_tree(bundle_findings *self) {
@@ -145,21 +174,19 @@ static void compare_with_baseline(bundle_findings *self) {
 }
 
 static void gather_for_compiler(bundle_findings *self) {
-  bool in_own_compile = find_compile(self);
+  bool in_link = is_in_link(self->answer.step);
+  find_compile(self);
   if (self->has_compile)
     standalone_preprocess(&self->compile);
-  dump_step(self, in_own_compile ? &self->compile : NULL);
+  dump_step(self, self->has_compile && !in_link ? &self->compile : NULL);
   dump_exposure(self);
   if (self->has_compile)
-    run_experiments(self, in_own_compile);
+    run_experiments(self);
+  else if (in_link && !reduced_program(self))
+    write_link_script(self, NULL, NULL);
 }
 
-void findings_gather(bundle_findings *self) {
-  g_autoptr(source_finder) sources = source_finder_new(self->answer.tree);
-  if (self->answer.cause)
-    self->story = cause_story_tell(&self->answer, sources, STORY_FULL);
-  if (!check_tree(self) || !self->answer.step)
-    return;
+static void gather_for_step(bundle_findings *self) {
   if (answer_is_difference(&self->answer))
     gather_for_difference(self);
   else if (answer_clears_compiler(&self->answer))
@@ -169,4 +196,38 @@ void findings_gather(bundle_findings *self) {
   compare_with_baseline(self);
 }
 
-void findings_clear(bundle_findings *self) { cause_story_clear(&self->story); }
+/* It comes last, since its reproduce.sh replaces any other. */
+static void add_reduction(bundle_findings *self) {
+  reduction_write(self->reduced, self->draft, &self->answer);
+  if (!reduced_program(self))
+    return;
+  self->scripts.written = false;
+  self->tries = reduced_report_try_compilers(self->reduced, self->draft);
+}
+
+const standalone_compile *findings_any_compile(const bundle_findings *self) {
+  if (self->has_compile)
+    return &self->compile;
+  return self->scripts.commands ? standalone_link_compile(&self->link, 0) : NULL;
+}
+
+void findings_gather(bundle_findings *self) {
+  const session_answer *answer = &self->answer;
+  g_autoptr(source_finder) sources = source_finder_new(answer->tree);
+  if (answer->cause)
+    self->story = cause_story_tell(answer, sources, STORY_FULL);
+  self->reduced = reduction_load(answer);
+  if (check_tree(self) && answer->step)
+    gather_for_step(self);
+  if (self->reduced)
+    add_reduction(self);
+  if (findings_any_compile(self) && !answer_clears_compiler(answer))
+    tracker_facts_gather(&self->tracker, findings_any_compile(self), answer, reduced_program(self));
+}
+
+void findings_clear(bundle_findings *self) {
+  cause_story_clear(&self->story);
+  standalone_link_clear(&self->link);
+  reduction_free(self->reduced);
+  g_clear_pointer(&self->tries, g_array_unref);
+}

@@ -12,6 +12,7 @@ static const char heading[] =
     "#!/bin/sh\n"
     "# Tries the reduced program with the stock compiler, or with the one that COMPILER names.\n"
     "# Exits with 0 if the failure shows, 1 if it does not, and 2 if it cannot tell.\n"
+    "# EXTRA_FLAGS are added to those with which it fails.\n"
     "here=$(cd -- \"$(dirname -- \"$0\")\" && pwd) || exit 2\n"
     "out=$(mktemp -d) || exit 2\n"
     "trap 'rm -rf \"$out\"' EXIT\n"
@@ -20,7 +21,8 @@ static const char heading[] =
 static const char functions[] =
     "case $compiler in /*) ;; */*) compiler=$PWD/$compiler ;; esac\n"
     "cp -- \"$here/$source\" \"$out\" && cd \"$out\" || exit 2\n"
-    "export LLVM_DISABLE_SYMBOLIZATION=1 TMPDIR=\"$out\"\n"
+    "export LLVM_DISABLE_SYMBOLIZATION=1 ASAN_OPTIONS=detect_leaks=0 TMPDIR=\"$out\"\n"
+    "flags= left_out=\n"
     "\n"
     "finish() {\n"
     "  printf '%s\\n' \"$2${left_out:+ Flags that it does not take were left out:$left_out}\"\n"
@@ -32,7 +34,7 @@ static const char functions[] =
     "  (\n"
     "    ulimit -c 0\n"
     "    ulimit -f 2000000\n"
-    "    ulimit -v \"$kilobytes\"\n"
+    "    case $flags in *-fsanitize=*) ;; *) ulimit -v 8000000 ;; esac\n"
     "    timeout -k 5 \"$@\"\n"
     "    exit\n"
     "  ) </dev/null >log 2>&1\n"
@@ -40,17 +42,19 @@ static const char functions[] =
     "  return \"$status\"\n"
     "}\n"
     "\n"
+    "takes() {\n"
+    "  echo 'int probe;' >\"probe-$source\"\n"
+    "  eval \"limited 60 \\\"\\$compiler\\\" $1 -w -S probe-$source\"\n"
+    "}\n"
+    "\n"
     "# Sets $flags to those of its arguments that the compiler takes.\n"
     "choose() {\n"
-    "  flags= left_out=\n"
-    "  echo 'int probe;' >\"probe-$source\"\n"
+    "  flags=\" $*\" left_out=\n"
+    "  if [ \"$compiler\" = \"$original\" ] || takes \"$flags\"; then return; fi\n"
+    "  flags=\n"
     "  for flag; do\n"
-    "    if [ \"$compiler\" = \"$original\" ] ||\n"
-    "      eval \"limited 60 \\\"\\$compiler\\\" $flags $flag -w -c probe-$source\"; then\n"
-    "      flags=\"$flags $flag\"\n"
-    "    else\n"
-    "      left_out=\"$left_out $flag\"\n"
-    "    fi\n"
+    "    if takes \"$flags $flag\"; then flags=\"$flags $flag\"; else left_out=\"$left_out "
+    "$flag\"; fi\n"
     "  done\n"
     "}\n"
     "\n"
@@ -77,6 +81,13 @@ static const char run_function[] =
     "  return \"$status\"\n"
     "}\n"
     "\n";
+
+/* Compilers also trap with an illegal instruction, so the processor that has shown the failure is
+ * believed. */
+static const char other_processor[] =
+    "[ \"$status\" = 132 ] && [ \"$(processor)\" != \"$original_processor\" ] &&\n"
+    "  finish 2 'Cannot tell: this processor may lack an instruction that the flags allow.'\n";
+#define PROCESSOR "grep -E -m 1 '^(flags|Features|isa)' /proc/cpuinfo 2>/dev/null | cksum"
 
 static const char check_compiler[] =
     "limited 60 \"$compiler\" --version || finish 2 \"Cannot tell: $compiler does not run.\"\n"
@@ -120,16 +131,17 @@ const char *reduction_input(const reduction *reduced, bundle_draft *draft,
 }
 
 static void add_settings(GString *script, const reduction *reduced, bundle_draft *draft) {
-  /* A sanitizer reserves terabytes. */
-  const char *kilobytes = strstr(reduced->flags, "-fsanitize=") ? "unlimited" : "8000000";
+  /* A sound compiler needs far less for a reduced program. */
+  enum { HANG_SECONDS = 10 };
+  uint64_t seconds = (driver_limits(draft->work).timeout_ms + 999) / 1000;
+  if (reduced->failure == REDUCTION_HANGS_COMPILER)
+    seconds = MIN(seconds ?: HANG_SECONDS, HANG_SECONDS);
   g_string_append_printf(script,
                          "source=%s\n"
                          "original=%s\n"
                          "compiler=${COMPILER:-$original}\n"
-                         "seconds=${TIMEOUT_SECONDS:-%" PRIu64 "}\n"
-                         "kilobytes=%s\n",
-                         reduced->name, draft_quote(draft, reduced->compiler),
-                         (driver_limits(draft->work).timeout_ms + 999) / 1000, kilobytes);
+                         "seconds=${TIMEOUT_SECONDS:-%" PRIu64 "}\n",
+                         reduced->name, draft_quote(draft, reduced->compiler), seconds);
 }
 
 static void add_runs(GString *script, const reduction *reduced, bundle_draft *draft,
@@ -140,19 +152,27 @@ static void add_runs(GString *script, const reduction *reduced, bundle_draft *dr
         script, "case ${compiler##*/} in *++*) runtime= ;; *) runtime='-lstdc++ -lm' ;; esac\n");
     input = draft_printf(draft, "%s $runtime", input);
   }
+  bool has_target_flags = g_regex_match_simple("(^| )-m(?!llvm)", reduced->flags, G_REGEX_RAW, 0);
+  program_run processor;
+  if (has_target_flags && draft_shell(draft, PROCESSOR, &processor))
+    g_string_append_printf(script, "processor() { " PROCESSOR "; }\noriginal_processor=%s\n",
+                           draft_quote(draft, draft_match(draft, "(.*)", processor.output) ?: ""));
   bool is_own = answer_clears_compiler(answer);
   g_string_append_printf(
       script,
       "choose%s\n"
+      "flags=$flags${EXTRA_FLAGS:+ $EXTRA_FLAGS}\n"
       "compile %s -o good || finish 2 'Cannot tell: the program does not compile.'\n"
       "run good || finish 2 \"Cannot tell: the program $outcome even unoptimized.\"\n"
       "choose%s\n"
+      "flags=$flags${EXTRA_FLAGS:+ $EXTRA_FLAGS}\n"
       "compile %s -o bad || finish 2 'Cannot tell: the program compiles only unoptimized.'\n"
       "run bad && finish 1 '%s: the program exits with 0.'\n"
-      "finish 0 \"%s: the program $outcome, and unoptimized it exits with 0.\"\n",
+      "%sfinish 0 \"%s: the program $outcome, and unoptimized it exits with 0.\"\n",
       group_flags(draft, reduction_reference_flags(reduced, draft)), input,
       group_flags(draft, reduced->flags), input,
       is_own ? "The failure does not show" : "This compiler does not show the bug",
+      has_target_flags ? other_processor : "",
       is_own ? "The failure shows" : "This compiler has the bug");
 }
 
@@ -194,6 +214,20 @@ static void write_script(const reduction *reduced, bundle_draft *draft,
   else
     add_compile(script, reduced, draft, answer);
   draft_write(draft, "reproduce.sh", script->str);
+}
+
+script_run reduction_try(bundle_draft *draft, const char *compiler, const char *extra_flags) {
+  program_run result;
+  draft_shell(draft,
+              draft_printf(draft, "COMPILER=%s EXTRA_FLAGS=%s sh ./reproduce.sh",
+                           draft_quote(draft, compiler), draft_quote(draft, extra_flags)),
+              &result);
+  draft->compiles += 2;
+  const char *last = draft_match(draft, "^(.+)\\n\\z", result.output);
+  bool has_ended = last && !result.ran.timed_out && result.ran.status <= SCRIPT_CANNOT_TELL;
+  return (script_run){.status = has_ended ? (script_status)result.ran.status : SCRIPT_CANNOT_TELL,
+                      .verdict = has_ended ? last : "Cannot tell: the script did not end.",
+                      .output = result.output};
 }
 
 /* ---- The files ---- */

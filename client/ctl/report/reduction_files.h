@@ -5,9 +5,6 @@
 
 #include "client/ctl/report/reduction.h"
 
-/* The statuses of every reproduce.sh. Its last line says the same in a sentence. */
-enum { SCRIPT_SHOWS = 0, SCRIPT_DOES_NOT_SHOW = 1, SCRIPT_CANNOT_TELL = 2 };
-
 /* Puts its files into the draft, and reproduce.sh unless it needs the project. */
 void reduction_write(const reduction *self, bundle_draft *draft, const session_answer *answer);
 
@@ -15,6 +12,17 @@ void reduction_write(const reduction *self, bundle_draft *draft, const session_a
  * and leaves the other files of a bundle there as they are. */
 bool reduction_publish(const reduction *self, bundle_draft *draft, const char *folder,
                        GError **error);
+
+typedef enum script_status { SCRIPT_SHOWS, SCRIPT_DOES_NOT_SHOW, SCRIPT_CANNOT_TELL } script_status;
+
+typedef struct script_run {
+  script_status status;
+  /* The script's last line, which is a sentence, and all that it printed. */
+  const char *verdict, *output;
+} script_run;
+
+/* Runs the script that reduction_write has put into the draft. Either string may be empty. */
+script_run reduction_try(bundle_draft *draft, const char *compiler, const char *extra_flags);
 
 /* Returns the flags with which the program exits with 0. */
 const char *reduction_reference_flags(const reduction *reduced, bundle_draft *draft);

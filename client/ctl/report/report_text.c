@@ -5,6 +5,7 @@
 #include "client/ctl/base/cli.h"
 #include "client/ctl/base/secrets.h"
 #include "client/ctl/report/cause_report.h"
+#include "client/ctl/report/reduced_report.h"
 #include "client/ctl/report/search_history.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/difference_story.h"
@@ -65,6 +66,14 @@ static const char *say_workaround(const bundle_findings *found) {
             : "");
   const char *tested = cure->compiles_only ? "The file then compiles, but the build still fails."
                                            : SAY("In a trial, the %s passed with it.", subject);
+  if (cure->later_skipped)
+    tested = SAY("In a trial, the %s passed with it while the files after it were not optimized. "
+                 "Those fail too%s.",
+                 subject,
+                 cure->copies ? SAY(", and the same code is compiled in %s, which likely needs the "
+                                    "same flags",
+                                    draft_prose(found->draft, cure->copies))
+                              : SAY(", and %s looks for their culprits", CODE("--all")));
   return SAY("Workaround: add %s to the compile of %s. It %s. %s", CODE(cure->flags), source,
              cure->effect, tested);
 }
@@ -178,8 +187,11 @@ static void add_facts(report_document *out, const bundle_findings *found) {
     return;
   const PB(Conclusion) *conclusion = found->answer.conclusion;
   g_autoptr(GPtrArray) facts = g_ptr_array_new();
-  const char *banner = draft_match(found->draft, "\\A(.+)", found->compile.version_text);
-  const char *target = draft_match(found->draft, "^Target: (.+)", found->compile.version_text);
+  const standalone_compile *compile = findings_any_compile(found);
+  const char *version = compile ? standalone_ask(compile, "--version") : NULL;
+  const char *banner = draft_match(found->draft, "\\A(.+)", version);
+  const char *target =
+      draft_match(found->draft, "^Target: (.+)", found->tracker.compiler ?: version);
   if (banner || culprit->pipeline->compiler.len)
     ADD(facts, "Compiler: %s%s", banner ? CODE(banner) : CODE_BYTES(culprit->pipeline->compiler),
         target ? SAY(", for %s", CODE(target)) : "");
@@ -302,18 +314,22 @@ static const char *say_what_the_script_shows(const bundle_findings *found) {
              found->scripts.rest_held ? ", with the other files built as in the search" : "");
 }
 
-static void add_scripts(report_document *out, const bundle_findings *found) {
+static void add_script(report_document *out, const bundle_findings *found) {
   const reproducer *scripts = &found->scripts;
-  document_paragraph(out, SAY("%s compiles the preprocessed source with the stock compiler alone, "
-                              "and exits with 0 as long as %s",
-                              CODE("reproduce.sh"), say_what_the_script_shows(found)));
+  document_paragraph(out,
+                     SAY("%s %s with the stock compiler alone, and exits with 0 as long as %s",
+                         CODE("reproduce.sh"),
+                         scripts->commands ? "compiles and links the link's preprocessed sources"
+                                           : "compiles the preprocessed source",
+                         say_what_the_script_shows(found)));
   add_block(out, found, "sh",
-            SAY("%s%s", scripts->good ? compile_line(found, "good", scripts->good) : "",
-                compile_line(found, "bad", scripts->bad)));
-  if (scripts->crash_output)
-    add_block(out, found, "text", scripts->crash_output);
-  if (!scripts->interesting)
-    return;
+            scripts->commands
+                ?: SAY("%s%s", scripts->good ? compile_line(found, "good", scripts->good) : "",
+                       compile_line(found, "bad", scripts->bad)));
+}
+
+static void add_reducer_test(report_document *out, const bundle_findings *found) {
+  const reproducer *scripts = &found->scripts;
   document_paragraph(out, SAY("%s is the test for a reducer:", CODE("interesting.sh")));
   add_block(
       out, found, "sh",
@@ -350,21 +366,72 @@ static void add_replay(report_document *out, const bundle_findings *found) {
     add_block(out, found, "text", complaint);
 }
 
+/* Returns NULL if the program leads the report, or there can be none. */
+static const char *say_how_to_reduce(const bundle_findings *found) {
+  if (found->tries)
+    return NULL;
+  if (found->reduced)
+    return SAY("No program could be cut loose from the project. %s is a smaller form of the "
+               "blamed file, which fails the test in its place.",
+               CODE(found->reduced->name));
+  const session_answer *answer = &found->answer;
+  bool is_first = !answer->culprit || answer->culprit == answer->conclusion->culprits[0];
+  if (!found->has_compile || !is_first ||
+      !g_regex_match_simple("^ii?$", found->compile.preprocessed_extension, G_REGEX_RAW, 0))
+    return NULL;
+  return SAY("There is no reduced program yet. %s, with this folder as %s, makes a short one that "
+             "stands alone. It then leads this report, with what the other installed compilers "
+             "do with it.",
+             CODE(SAY("bisectctl reduce %s --output DIR", found->answer.session->name)),
+             CODE("DIR"));
+}
+
 static void add_reproduction(report_document *out, const bundle_findings *found) {
-  if (!found->has_compile && !found->replayed.program)
+  const char *reducing = say_how_to_reduce(found);
+  if (!findings_any_compile(found) && !found->replayed.program && !reducing)
     return;
-  document_heading(out, "To reproduce");
+  document_heading(out, found->tries ? "In the project" : "To reproduce");
+  if (reducing)
+    document_paragraph(out, reducing);
   if (found->scripts.written)
-    add_scripts(out, found);
+    add_script(out, found);
+  if (found->scripts.crash_output)
+    add_block(out, found, "text", found->scripts.crash_output);
+  if (found->scripts.interesting)
+    add_reducer_test(out, found);
   if (found->replayed.program)
     add_replay(out, found);
   if (found->has_compile)
     document_paragraph(out, SAY("%s has the build's exact command and the compiler's version%s.",
                                 CODE("command.txt"),
-                                found->compile.preprocessed
-                                    ? SAY(", and %s is %s", CODE(found->compile.preprocessed),
-                                          CODE(found->compile.source))
-                                    : ""));
+                                found->compile.preprocessed ? SAY(", and %s is %s, preprocessed",
+                                                                  CODE(found->compile.preprocessed),
+                                                                  CODE(found->compile.source))
+                                                            : ""));
+}
+
+static void add_tracker_facts(report_document *out, const bundle_findings *found) {
+  const tracker_facts *facts = &found->tracker;
+  if (!facts->compiler)
+    return;
+  const standalone_compile *compile = findings_any_compile(found);
+  document_heading(out, "For the tracker");
+  add_block(out, found, "text",
+            SAY("$ %s -v\n%s", draft_quote(found->draft, compile->program), facts->compiler));
+  document_paragraph(out, SAY("The build's command for %s%s:", CODE(compile->source),
+                              !facts->messages   ? ""
+                              : *facts->messages ? ", and its messages"
+                                                 : ", which prints no message"));
+  add_block(out, found, "text", SAY("$ %s\n%s", facts->command, facts->messages ?: ""));
+  const char *sentences[] = {facts->on_sanitizers, facts->on_flags, facts->on_warnings};
+  g_autoptr(GPtrArray) checks = g_ptr_array_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
+    if (sentences[i])
+      ADD(checks, "%s", sentences[i]);
+  if (checks->len)
+    document_list(out, checks, false);
+  if (facts->warnings)
+    add_block(out, found, "text", facts->warnings);
 }
 
 static void add_chain(report_document *out, const bundle_findings *found) {
@@ -424,6 +491,10 @@ void report_text_write(const bundle_findings *found) {
   bundle_draft *draft = found->draft;
   const char *title = say_title(found);
   report_document out = document_begin(title, draft_plain(draft, title));
+  if (found->tries) {
+    reduced_report_add(&out, found->reduced, found->tries, draft, &found->answer);
+    document_heading(&out, found->answer.cause ? "The cause" : "The culprit");
+  }
   add_answer(&out, found);
   add_facts(&out, found);
   if (found->answer.cause)
@@ -434,6 +505,7 @@ void report_text_write(const bundle_findings *found) {
   if (found->answer.cause)
     cause_report_evidence(found, &out);
   add_reproduction(&out, found);
+  add_tracker_facts(&out, found);
   add_chain(&out, found);
   if (draft->blanked)
     draft_note(draft, "What looked like a credential has been overwritten with x's.");

@@ -1,71 +1,14 @@
 #include "client/ctl/report/reproducer.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "client/compiler/stock_flags.h"
+#include "client/ctl/report/script_text.h"
 #include "client/ctl/result/culprit_text.h"
 #include "client/ctl/result/stock_claim.h"
 
-/* A user's words reach a script only as quoted words, never in a comment. */
-static const char reproduce_heading[] =
-    "#!/bin/sh\n"
-    "# Shows the good and the bad compile with the stock compiler alone. Exits with 0 if they "
-    "still\n"
-    "# differ, 1 if they do not, and 2 if it cannot tell. COMPILER names another compiler.\n"
-    "cd -- \"$(dirname -- \"$0\")\" || exit 2\n"
-    "out=$(mktemp -d) || exit 2\n"
-    "trap 'rm -rf \"$out\"' EXIT\n"
-    "trap 'exit 2' HUP INT TERM\n";
-
-static const char compile_function[] =
-    "\n"
-    "compile() {\n"
-    "  name=$1\n"
-    "  shift\n"
-    "  printf '%s: %s %s\\n' \"$name\" \"$compiler\" \"$*\"\n"
-    "  timeout -k 5 \"$seconds\" \"$compiler\" \"$@\" -o \"$out/$name.s\" >\"$out/log\" 2>&1\n"
-    "  status=$?\n"
-    "  [ \"$status\" = 0 ] || grep -av '^BISECT: ' \"$out/log\"\n"
-    "  return \"$status\"\n"
-    "}\n"
-    "\n";
-
-static const char wrong_code_ending[] = "if [ \"$status\" != 0 ]; then\n"
-                                        "  echo 'They differ: the bad compile fails.'\n"
-                                        "elif (cd \"$out\" && diff -u good.s bad.s); then\n"
-                                        "  echo 'The two compiles give the same code.'\n"
-                                        "  exit 1\n"
-                                        "else\n"
-                                        "  echo 'They differ.'\n"
-                                        "fi\n";
-
 static bool is_hang(const PB(Culprit) *culprit) {
   return culprit->kind == PB_(CULPRIT__KIND__KIND_HANG);
-}
-
-static const char *script_settings(const standalone_compile *compile) {
-  uint64_t seconds = (driver_limits(compile->draft->work).timeout_ms + 999) / 1000;
-  return draft_printf(compile->draft,
-                      "compiler=%s\ncompiler=${COMPILER:-$compiler}\n"
-                      "seconds=${TIMEOUT_SECONDS:-%" PRIu64 "}\n",
-                      draft_quote(compile->draft, compile->program), seconds);
-}
-
-/* Returns a shell's test of $status and of the file `log`. It is true if the compiler hangs, or
- * crashes in the way that printed `output`. */
-static const char *failure_test(const standalone_compile *compile, const PB(Culprit) *culprit,
-                                const char *output, const char *log) {
-  bundle_draft *draft = compile->draft;
-  if (is_hang(culprit))
-    return "[ \"$status\" = 124 ]";
-  for (const char *const *pattern = compile->stock.crash_signatures; *pattern; pattern++) {
-    const char *signature = draft_match(draft, *pattern, output);
-    if (signature)
-      return draft_printf(draft, "[ \"$status\" != 0 ] && grep -aqF -e %s %s",
-                          draft_quote(draft, signature), log);
-  }
-  return "[ \"$status\" -gt 128 ]";
 }
 
 static const char *compile_arguments(const standalone_compile *compile, const char *extra,
@@ -76,27 +19,16 @@ static const char *compile_arguments(const standalone_compile *compile, const ch
 
 static bool write_and_run(const reproducer *self, const standalone_compile *compile,
                           const PB(Culprit) *culprit) {
-  bundle_draft *draft = compile->draft;
-  const char *verb = culprit_failure_verb(culprit);
-  g_autoptr(GString) script = g_string_new(reproduce_heading);
-  g_string_append_printf(script, "%s%s", script_settings(compile), compile_function);
+  g_autoptr(GString) script = script_begin(compile, culprit, ".s");
+  /* The good flags may mean something else to another version. */
   if (self->good)
-    g_string_append_printf(script, "compile good %s || exit 2\n",
+    g_string_append_printf(script, "%scompile good %s || exit 2\n",
+                           culprit_is_wrong_code(culprit) ? "" : "! is_same_version || ",
                            compile_arguments(compile, self->good, compile->assembly_flags));
   g_string_append_printf(script, "compile bad %s\n",
                          compile_arguments(compile, self->bad, compile->assembly_flags));
-  if (culprit_is_wrong_code(culprit))
-    g_string_append(script, wrong_code_ending);
-  else
-    g_string_append_printf(script,
-                           "if %s; then\n  echo 'The compiler still %s.'\nelse\n"
-                           "  echo 'The compiler no longer %s in the same way.'\n  exit 1\nfi\n",
-                           failure_test(compile, culprit, self->crash_output, "\"$out/log\""), verb,
-                           verb);
-  draft_write(draft, "reproduce.sh", script->str);
-  program_run result;
-  draft->compiles += self->good ? 2 : 1;
-  return draft_shell(draft, "sh ./reproduce.sh", &result);
+  compile->draft->compiles += self->good ? 2 : 1;
+  return script_finish(script, compile, culprit, "diff -u good.s bad.s", self->crash_output);
 }
 
 /* ---- Choosing the two compiles ---- */
@@ -185,7 +117,7 @@ static void write_first_pair(reproducer *self, experiment_runner *runner,
     self->good = flags.good;
     self->bad = flags.bad;
     self->confirmed = confirm;
-    self->rest_held = runner->scope == ASIDE_REST_HELD;
+    self->rest_held = runner->scope != ASIDE_WHOLE_BUILD;
     self->written = write_and_run(self, runner->compile, culprit);
   }
 }
@@ -271,11 +203,11 @@ void reproducer_write_interesting(reproducer *self, const standalone_compile *co
   if (replays)
     add_case(script, step->stock.replay->reducer_files,
              draft_printf(draft, "%s %s", draft_quote(draft, replayed->program), replayed->options),
-             failure_test(compile, culprit, replayed->output, "-"));
+             script_failure_test(compile, culprit, replayed->output, "-"));
   add_case(script, "*",
            draft_printf(draft, "\"$compiler\" %s %s", compile->preprocessed_flags,
                         compile->assembly_flags),
-           failure_test(compile, culprit, self->crash_output, "-"));
+           script_failure_test(compile, culprit, self->crash_output, "-"));
   g_string_append(script, "esac\n");
   draft_write(draft, "interesting.sh", script->str);
   program_run result;

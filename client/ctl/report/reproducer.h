@@ -13,8 +13,10 @@ typedef struct reproducer {
   const char *good;
   /* Trials have shown that the test fails with the one and passes with the other. */
   bool confirmed;
-  /* Those trials held the files that the search did. */
+  /* Those trials held or skipped the files that the search did. */
   bool rest_held;
+  /* For a link: the script's commands, a line each. Otherwise NULL. */
+  const char *commands;
   /* What the compiler prints as it crashes. */
   const char *crash_output;
   /* interesting.sh is in the bundle. */

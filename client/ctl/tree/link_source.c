@@ -48,6 +48,21 @@ static link_compiles find_inputs(const work_tree *tree, const PB(Pipeline) *pipe
   return found;
 }
 
+GPtrArray *link_source_all(const work_tree *tree, const PB(Pipeline) *pipeline) {
+  g_auto(link_compiles) inputs = find_inputs(tree, pipeline);
+  const build_job *link = jobs_find(tree->jobs, pipeline_job_key(pipeline));
+  if (!link || (link->known_objects && !inputs.complete))
+    return NULL;
+  GPtrArray *ordered = g_ptr_array_new();
+  JOB_OBJECTS_EACH (link, object)
+    if (g_hash_table_remove(inputs.compiles, object->owner))
+      g_ptr_array_add(ordered, object->owner);
+  JOBS_EACH (tree->jobs, next)
+    if (g_hash_table_contains(inputs.compiles, next) && !job_is_probe(next))
+      g_ptr_array_add(ordered, next);
+  return ordered;
+}
+
 char *link_source_undo_prefix_map(const build_job *compile, const char *path) {
   for (size_t i = 0; compile->command && i < compile->command->n_arguments; i++) {
     g_autofree char *argument = bytes_to_text(compile->command->arguments[i]);

@@ -8,6 +8,10 @@
  * this build did not compile it. */
 const build_job *link_source_compile(const work_tree *tree, const PB(Culprit) *culprit);
 
+/* Returns an array of the compiles whose code the pipeline's link may hold, in the link's order.
+ * Returns NULL if it also optimizes code that this build did not compile. */
+GPtrArray *link_source_all(const work_tree *tree, const PB(Pipeline) *pipeline);
+
 /* For a step that names a file, in a family with STOCK_LINK_MIXES_SOURCES: that file, relative to
  * the work tree, for g_free. */
 char *link_source_file(const work_tree *tree, const PB(Culprit) *culprit);

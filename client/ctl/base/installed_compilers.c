@@ -1,4 +1,4 @@
-#include "client/ctl/commands/doctor_compilers.h"
+#include "client/ctl/base/installed_compilers.h"
 
 #include "client/compiler/recognise.h"
 #include "client/shared/files.h"
@@ -42,22 +42,22 @@ static program_name read_name(const char *name) {
 }
 
 static void compiler_free(void *pointer) {
-  doctor_compiler *self = pointer;
+  installed_compiler *self = pointer;
   g_free(self->program);
   g_ptr_array_unref(self->aliases);
   g_free(self);
 }
 
-static doctor_compiler *add_compiler(GPtrArray *all, const char *program,
-                                     const compiler_sample *sample) {
-  doctor_compiler *self = g_new(doctor_compiler, 1);
-  *self = (doctor_compiler){g_strdup(program), g_ptr_array_new_null_terminated(1, g_free, TRUE),
-                            sample};
+static installed_compiler *add_compiler(GPtrArray *all, const char *program,
+                                        const compiler_sample *sample) {
+  installed_compiler *self = g_new(installed_compiler, 1);
+  *self = (installed_compiler){g_strdup(program), g_ptr_array_new_null_terminated(1, g_free, TRUE),
+                               sample};
   g_ptr_array_add(all, self);
   return self;
 }
 
-GPtrArray *doctor_compilers_named(char *const *programs) {
+GPtrArray *installed_compilers_named(char *const *programs) {
   GPtrArray *all = g_ptr_array_new_with_free_func(compiler_free);
   for (; *programs; programs++) {
     g_autofree char *path = g_find_program_in_path(*programs);
@@ -78,8 +78,8 @@ static int compare_names(const void *first, const void *second) {
 }
 
 static int compare_compilers(const void *first, const void *second) {
-  return strcmp((*(doctor_compiler *const *)first)->program,
-                (*(doctor_compiler *const *)second)->program);
+  return strcmp((*(installed_compiler *const *)first)->program,
+                (*(installed_compiler *const *)second)->program);
 }
 
 static GPtrArray *list_names_on_path(void) {
@@ -114,14 +114,14 @@ static char *identify(const char *name) {
   return real ? g_strconcat(real, read.sample->programs, NULL) : g_strdup(name);
 }
 
-GPtrArray *doctor_compilers_find(void) {
+GPtrArray *installed_compilers_find(void) {
   GPtrArray *all = g_ptr_array_new_with_free_func(compiler_free);
   g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GPtrArray) names = list_names_on_path();
   for (guint i = 0; i < names->len; i++) {
     const char *name = names->pdata[i];
     g_autofree char *identity = identify(name);
-    doctor_compiler *same = identity ? g_hash_table_lookup(known, identity) : NULL;
+    installed_compiler *same = identity ? g_hash_table_lookup(known, identity) : NULL;
     if (same && !read_name(name).target_words)
       g_ptr_array_add(same->aliases, g_strdup(name));
     else if (identity && !same)

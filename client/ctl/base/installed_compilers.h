@@ -1,6 +1,6 @@
-/* The compilers that `doctor` tries, and the small source that it gives each. */
-#ifndef CLIENT_CTL_COMMANDS_DOCTOR_COMPILERS_H
-#define CLIENT_CTL_COMMANDS_DOCTOR_COMPILERS_H
+/* The compilers on the PATH, and the small source that `doctor` gives each. */
+#ifndef CLIENT_CTL_BASE_INSTALLED_COMPILERS_H
+#define CLIENT_CTL_BASE_INSTALLED_COMPILERS_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -16,16 +16,16 @@ typedef struct compiler_sample {
   bool is_plain_c;
 } compiler_sample;
 
-typedef struct doctor_compiler {
+typedef struct installed_compiler {
   /* As a build would name it. */
   char *program;
   /* Its other names on the PATH, ended by NULL. */
   GPtrArray *aliases;
   const compiler_sample *sample;
-} doctor_compiler;
+} installed_compiler;
 
-/* These return an array that owns its doctor_compiler. Neither runs any program. */
-GPtrArray *doctor_compilers_find(void);
-GPtrArray *doctor_compilers_named(char *const *programs);
+/* These return an array that owns its installed_compiler. Neither runs any program. */
+GPtrArray *installed_compilers_find(void);
+GPtrArray *installed_compilers_named(char *const *programs);
 
 #endif
