@@ -15,6 +15,8 @@ typedef struct listed_symbol {
   bool is_in_group;
   /* The code does more with it than call it. */
   bool is_mentioned;
+  /* The build has it from another file, so this copy must stay private. */
+  bool is_claimed;
 } listed_symbol;
 
 /* Its strings belong to the draft. */

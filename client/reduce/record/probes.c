@@ -2,6 +2,7 @@
 
 #include "client/reduce/record/operands.h"
 #include "client/reduce/record/runtime_texts.h"
+#include "client/reduce/source/cursors.h"
 
 /* Code that stands in for these calls would have no probes. */
 #define PROBE_FLAGS                                                                                \
@@ -12,7 +13,7 @@
 /* Clang leaves out a load that a store to the same place follows. */
 #define EVERY_LOAD_FLAGS "-mllvm -tsan-instrument-read-before-write"
 
-const char *probes_text(const reduce_subject *subject, const char *text) {
+static const char *with_own_strings(const reduce_subject *subject, const char *text) {
   const char *first = subject->cplusplus ? strstr(text, "#include <") : NULL;
   if (!first)
     return text;
@@ -39,12 +40,49 @@ static const char *rename_callbacks(bundle_draft *draft, const char *assembly) {
   return draft_keep(draft, text);
 }
 
-source_listing *probes_compile(const parsed_source *source, GError **error) {
+/* C leaves the code of an `inline` function to another file, unless it is also declared `extern`.
+ * Adds such declarations to the text, and the names to a set. Returns whether any is new. */
+static bool claim_inline_functions(const parsed_source *source, const source_listing *listing,
+                                   GString *text, GHashTable *claimed) {
+  size_t length = text->len;
+  g_autoptr(GArray) declarations = cursor_children(clang_getTranslationUnitCursor(source->unit));
+  CURSORS_EACH (declarations, function) {
+    if (function->kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(*function) ||
+        !linker_names_is_own(*function))
+      continue;
+    const char *name = cursor_name(*function);
+    const listed_symbol *symbol = listing_symbol_at(listing, name);
+    if (symbol && !symbol->is_defined && g_hash_table_add(claimed, (char *)name))
+      g_string_append_printf(text, "\nextern __typeof__(%s) %s;\n", name, name);
+  }
+  return text->len > length;
+}
+
+source_listing *probes_list(const parsed_source *source, const char *text, const char *flags,
+                            GError **error) {
   const reduce_subject *subject = source->subject;
-  const char *text = probes_text(subject, source->text);
-  const char *assembly = listing_compile(subject, text, PROBE_FLAGS " " EVERY_LOAD_FLAGS, NULL)
-                             ?: listing_compile(subject, text, PROBE_FLAGS, error);
-  return assembly ? listing_new(subject, rename_callbacks(subject->draft, assembly), error) : NULL;
+  g_autoptr(GString) whole = g_string_new(with_own_strings(subject, text));
+  g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
+  for (;;) {
+    const char *assembly = listing_compile(subject, whole->str, flags, error);
+    g_autoptr(source_listing) listing =
+        assembly ? listing_new(subject, rename_callbacks(subject->draft, assembly), error) : NULL;
+    if (!listing)
+      return NULL;
+    if (!subject->cplusplus && claim_inline_functions(source, listing, whole, claimed))
+      continue;
+    GHashTableIter next;
+    listed_symbol *symbol;
+    g_hash_table_iter_init(&next, listing->symbols);
+    while (g_hash_table_iter_next(&next, NULL, (void **)&symbol))
+      symbol->is_claimed = g_hash_table_contains(claimed, symbol->name);
+    return g_steal_pointer(&listing);
+  }
+}
+
+source_listing *probes_compile(const parsed_source *source, GError **error) {
+  return probes_list(source, source->text, PROBE_FLAGS " " EVERY_LOAD_FLAGS, NULL)
+             ?: probes_list(source, source->text, PROBE_FLAGS, error);
 }
 
 typedef struct probe_writer {
@@ -128,8 +166,10 @@ static bool ungroup(probe_writer *self, const char *line) {
     g_string_append_printf(self->text, "\t.globl %s\n", symbol->name);
     return true;
   }
+  const char *global = listing_operand(line, ".globl");
+  symbol = global ? listing_symbol_at(self->listing, global) : NULL;
   if (!section)
-    return false;
+    return symbol && symbol->is_claimed;
   if (g_str_has_prefix(section, ".text")) {
     g_string_append(self->text, "\t.text\n");
     return true;
@@ -166,16 +206,36 @@ static bool probe_function(probe_writer *self, const char *line) {
   return false;
 }
 
-static bool probe_line(probe_writer *self, const char *line) {
+/* GCC reports a store to a bit-field, and not the load of the bits around it. So the report becomes
+ * that of the load, and the store gets a probe. */
+static bool probe_bit_field(probe_writer *self, char *const *line, bool is_local) {
+  static const char store[] = "bisect_record_tsan_write";
+  const char *callee = listing_operand(*line, "call");
+  if (is_local || !g_str_has_prefix(callee, store))
+    return false;
+  memory_operand operand = {.is_written = true};
+  while (*++line && !listing_operand(*line, "call") && !listing_operand(*line, ".cfi_endproc") &&
+         !operands_find_memory(*line, &operand))
+    operand.is_written = true;
+  if (operand.is_written)
+    return false;
+  g_string_append_printf(self->text, "\tcall bisect_record_tsan_read%s\n", callee + strlen(store));
+  return true;
+}
+
+static bool probe_line(probe_writer *self, char *const *next) {
+  const char *line = *next;
   if (listing_operand(line, "#APP") || listing_operand(line, "#NO_APP"))
     self->is_in_inline_assembly = listing_operand(line, "#APP");
   /* GCC does not end what is at the top level before the first function begins. */
   if (self->is_in_inline_assembly && self->function != NO_SYMBOL)
     return false;
-  if (self->function != NO_SYMBOL)
-    probe_access(self, line);
-  const char *callee = self->function == NO_SYMBOL ? NULL : listing_operand(line, "call");
-  return callee ? probe_call(self, line, callee)
+  if (self->function == NO_SYMBOL)
+    return ungroup(self, line) || probe_function(self, line);
+  bool is_local = self->has_local_address;
+  probe_access(self, line);
+  const char *callee = listing_operand(line, "call");
+  return callee ? probe_bit_field(self, next, is_local) || probe_call(self, line, callee)
                 : ungroup(self, line) || probe_function(self, line);
 }
 
@@ -206,7 +266,7 @@ const char *probes_make_object(const probed_symbols *symbols, const source_listi
   define(text, "bisect_record_code");
   probe_writer writer = {symbols, listing, text, .function = NO_SYMBOL};
   for (char **line = listing->lines; *line; line++)
-    if (!probe_line(&writer, *line))
+    if (!probe_line(&writer, line))
       g_string_append_printf(text, "%s\n", *line);
   add_tables(&writer, log_path);
 

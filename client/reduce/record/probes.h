@@ -10,8 +10,9 @@ source_listing *probes_compile(const parsed_source *source, GError **error);
 const char *probes_make_object(const probed_symbols *symbols, const source_listing *listing,
                                const char *log_path, GError **error);
 
-/* Returns the source's text, changed so that it compiles std::string's functions itself. They would
- * otherwise be outcalls. It belongs to the draft. */
-const char *probes_text(const reduce_subject *subject, const char *text);
+/* Compiles a form of the source's text, with `flags` after the build's own. The listing also has
+ * the code of std::string and of C's inline functions, which would otherwise be outcalls. */
+source_listing *probes_list(const parsed_source *source, const char *text, const char *flags,
+                            GError **error);
 
 #endif

@@ -182,10 +182,8 @@ static const char *build(rehearsal_stage *self, rehearsal_kind kind, GError **er
   const parsed_source *source = self->symbols->source;
   const reduce_subject *subject = source->subject;
   const char *text = kind == REHEARSAL_KEPT ? text_with_kept_symbols(self->symbols) : source->text;
-  const char *assembly = listing_compile(
-      subject, probes_text(subject, text),
-      kind == REHEARSAL_PLAIN ? "-fno-sanitize=all -O0" : "-fno-sanitize=all", error);
-  g_autoptr(source_listing) listing = assembly ? listing_new(subject, assembly, error) : NULL;
+  g_autoptr(source_listing) listing = probes_list(
+      source, text, kind == REHEARSAL_PLAIN ? "-fno-sanitize=all -O0" : "-fno-sanitize=all", error);
   if (!listing)
     return NULL;
   g_autoptr(GString) stage = g_string_new(NULL);

@@ -329,7 +329,8 @@ DEFINE_HOOK(load, UNLESS_IDLE) {
 }
 
 DEFINE_HOOK(store, UNLESS_IDLE) {
-  note_unreported(stack, saved->r11, *(const uint64_t *)stack, ACCESS_WRITE_BLOCK);
+  uint64_t size = *(const uint64_t *)stack;
+  note_unreported(stack, saved->r11, size, size < WORD_BYTES ? ACCESS_WRITE : ACCESS_WRITE_BLOCK);
 }
 
 DEFINE_HOOK(copy_words, UNLESS_IDLE) {

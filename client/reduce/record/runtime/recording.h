@@ -22,6 +22,8 @@ typedef struct tracked_word {
   /* The bytes whose value is in `after`, or will be once those that are `dirty` are settled. */
   uint8_t known, dirty;
   bool is_local;
+  /* It is in the call's list of dirty words. */
+  bool is_listed;
   uint16_t slot;
   /* How many outcalls there had been when it was last used. */
   uint16_t epoch;

@@ -126,6 +126,9 @@ static void refresh(open_call *call, tracked_word *word, uint64_t now) {
 static void read_word(open_call *call, tracked_word *word, unsigned mask) {
   uint64_t now = load_word(word->logged.address);
   refresh(call, word, now);
+  /* From here on, a change to what the call has written shows too. */
+  word->logged.after = mask_merge(word->logged.after, now, mask & word->dirty);
+  word->dirty &= ~mask;
   unsigned unknown = mask & ~word->known;
   if (!unknown)
     return;
@@ -138,8 +141,9 @@ static void read_word(open_call *call, tracked_word *word, unsigned mask) {
 }
 
 static void write_word(open_call *call, tracked_word *word, unsigned mask, access_kind kind) {
-  if (!word->dirty)
+  if (!word->is_listed)
     call->dirty[call->dirty_count++] = (uint16_t)(word - call->words);
+  word->is_listed = true;
   if (kind == ACCESS_WRITE_BLOCK)
     word->logged.copied |= mask & ~word->dirty;
   else
@@ -175,6 +179,7 @@ static void shadow_settle(open_call *call) {
     uint64_t now = load_word(word->logged.address);
     word->logged.after = mask_merge(word->logged.after, now, word->dirty);
     word->dirty = 0;
+    word->is_listed = false;
   }
 }
 
