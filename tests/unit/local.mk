@@ -43,7 +43,7 @@ tests_unit_validate_LDADD = libunit.la libdaemon.la
 
 if HAVE_LIBCLANG
 check_PROGRAMS += tests/unit/slice
-TESTS += tests/unit/slice
+TESTS += tests/unit/slice tests/system/reduce-source.test
 tests_unit_slice_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS)
 tests_unit_slice_LDADD = libunit.la libreduce.la
 endif

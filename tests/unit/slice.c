@@ -75,22 +75,25 @@ static void an_error_elsewhere_does_no_harm(void) {
 
 static const char classes[] =
     "namespace geo {\nstruct base { virtual int area() const = 0; };\n"
-    "class square : base { int side = 3; int secret() const; public: int area() const override;\n"
+    "class square : base { int side = 3; int secret() const; friend int peek(const square &); "
+    "public: int area() const override;\n"
     "  int norm() const; int idle() const { return secret(); } };\n"
     "int square::area() const { return side; }\nint square::norm() const { return 1; }\n"
+    "int peek(const square &s) { return s.side; }\n"
     "struct stranger { int norm() const { return 2; } };\n}\n"
     "template <class T> struct trait;\ntemplate <class T> struct trait<T *> { enum { v = 2 }; };\n"
     "template <class T> int inner(const T &t) { return t.norm() + trait<T *>::v; }\n"
     "template <class T> int outer(const T &t) { return inner(t); }\n"
     "int pick(int, int = 4);\nint pick(int a, int) { return a; }\nint pick(double) { return 2; }\n"
     "using geo::square;\nextern \"C\" { int plain(); }\n"
-    "int root() { square s; return outer(s) + pick(1) + [] { return 1; }(); }\n";
+    "int root() { square s; return outer(s) + peek(s) + pick(1) + [] { return 1; }(); }\n";
 
 static void cplusplus_keeps_virtuals_and_dependent_names(void) {
   g_autoptr(parsed_source) source = parse(true, "_Z4rootv", classes);
   g_auto(source_slice) slice =
       slice_make(source, &(slice_request){.needed = source->blamed, .opens_classes = true});
-  expect_text(slice.text, "square::area|square::norm|trait<T *> {|int = 4|struct square",
+  expect_text(slice.text,
+              "friend int peek|square::area|square::norm|trait<T *> {|int = 4|struct square",
               "secret|idle|stranger|double|plain");
   expect_names(slice.undefined, "");
 }

@@ -82,16 +82,22 @@ static bool adds_to_definition(const source_graph *graph, const source_entity *e
          piece_head_has(graph, piece, " static ") != piece_head_has(graph, definition, " static ");
 }
 
+static bool must_stay(const slicer *self, const source_entity *entity, const source_piece *piece) {
+  return entity->definition ? adds_to_definition(self->graph, entity, piece)
+                            : !cursor_is_class(entity->cursor);
+}
+
+/* A friend's declaration stays if its class does, for the access that it gives. */
 static void keep_entity(slicer *self, const source_use *use) {
   source_entity *entity = use->entity;
   keep(self, entity->definition);
   bool is_declared = entity->definition && entity->definition->first <= use->token;
   POINTERS_EACH (source_piece, entity->declarations, piece) {
-    if (self->kept[piece->index]
-            ? !is_declared
-            : !is_declared || (entity->definition ? adds_to_definition(self->graph, entity, piece)
-                                                  : !cursor_is_class(entity->cursor)))
+    source_use if_class_stays = {.piece = piece, .is_guess = true};
+    if (self->kept[piece->index] || !is_declared || must_stay(self, entity, piece))
       keep(self, piece);
+    else if (piece_is_member(piece))
+      g_array_append_val(self->guesses, if_class_stays);
     is_declared |= !piece_is_member(piece);
   }
   if (!entity->definition && g_hash_table_add(self->missed, entity) &&
@@ -101,18 +107,19 @@ static void keep_entity(slicer *self, const source_use *use) {
 
 static bool is_premature(const slicer *self, const source_use *use) {
   const source_entity *entity = use->entity;
-  const source_piece *first =
-      entity->declarations->len ? entity->declarations->pdata[0] : entity->definition;
+  const source_piece *first = use->piece;
+  if (entity)
+    first = entity->declarations->len ? entity->declarations->pdata[0] : entity->definition;
   return use->is_guess && first && piece_is_member(first) && !self->kept[first->parent->index];
 }
 
 static void follow(slicer *self, const source_use *use) {
-  if (!use->entity)
-    keep(self, use->piece);
-  else if (is_premature(self, use))
+  if (is_premature(self, use))
     g_array_append_val(self->guesses, *use);
-  else
+  else if (use->entity)
     keep_entity(self, use);
+  else
+    keep(self, use->piece);
 }
 
 /* ---- What goes from a piece that stays ---- */
@@ -201,14 +208,20 @@ static void read_piece(slicer *self, const source_piece *piece) {
       read_word(self, i);
 }
 
+/* Following a guess may make others. */
 static void close_over_uses(slicer *self) {
   while (self->waiting->len) {
     while (self->waiting->len)
       read_piece(self, g_ptr_array_steal_index(self->waiting, self->waiting->len - 1));
-    g_autoptr(GArray) guesses = self->guesses;
-    self->guesses = g_array_new(false, false, sizeof(source_use));
-    for (guint i = 0; i < guesses->len; i++)
-      follow(self, &g_array_index(guesses, source_use, i));
+    for (guint i = 0; i < self->guesses->len;) {
+      source_use guess = g_array_index(self->guesses, source_use, i);
+      if (is_premature(self, &guess)) {
+        i++;
+        continue;
+      }
+      g_array_remove_index_fast(self->guesses, i);
+      follow(self, &guess);
+    }
   }
 }
 
