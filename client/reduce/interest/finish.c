@@ -2,7 +2,6 @@
 
 #include "client/compiler/stock_flags.h"
 #include "client/ctl/base/process.h"
-#include "client/reduce/interest/imports.h"
 #include "client/reduce/interest/layout.h"
 #include "client/reduce/interest/self_check.h"
 #include "client/reduce/interest/verdict.h"
@@ -56,6 +55,8 @@ static interest_recipe *adapt_recipe(const finisher *self, guint count) {
     recipe_check *check = recipe->checks->pdata[i];
     change_flags(self, &check->compile);
     change_flags(self, &check->link);
+    if (recipe_check_runs(check) && !strstr(self->libraries, "-lm"))
+      recipe_remove(check->link, "^-lm$");
     check->endings |= 1U << SANDBOX_SIGNALLED;
   }
   return recipe;
@@ -145,15 +146,20 @@ static void drop_flags(finisher *self, const char *text, GPtrArray *options, gui
 
 /* ---- The text ---- */
 
-static const char *choose_libraries(const finisher *self) {
-  const workbench *bench = self->bench;
+/* The compiler's libraries end with -lm. */
+static void drop_mathematics(finisher *self, const char *text) {
+  const char *all = self->libraries;
+  self->libraries =
+      draft_keep(self->bench->draft, g_strchomp(g_strndup(all, strlen(all) - strlen("-lm"))));
   if (!runs_program(self))
-    return "";
-  g_autofree char *program = g_build_filename(bench->folder, RECIPE_PROGRAM, NULL);
-  const char *all = bench->own.libraries;
-  if (imports_use_mathematics(program))
-    return all;
-  return draft_keep(bench->draft, g_strchomp(g_strndup(all, strlen(all) - strlen("-lm"))));
+    self->libraries = "";
+  else if (!still_fails(self, text))
+    self->libraries = all;
+}
+
+static void restore_flags(finisher *self) {
+  self->flags = self->bench->own.flags;
+  self->libraries = self->bench->own.libraries;
 }
 
 static char *with_heading(const finisher *self, const char *text) {
@@ -176,18 +182,18 @@ static char *with_heading(const finisher *self, const char *text) {
 /* Returns the text as the user gets it, with the finisher's flags, if it passes every check. */
 static char *try_text(finisher *self, const char *unformatted, GError **error) {
   g_autofree char *text = layout_finish(self->bench, unformatted);
-  self->flags = self->bench->own.flags;
+  restore_flags(self);
   if (!still_fails(self, text)) {
     error_set(error, "it no longer fails once it checks its own results");
     return NULL;
   }
-  self->libraries = choose_libraries(self);
+  drop_mathematics(self, text);
   g_autoptr(GPtrArray) options = list_options(self);
   drop_flags(self, text, options, 0, options->len);
   g_autofree char *fewest = with_heading(self, text);
   if (passes_all(self, fewest, NULL))
     return g_steal_pointer(&fewest);
-  self->flags = self->bench->own.flags;
+  restore_flags(self);
   g_autofree char *headed = with_heading(self, text);
   return passes_all(self, headed, error) ? g_steal_pointer(&headed) : NULL;
 }

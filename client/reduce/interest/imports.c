@@ -83,7 +83,7 @@ bool imports_check(const char *path, GError **error) {
     const char *name = names->pdata[i];
     bool is_allowed = g_regex_match(allowed, name, 0, NULL) || is_mathematics(name);
     if (!is_allowed || g_regex_match(refused, name, 0, NULL))
-      return error_set(error, "it calls %s, which may reach outside its process", name);
+      return error_set(error, "it calls %s, which may reach outside its process or differ between runs", name);
   }
   return true;
 }
@@ -94,14 +94,6 @@ bool imports_check_source(const char *text, GError **error) {
   return !strstr(text, "asm") || !g_regex_match_simple(pattern, text, G_REGEX_RAW, 0) ||
          error_set(error,
                    "it calls the kernel from assembly, and so may reach outside its process");
-}
-
-bool imports_use_mathematics(const char *path) {
-  g_autoptr(GPtrArray) names = list_imports(path);
-  for (guint i = 0; names && i < names->len; i++)
-    if (is_mathematics(names->pdata[i]))
-      return true;
-  return false;
 }
 
 bool imports_use_cplusplus_library(const char *path) {

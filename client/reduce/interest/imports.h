@@ -12,9 +12,6 @@ bool imports_check(const char *path, GError **error);
 /* Fails if the source has assembly that calls the kernel. */
 bool imports_check_source(const char *text, GError **error);
 
-/* Whether it needs -lm. */
-bool imports_use_mathematics(const char *path);
-
 /* Whether it calls into a C++ library that may write its memory, which MemorySanitizer cannot see.
  */
 bool imports_use_cplusplus_library(const char *path);

@@ -42,6 +42,17 @@ void recipe_append(char ***words, const char *word) {
   (*words)[length + 1] = NULL;
 }
 
+void recipe_remove(char **words, const char *pattern) {
+  char **kept = words;
+  for (char **word = words; *word; word++) {
+    if (g_regex_match_simple(pattern, *word, G_REGEX_RAW, 0))
+      g_free(*word);
+    else
+      *kept++ = *word;
+  }
+  *kept = NULL;
+}
+
 static void free_check(void *check) { recipe_check_free(check); }
 
 interest_recipe *recipe_new(const char *file_name) {

@@ -56,6 +56,8 @@ void recipe_check_drop_link(recipe_check *self);
 
 /* Appends a copy of `word` to a vector. */
 void recipe_append(char ***words, const char *word);
+/* Removes the words in which a regular expression is found. */
+void recipe_remove(char **words, const char *pattern);
 
 interest_recipe *recipe_new(const char *file_name);
 interest_recipe *recipe_copy(const interest_recipe *self);

@@ -136,9 +136,9 @@ static char *spell_value(const observing_call *call) {
   if (call->is_real)
     return spell_real(call->bits);
   int64_t value = (int64_t)call->bits;
-  if (value >= INT32_MIN && value <= UINT32_MAX)
+  if (value >= -(int64_t)UINT32_MAX && value <= UINT32_MAX)
     return g_strdup_printf("%" PRId64, value);
-  return g_strdup_printf("%s0x%" PRIx64, value < 0 ? "(long long)" : "", call->bits);
+  return g_strdup_printf("0x%" PRIx64, call->bits);
 }
 
 /* In parentheses, if it has an operator that binds less tightly than != does. */

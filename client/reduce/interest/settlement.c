@@ -36,8 +36,8 @@ bool settlement_attempt(const settlement *self, const recipe_check *check, check
 
 void settlement_keep(settlement *self, recipe_check *check, const check_attempt *attempt) {
   g_ptr_array_extend_and_steal(self->recipe->tolerated, attempt_warnings(attempt));
-  self->slowest_compile_ms =
-      MAX(self->slowest_compile_ms, attempt->compiled.spent_ms + attempt->linked.spent_ms);
+  uint64_t linking_ms = self->bench->subject->at_link_time ? attempt->linked.spent_ms : 0;
+  self->slowest_compile_ms = MAX(self->slowest_compile_ms, attempt->compiled.spent_ms + linking_ms);
   if (check->expectation != EXPECT_HANG)
     check->compile_limit_ms = attempt->compiled.spent_ms * SLOWER_COMPILE + SPARE_COMPILE_MS;
   /* A program that is to run for ever gets a multiple of its right time. */

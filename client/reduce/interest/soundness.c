@@ -167,18 +167,6 @@ static bool sanitize_memory(screening *self) {
   return report(self, result, "MSan", "clang does not build and run it with that");
 }
 
-/* A linker takes no options for a plugin that it has not been given. */
-static void drop_plugin_options(char **link) {
-  char **kept = link;
-  for (char **word = link; *word; word++) {
-    if (g_str_has_prefix(*word, "-Wl,-plugin-opt"))
-      g_free(*word);
-    else
-      *kept++ = *word;
-  }
-  *kept = NULL;
-}
-
 /* The front end records its promises only when it optimizes, so the flags stay and no step runs. */
 static bool examine(screening *self) {
   static const char tools[] = "bisectd's checks of aliasing, restrict and the like";
@@ -198,7 +186,8 @@ static bool examine(screening *self) {
       workbench_check(bench, &bench->own, "-fno-lto -w", "under bisectd's checks", EXPECT_PROMISES);
   workbench_add_plan(bench, check, &plan, false);
   recipe_append(&check->link, object);
-  drop_plugin_options(check->link);
+  /* A linker takes no options for a plugin that it has not been given. */
+  recipe_remove(check->link, "^-Wl,-plugin-opt");
   outcome result = inquire(self, check, self->error);
   self->settled->is_examined = result == KEPT;
   return report(self, result, tools, "it does not build and run with them");

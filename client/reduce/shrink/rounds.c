@@ -22,7 +22,7 @@ typedef struct cvise_pass {
 #define TEMPLATE "\\btemplate\\b"
 
 static const cvise_pass passes[] = {
-    {ROUND_STATEMENTS, "lines", "0", NULL, 0},
+    /* A slice needs all its declarations until some statements have gone. */
     {ROUND_STATEMENTS, "lines", "1", NULL, 1},
     {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-function", NULL, 0},
     {ROUND_STATEMENTS, "lines", "2", NULL, 2},
