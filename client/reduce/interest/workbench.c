@@ -227,10 +227,11 @@ static const char *observer_for(workbench *self, const bench_compiler *compiler,
 }
 
 static const char *warning_flags(const workbench *self, const bench_compiler *compiler) {
-  /* Quoted lines of source could pass for warnings. */
+  /* Quoted lines of source could pass for warnings. A program for clang may have attributes that
+   * GCC lacks. */
   const char *common =
       compiler->is_clang ? "-Wall -Qunused-arguments -fno-crash-diagnostics -fno-caret-diagnostics"
-                         : "-Wall -fno-diagnostics-show-caret";
+                         : "-Wall -Wno-attributes -fno-diagnostics-show-caret";
   return self->subject->cplusplus ? common
                                   : draft_printf(self->draft, "%s -Wstrict-prototypes", common);
 }
