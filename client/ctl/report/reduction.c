@@ -51,7 +51,7 @@ static char *identify(const session_answer *answer) {
   add_step(sum, answer->step);
   return g_strdup_printf("%s %s %d %d", answer->session->id, g_checksum_get_string(sum),
                          answer->culprit ? (int)answer->culprit->kind : -1,
-                         answer->cause ? (int)answer->cause->blame : -1);
+                         answer_clears_compiler(answer));
 }
 
 /* A later bundle may be made in a shell that does not know the secrets, so none is kept. */
