@@ -121,6 +121,7 @@ GPtrArray *call_log_choose(const call_log *self, call_verdict verdict) {
   for (const root_choice *choice = choices; choice < choices + MAX_ROOTS; choice++) {
     if (!choice->groups)
       continue;
+    add_once(calls, verdict == CALL_DOUBTFUL ? rarest(choice) : NULL);
     add_once(calls, choice->smallest);
     add_once(calls, rarest(choice));
     add_once(calls, verdict >= CALL_DOUBTFUL ? choice->earliest : choice->busiest);

@@ -148,10 +148,9 @@ static value_place place_value(call_convention *self, register_supply *supply, C
   if (size > MAX_REGISTER_BYTES || class.has_long_double || has_own_copying(type))
     return (value_place){.size = (unsigned)size, .registers = {-1, -1}, .is_in_memory = true};
   /* libclang shows no bases of a template's instance. */
-  for (int i = 0; size > 1 && i * WORD_BYTES < size; i++)
-    if (!class.masks[i])
-      cover(&class, (long long)i * WORD_BYTES, MIN(size - (long long)i * WORD_BYTES, WORD_BYTES),
-            true);
+  for (long long at = 0; size > 1 && at < size; at += WORD_BYTES)
+    if (!class.masks[at / WORD_BYTES])
+      cover(&class, at, MIN(size - at, WORD_BYTES), true);
   return take_registers(supply, &class, (unsigned)size);
 }
 

@@ -100,6 +100,7 @@ static const char *describe_loss(const call_recorder *self) {
       [LOSS_JUMP] = "is left by longjmp or an exception, or calls a function that is",
       [LOSS_TOO_LARGE] = "uses too much memory, or makes too many calls to other files, for a "
                          "call to be recorded"};
+  g_assert(self->log.header);
   const uint64_t *losses = self->log.header->losses;
   call_loss most = LOSS_NONE;
   for (call_loss loss = most; loss < LOSS_KINDS; loss++)
@@ -156,7 +157,7 @@ static bool rehearse(const call_recorder *self, rehearsal_stage *stage, rehearsa
   g_autoptr(GError) failure = NULL;
   if (subject_may_go_on(self->subject) && rehearsal_run(stage, kind, &failure))
     return true;
-  if (subject_may_go_on(self->subject))
+  if (failure && subject_may_go_on(self->subject))
     cli_remark("warning: the calls were not compared: %s", failure->message);
   return false;
 }

@@ -143,7 +143,9 @@ DEFINE_HOOK(enter, UNLESS_IDLE) {
 /* For the roots, and for the blamed functions even if they are none. */
 DEFINE_HOOK(enter_root, "") {
   log_header *log = log_open();
-  if (log && !this_thread)
+  if (!log)
+    return;
+  if (!this_thread)
     this_thread = system_map(sizeof *this_thread, -1);
   /* A call that is still open at this very depth has been left. */
   recording_thread *self = begin_hook(stack + 1);
