@@ -94,8 +94,10 @@ source_use graph_use_of(source_graph *self, CXCursor declaration);
 
 /* Loops over an array of pointers, which may be NULL, as `name`. */
 #define POINTERS_EACH(type, array, name)                                                           \
-  for (type **name##_at = (array) ? (type **)(array)->pdata : NULL, *(name);                       \
-       name##_at && name##_at < (type **)(array)->pdata + (array)->len && ((name) = *name##_at);   \
+  for (__typeof__(type) **name##_at = (array) ? (__typeof__(type) **)(array)->pdata : NULL,        \
+                        *(name);                                                                   \
+       name##_at && name##_at < (__typeof__(type) **)(array)->pdata + (array)->len &&              \
+       ((name) = *name##_at);                                                                      \
        name##_at++)
 
 #endif
