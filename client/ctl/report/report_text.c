@@ -67,13 +67,14 @@ static const char *say_workaround(const bundle_findings *found) {
   const char *tested = cure->compiles_only ? "The file then compiles, but the build still fails."
                                            : SAY("In a trial, the %s passed with it.", subject);
   if (cure->later_skipped)
-    tested = SAY("In a trial, the %s passed with it while the files after it were not optimized. "
-                 "Those fail too%s.",
-                 subject,
-                 cure->copies ? SAY(", and the same code is compiled in %s, which likely needs the "
-                                    "same flags",
-                                    draft_prose(found->draft, cure->copies))
-                              : SAY(", and %s looks for their culprits", CODE("--all")));
+    tested =
+        SAY("In a trial, the %s passed with it while the files after it were not optimized. "
+            "Those fail too%s.",
+            subject,
+            cure->copies ? SAY(", and the same code is compiled in %s, where it likely needs the "
+                               "same flags",
+                               draft_prose(found->draft, cure->copies))
+                         : SAY(", and %s looks for their culprits", CODE("--all")));
   return SAY("Workaround: add %s to the compile of %s. It %s. %s", CODE(cure->flags), source,
              cure->effect, tested);
 }
