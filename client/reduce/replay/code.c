@@ -112,15 +112,63 @@ static GArray *members_of(const shape *form) {
   return declaration_members(clang_getTypeDeclaration(form->type));
 }
 
+/* Returns which parameter the expression is, from 1, or 0. */
+static unsigned parameter_in(CXCursor constructor, CXCursor expression) {
+  g_autoptr(GArray) children = cursor_children(expression);
+  if (children->len == 1 &&
+      (expression.kind == CXCursor_UnexposedExpr || expression.kind == CXCursor_InitListExpr))
+    return parameter_in(constructor, g_array_index(children, CXCursor, 0));
+  for (int i = 0;
+       expression.kind == CXCursor_DeclRefExpr && i < clang_Cursor_getNumArguments(constructor);
+       i++)
+    if (clang_equalCursors(clang_getCursorReferenced(expression),
+                           clang_Cursor_getArgument(constructor, i)))
+      return i + 1;
+  return 0;
+}
+
+/* Sets each member's `parameter`, and returns how many have one. */
+static unsigned match_parameters(shape *form, CXCursor constructor) {
+  g_autoptr(GArray) parts = cursor_children(constructor);
+  const CXCursor *part = (const CXCursor *)parts->data;
+  unsigned matches = 0;
+  for (guint i = 0; i < form->members->len; i++) {
+    shape_member *member = &g_array_index(form->members, shape_member, i);
+    member->parameter = 0;
+    for (guint j = 0; j + 1 < parts->len; j++)
+      if (part[j].kind == CXCursor_MemberRef && g_str_equal(cursor_name(part[j]), member->name))
+        member->parameter = parameter_in(constructor, part[j + 1]);
+    CXType type = clang_getArgType(clang_getCursorType(constructor), member->parameter - 1);
+    matches += member->parameter && shape_of(form->table, type) == member->shape;
+  }
+  return matches;
+}
+
+/* Whether each parameter goes to a member of its type, and the body is empty. */
+static bool only_passes_on(shape *form, CXCursor constructor) {
+  g_autoptr(GArray) parts = cursor_children(constructor);
+  if (!parts->len || form->is_polymorphic || clang_Cursor_getNumArguments(constructor) < 1)
+    return false;
+  CXCursor body = g_array_index(parts, CXCursor, parts->len - 1);
+  g_autoptr(GArray) statements = cursor_children(body);
+  return body.kind == CXCursor_CompoundStmt && !statements->len &&
+         (int)match_parameters(form, constructor) == clang_Cursor_getNumArguments(constructor);
+}
+
 void code_classify(const replay_writer *writer, code_manner manner) {
   g_auto(code_editor) self = editor_new(writer, manner);
   for (guint i = 0; i < writer->classes->len; i++) {
     shape *form = writer->classes->pdata[i];
     g_autoptr(GArray) members = members_of(form);
     form->is_constructed = form->is_polymorphic;
-    CURSORS_EACH (members, member)
-      form->is_constructed |=
-          !form->is_standard && is_constructor(*member) && stays(&self, *member);
+    form->parameter_count = 0;
+    CURSORS_EACH (members, member) {
+      if (form->is_standard || !is_constructor(*member) || !stays(&self, *member))
+        continue;
+      form->is_constructed = true;
+      if (!form->parameter_count && only_passes_on(form, *member))
+        form->parameter_count = clang_Cursor_getNumArguments(*member);
+    }
   }
 }
 

@@ -16,7 +16,7 @@ typedef struct code_manner {
   bool marks_shared;
 } code_manner;
 
-/* Sets `is_constructed` in the shapes of the writer's classes. */
+/* Says in the shapes of the writer's classes how their objects can be made. */
 void code_classify(const replay_writer *writer, code_manner manner);
 
 source_slice code_slice(replay_writer *writer, code_manner manner);

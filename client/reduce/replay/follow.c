@@ -35,6 +35,8 @@ static void scan_pointer(const scanner *self, const shape *form, uint64_t addres
                          .hint = name};
   model.is_single =
       form->is_reference && model.shape->kind != SHAPE_INTEGER && model.shape->kind != SHAPE_REAL;
+  if (form->kind == SHAPE_SHARER)
+    model.is_single = true;
   if (form->kind == SHAPE_OWNER)
     model.storage = model.shape->kind == SHAPE_ARRAY ? STORAGE_NEW_ARRAY : STORAGE_NEW;
   if (model.shape->kind == SHAPE_ARRAY && !model.shape->size)
@@ -98,7 +100,11 @@ static void scan(const scanner *self, const shape *form, uint64_t address, const
   switch (form->kind) {
   case SHAPE_POINTER:
   case SHAPE_OWNER:
+  case SHAPE_SHARER:
     scan_pointer(self, form, address, name);
+    break;
+  case SHAPE_OPTIONAL:
+    scan(self, shape_element(form), address, name);
     break;
   case SHAPE_ARRAY:
     scan_elements(self, shape_element(form), address, form->count, name);

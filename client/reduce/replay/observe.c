@@ -148,6 +148,13 @@ static void visit(const call_observer *self, walk at, named_value place) {
   case SHAPE_RECORD:
     visit_record(self, at, place);
     break;
+  case SHAPE_OPTIONAL:
+    show(self, at, "integer", writer_step(self->writer, place.path, ".has_value()"));
+    at.prefix = TEXT("%sif (%s) ", at.prefix, place.path);
+    visit(self, at,
+          (named_value){shape_element(form), place.address,
+                        .path = writer_step(self->writer, place.path, ".value()")});
+    break;
   case SHAPE_VECTOR:
   case SHAPE_STRING:
     visit_container(self, at, place);

@@ -128,7 +128,9 @@ static void observe_arguments(const call_observer *observer, const scene_outcall
   call_observer own = {writer, observer->setup, observer->reach, statements};
   for (int i = 0; i < clang_getNumArgTypes(first->type); i++) {
     const shape *form = parameter_shape(writer, first->type, i);
-    if (form->kind != SHAPE_POINTER || observer->reach > OBSERVE_WRONG)
+    /* What it is to fill in has no value yet. */
+    bool is_output = scene_output_address(writer->scene, first, i);
+    if (form->kind != SHAPE_POINTER || (observer->reach > OBSERVE_WRONG && !is_output))
       observe_value(&own, form, parameter_name(writer, first->callee, i));
   }
   for (guint i = 0; i < statements->len; i++)

@@ -394,6 +394,8 @@ static void assign_pending(call_setup *self, pending_pointer next) {
     return;
   if (next.place.shape->kind == SHAPE_OWNER) {
     statement = TEXT("%s(%s);", writer_step(self->writer, path, ".reset"), value);
+  } else if (next.place.shape->kind == SHAPE_SHARER) {
+    statement = TEXT("%s = {std::shared_ptr<void>(), %s};", path, value);
   } else if (next.place.shape->kind == SHAPE_VIEW) {
     uint64_t view = next.place.address - next.place.shape->data_offset;
     uint64_t count = scene_elements(values.image, next.place.shape, view).count;

@@ -154,6 +154,10 @@ static void describe_standard(shape *self, CXCursor declaration) {
     self->kind = SHAPE_STRING;
   } else if (g_str_equal(name, "unique_ptr") && words == 1) {
     self->kind = SHAPE_OWNER;
+  } else if (g_str_equal(name, "shared_ptr") && shape_element(self)->kind != SHAPE_ARRAY) {
+    self->kind = SHAPE_SHARER;
+  } else if (g_str_equal(name, "optional")) {
+    self->kind = SHAPE_OPTIONAL;
   } else if ((g_str_equal(name, "span") || g_str_equal(name, "basic_string_view")) && words == 2) {
     self->kind = SHAPE_VIEW;
     clang_Type_visitFields(self->type, find_view_data, self);
@@ -259,7 +263,7 @@ shape *shape_stretch(const shape *self, uint64_t size) {
 bool shape_contains(const shape *self, shape_test_fn *test) {
   if (test(self))
     return true;
-  if (self->kind == SHAPE_ARRAY)
+  if (self->kind == SHAPE_ARRAY || self->kind == SHAPE_OPTIONAL)
     return shape_contains(shape_element(self), test);
   SHAPE_EACH_MEMBER (self, member) {
     if (shape_contains(member->shape, test))
@@ -269,7 +273,7 @@ bool shape_contains(const shape *self, shape_test_fn *test) {
 }
 
 static bool points_to(const shape *self, const shape *target) {
-  if (self->kind == SHAPE_POINTER || self->kind == SHAPE_OWNER)
+  if (self->kind == SHAPE_POINTER || self->kind == SHAPE_OWNER || self->kind == SHAPE_SHARER)
     return shape_equal(shape_element(self), target);
   if (self->kind == SHAPE_ARRAY)
     return points_to(shape_element(self), target);

@@ -22,6 +22,9 @@ typedef enum shape_kind {
   SHAPE_STRING,
   SHAPE_OWNER,
   SHAPE_VIEW,
+  /* std::shared_ptr, which begins with its pointer, and std::optional, with its value. */
+  SHAPE_SHARER,
+  SHAPE_OPTIONAL,
   /* Memory of no known type, which holds a number or an address. */
   SHAPE_WORD,
   /* A type whose parts cannot be named, and is filled in by offset. */
@@ -40,6 +43,8 @@ typedef struct shape_member {
   /* Of a bit-field, from `offset` on. Otherwise `bits` is 0. */
   unsigned first_bit, bits;
   bool is_base, is_const;
+  /* Which of the constructor's parameters it takes, from 1, or 0. */
+  unsigned parameter;
 } shape_member;
 
 struct shape {
@@ -60,8 +65,10 @@ struct shape {
   GArray *members;
   /* The record has been given room for more elements of its last member. */
   bool is_stretched;
-  /* Braces cannot fill the record in. That depends on the slice, so code.c sets it. */
+  /* These depend on the slice, so code.c sets them: the record is no aggregate, and the number of
+   * parameters of a constructor that does nothing but give them to members, or 0. */
   bool is_constructed;
+  unsigned parameter_count;
   /* Private. */
   CXType element_type;
 };

@@ -50,7 +50,7 @@ void values_note_classes(replay_writer *writer, const shape *form) {
     return;
   if (form->kind == SHAPE_RECORD)
     g_ptr_array_add(writer->classes, (shape *)form);
-  if (form->kind == SHAPE_ARRAY || form->kind == SHAPE_VECTOR)
+  if (form->kind == SHAPE_ARRAY || form->kind == SHAPE_VECTOR || form->kind == SHAPE_OPTIONAL)
     values_note_classes(writer, shape_element(form));
   SHAPE_EACH_MEMBER (form, member) {
     values_note_classes(writer, member->shape);
@@ -271,7 +271,8 @@ static const char *string_initializer(const value_writer *self, named_value plac
 }
 
 static bool resists_braces(const shape *form) {
-  return form->is_constructed || form->kind == SHAPE_OWNER || form->kind == SHAPE_OPAQUE ||
+  return (form->is_constructed && !form->parameter_count) || form->kind == SHAPE_OWNER ||
+         form->kind == SHAPE_OPAQUE ||
          (form->kind == SHAPE_VECTOR && shape_contains(shape_element(form), resists_braces));
 }
 
@@ -320,6 +321,48 @@ static const char *view_initializer(const value_writer *self, named_value place)
   return data ? TEXT("{%s, %" PRIu64 "}", data, count) : NULL;
 }
 
+/* It owns nothing, so the object may be of any kind. */
+static const char *sharer_initializer(const value_writer *self, named_value place) {
+  if (!image_number(self->image, place.address, WORD_SIZE))
+    return NULL;
+  const char *target = pointer(self, place);
+  return target ? TEXT("{std::shared_ptr<void>(), %s}", target) : NULL;
+}
+
+/* Whether it has a value is in the byte after that. */
+static void assign_optional(const value_writer *self, named_value place) {
+  const shape *form = shape_element(place.shape);
+  uint64_t flag = place.address + form->size;
+  if (image_touches(self->image, flag, 1) && !image_number(self->image, flag, 1)) {
+    if (self->is_change)
+      state(self, TEXT("%s;", writer_step(self->writer, place.path, ".reset()")));
+    return;
+  }
+  if (is_number(form) && image_touches(self->image, place.address, form->size)) {
+    values_assign(self, (named_value){form, place.address, .path = place.path});
+    return;
+  }
+  state(self, TEXT("%s;", writer_step(self->writer, place.path, ".emplace()")));
+  values_assign(self, (named_value){form, place.address,
+                                    .path = writer_step(self->writer, place.path, ".value()")});
+}
+
+/* ---- Any value ---- */
+
+/* Calls a constructor that only passes its arguments on to members. */
+static const char *construction(const value_writer *self, named_value place) {
+  const shape *form = place.shape;
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+  g_ptr_array_set_size(arguments, (int)form->parameter_count);
+  SHAPE_EACH_MEMBER (form, member) {
+    named_value part = writer_member(self->writer, place, member);
+    const char *value = member->parameter ? initializer(self, part, false) : defer(self, part);
+    if (member->parameter)
+      arguments->pdata[member->parameter - 1] = (char *)(value ? value : nothing(part.shape));
+  }
+  return TEXT("%s{%s}", writer_type(self->writer, form), writer_list(self->writer, arguments));
+}
+
 static const char *initializer(const value_writer *self, named_value place, bool is_element) {
   const shape *form = place.shape;
   if (form->is_reference)
@@ -344,7 +387,11 @@ static const char *initializer(const value_writer *self, named_value place, bool
     return list && form->is_standard ? TEXT("{%s}", list) : list;
   }
   case SHAPE_RECORD:
-    return form->is_constructed ? defer(self, place) : record_initializer(self, place, is_element);
+    if (!form->is_constructed)
+      return record_initializer(self, place, is_element);
+    return form->parameter_count && is_element ? construction(self, place) : defer(self, place);
+  case SHAPE_SHARER:
+    return sharer_initializer(self, place);
   case SHAPE_VECTOR:
     return vector_initializer(self, place);
   case SHAPE_STRING:
@@ -352,6 +399,7 @@ static const char *initializer(const value_writer *self, named_value place, bool
   case SHAPE_VIEW:
     return view_initializer(self, place);
   case SHAPE_OWNER:
+  case SHAPE_OPTIONAL:
   case SHAPE_OPAQUE:
     return defer(self, place);
   default:
@@ -499,6 +547,9 @@ void values_assign(const value_writer *self, named_value place) {
     break;
   case SHAPE_OWNER:
     assign_owner(self, place);
+    break;
+  case SHAPE_OPTIONAL:
+    assign_optional(self, place);
     break;
   case SHAPE_OPAQUE:
     assign_by_offset(self, place);
