@@ -4,4 +4,5 @@ TESTS += tests/system/html.test tests/system/bundle.test tests/system/bundle-rep
 TESTS += tests/system/baseline-results.test
 TESTS += tests/system/reduce.test
 TESTS += tests/system/reduce-bundle.test
+TESTS += tests/system/reduce-replay.test
 TESTS += tests/system/reduce-selection.test

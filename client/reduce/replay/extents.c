@@ -239,6 +239,14 @@ static object_storage choose_storage(const call_scene *scene, const memory_objec
   return is_freed ? STORAGE_MALLOC : STORAGE_NEW;
 }
 
+/* An array of two words or more is aligned to 16 bytes, and a failure may depend on that. */
+static void keep_alignment(const call_scene *scene, object_set *objects, memory_object *block) {
+  uint64_t added = block->address / WORD_SIZE % 2 && !objects_at(objects, block->address - 1) &&
+                   !scene_is_released(scene, block->address);
+  objects_reshape(objects, block, block->address - added * WORD_SIZE, block->shape,
+                  MAX(block->count + added, 2));
+}
+
 static guint count_typed_outcalls(const call_scene *scene) {
   guint count = 0;
   for (guint i = 0; i < scene->outcalls->len; i++)
@@ -261,6 +269,8 @@ object_set *extents_find(const call_scene *scene, extents_manner manner) {
   OBJECTS_EACH (follower.objects, object) {
     if (object->storage != STORAGE_CONTAINER)
       object->count = MAX(object->count, 1);
+    if (object->shape->kind == SHAPE_WORD && manner == EXTENTS_WORDS)
+      keep_alignment(scene, follower.objects, object);
     if (object->storage == STORAGE_STATIC)
       object->storage = choose_storage(scene, object);
   }

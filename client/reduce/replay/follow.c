@@ -131,8 +131,7 @@ bool follow_is_given(const memory_object *object) {
     return false;
   CXType type = clang_getCanonicalType(clang_getCursorType(object->declaration));
   return declaration_is_system(object->declaration) ||
-         (clang_isConstQualifiedType(type) && clang_isCursorDefinition(object->declaration) &&
-          (clang_isPODType(type) || object->shape->kind == SHAPE_ARRAY));
+         (clang_isConstQualifiedType(type) && clang_isCursorDefinition(object->declaration));
 }
 
 static void scan_range(pointer_follower *self, const memory_object *object, uint64_t start,

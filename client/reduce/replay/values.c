@@ -201,11 +201,12 @@ static void assign_elements(const value_writer *self, named_value array, uint64_
 
 static const char *list_initializer(const value_writer *self, named_value array, uint64_t count) {
   g_autoptr(GPtrArray) items = g_ptr_array_new();
-  uint64_t next = 0, size = array.shape->size;
+  uint64_t next = 0, series_end = 0, size = array.shape->size;
   for (uint64_t i = 0;
        (i = image_next_element(self->image, array.address, size, i, count)) < count;) {
     int64_t step = 0;
-    uint64_t series = series_length(self, array, i, count, &step);
+    uint64_t series = i < series_end ? 1 : series_length(self, array, i, count, &step);
+    series_end = MAX(series_end, i + series - 1);
     bool is_range = series >= SHORTEST_SERIES && !step && !cplusplus(self);
     if (array.path && ((cplusplus(self) && i - next > WIDEST_FILLED_GAP) ||
                        (series >= SHORTEST_SERIES && i + series == count && !is_range))) {
