@@ -15,8 +15,9 @@
 #define CANDIDATE_FILE "candidate"
 #define FINISHED_FILE "candidate-finished"
 
-/* Turning a candidate into the user's program takes several compiles. */
-enum { PUBLISH_EVERY_US = 15 * G_USEC_PER_SEC };
+/* Turning a candidate into the user's program takes several compiles, which may have only a
+ * tenth of the time. */
+enum { PUBLISH_EVERY_US = 15 * G_USEC_PER_SEC, PUBLISH_RARELY = 10 };
 
 typedef struct reducer {
   reduce_subject *subject;
@@ -26,10 +27,10 @@ typedef struct reducer {
   char *best;
   /* Why the latest candidate was not taken. */
   GError *refusal;
-  /* The latest that was written, the candidate that it was made of, and when. */
+  /* The latest that was written, the candidate that it was made of, when, and how long that took. */
   reduction *published;
   char *published_candidate;
-  int64_t published_us;
+  int64_t published_us, publishing_us;
 } reducer;
 
 static void reducer_clear(reducer *self) {
@@ -64,6 +65,7 @@ static bool publish(reducer *self, GError **error) {
   if (g_strcmp0(self->best, self->published_candidate) == 0)
     return true;
   g_autoptr(reduction) finished = interest_finish(self->test, self->best, error);
+  self->publishing_us = g_get_monotonic_time() - self->published_us;
   if (!finished || !reduction_publish(finished, self->subject->draft, self->folder, error))
     return false;
   g_clear_pointer(&self->published, reduction_free);
@@ -151,8 +153,10 @@ static reduce_end reduce_in_project(reducer *self, const GError *why, GError **e
 static void improve(const char *candidate, void *data) {
   reducer *self = data;
   keep(self, candidate);
-  if (g_get_monotonic_time() - self->published_us >= PUBLISH_EVERY_US)
-    publish(self, NULL);
+  int64_t now_us = g_get_monotonic_time();
+  if (now_us - self->published_us < MAX(PUBLISH_EVERY_US, self->publishing_us * PUBLISH_RARELY))
+    return;
+  publish(self, NULL);
 }
 
 /* Returns whether nothing more can be gained. */

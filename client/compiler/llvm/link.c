@@ -38,22 +38,6 @@ static digest digest_link_setup(char *const *words) {
   return sum;
 }
 
-/* Returns the flags with which a driver's link optimizes as this one does. */
-static bytes driver_flags_of(char *const *words, bool is_lld) {
-  g_autoptr(GRegex) optimizing =
-      g_regex_new("^--?((lto-|plugin-opt=)(CG)?O[0-9]$|plugin-opt=-|mllvm=|lto-whole-program)",
-                  G_REGEX_RAW, 0, NULL);
-  g_autoptr(GPtrArray) flags = arguments_copy((char *[]){is_lld ? "-fuse-ld=lld" : NULL, NULL});
-  for (char *const *at = words + 1; *at; at++) {
-    if (option_listed(" -mllvm --mllvm ", *at) && at[1])
-      g_ptr_array_add(flags, g_strconcat("-Wl,-mllvm,", *++at, NULL));
-    else if (g_regex_match(optimizing, *at, 0, NULL))
-      g_ptr_array_add(flags, g_strconcat("-Wl,", *at, NULL));
-  }
-  g_autofree char *line = arguments_quote(flags);
-  return bytes_copy(bytes_of(line));
-}
-
 /* Of an option given twice, the last is taken. lld knows the plugin's spellings too. */
 static void add_options(Tree__Record *record, const Tree__Compiler *compiler, bool is_lld,
                         const link_line *line, GPtrArray *arguments) {
@@ -128,8 +112,6 @@ void llvm_link_begin(const tool_call *self, const link_line *line, Tree__Record 
   job_key_name_link(self, record);
   if (record->in_experiment)
     add_switch(self->current.trial->experiment, compiler, arguments);
-  record->command = message_new(&tree__command__descriptor);
-  record->command->driver_flags = driver_flags_of(words, is_lld);
   llvm_tool_begin(self, record, compiler, digest_link_setup(words));
   warnings_tell_adapter(self, record->key, true);
   setenv(ENV_WORK_TREE, self->root, 1);

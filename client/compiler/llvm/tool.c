@@ -7,8 +7,7 @@ void llvm_tool_begin(const tool_call *self, Tree__Record *record, const Tree__Co
   compiler_digest(compiler, &setup);
   record->setup_digest = bytes_copy(digest_to_bytes(&setup));
   /* The arguments are left out, because bisectctl would read them as a C compiler's. */
-  if (!record->command)
-    record->command = message_new(&tree__command__descriptor);
+  record->command = message_new(&tree__command__descriptor);
   record->command->compiler = message_copy(compiler);
   call_journal(self, record);
   compiler_tell_adapter(self, compiler, record->key,

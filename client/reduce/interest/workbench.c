@@ -4,6 +4,7 @@
 #include "client/ctl/trial/rerun.h"
 #include "client/reduce/interest/sandbox.h"
 #include "client/shared/arguments.h"
+#include "client/shared/link_commands.h"
 #include "lib/common/variables.h"
 #include "lib/lone_plan.h"
 #include "lib/support/text.h"
@@ -64,28 +65,43 @@ static char *with_absolute_path(const standalone_compile *compile, const char *w
   return g_strdup_printf("%.*s%s", (int)(value - word), word, path);
 }
 
-/* Returns the link that optimizes the subject's bitcode, or NULL. Only LLVM's are recorded, and GCC
- * takes a link's flags from its objects. */
-static const Tree__Command *find_link(const reduce_subject *subject) {
+/* Returns the link that optimizes the subject's code, or NULL. */
+static const build_job *find_link(const reduce_subject *subject) {
   const job_table *jobs = subject->answer.tree->jobs;
   if (subject->at_link_time) {
     const PB(Pipeline) *pipeline = subject->answer.step->pipeline;
-    const build_job *job = jobs_find(jobs, pipeline->job.len ? pipeline->job : pipeline->key);
-    return job ? job->command : NULL;
+    return jobs_find(jobs, pipeline->job.len ? pipeline->job : pipeline->key);
   }
   if (!flags_optimize_at_link_time(subject->compile.flags))
     return NULL;
   JOBS_EACH (jobs, job)
-    if (job->kind == TREE__RECORD__KIND__LINK && job->command && !job_is_probe(job))
-      return job->command;
+    if (job->kind == TREE__RECORD__KIND__LINK && job->census && job->census->setup_digest.len)
+      return job;
   return NULL;
 }
 
-static const char *own_flags(const workbench *self) {
+/* Returns those of its driver's flags that bear on the code. One command builds the program, so the
+ * level stays the compile's. */
+static const char *link_flags(const workbench *self, const build_job *link) {
+  static const char optimizing[] = "^-(f|m(?!llvm)|-param=|-ld-path=|Wl,--?(mllvm|plugin-opt|lto-))";
+  if (!link || !link->census)
+    return "";
+  AUTO_MESSAGE Tree__Command *line =
+      link_commands_load(self->subject->answer.tree->folder, link->census->output);
+  g_auto(GStrv) compiling = flags_split(self->subject->compile.preprocessed_flags);
+  g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+  for (size_t i = 0; line && i < line->n_arguments; i++) {
+    g_autofree char *word = bytes_to_text(line->arguments[i]);
+    if (matches(optimizing, word) && !g_strv_contains((const char *const *)compiling, word))
+      g_ptr_array_add(kept, g_steal_pointer(&word));
+  }
+  return draft_keep(self->draft, arguments_quote(kept));
+}
+
+static const char *own_flags(const workbench *self, const build_job *link) {
   const standalone_compile *compile = &self->subject->compile;
-  bytes linking = self->link ? self->link->driver_flags : (bytes){0};
   g_auto(GStrv) words = flags_split(
-      draft_printf(self->draft, "%s %.*s", compile->preprocessed_flags, BYTES_ARG(linking)));
+      draft_printf(self->draft, "%s %s", compile->preprocessed_flags, link_flags(self, link)));
   g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
   for (char **word = words; *word; word++)
     if (!matches(unwanted_flags, *word))
@@ -172,12 +188,13 @@ bool workbench_init(workbench *self, const reduce_subject *subject, GError **err
                       .observers = g_hash_table_new(g_str_hash, g_str_equal)};
   if (g_mkdir_with_parents(self->folder, 0700) != 0)
     return error_set(error, "cannot make %s: %s", self->folder, g_strerror(errno));
-  self->link = find_link(subject);
+  const build_job *link = find_link(subject);
+  self->link = link ? link->command : NULL;
   const char *name = draft_keep(draft, bytes_to_text(compile->job->command->compiler->name));
   self->own = (bench_compiler){.program = compile->program,
                                .name = name,
                                .is_clang = strstr(name, "clang"),
-                               .flags = own_flags(self)};
+                               .flags = own_flags(self, link)};
   self->own.libraries = libraries_for(self, &self->own);
   self->own_plain = plain_compiler(self, compile->program, name);
   if (!find_second(self, !self->own.is_clang))

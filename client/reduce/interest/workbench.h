@@ -34,6 +34,7 @@ typedef struct workbench {
   /* Private. The first has the path of each observer's object, by the command that made it. */
   GHashTable *observers;
   const char *original_messages;
+  /* An LLVM link's, for its adapter. */
   const Tree__Command *link;
 } workbench;
 

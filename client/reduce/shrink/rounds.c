@@ -22,6 +22,10 @@ typedef struct cvise_pass {
 #define TEMPLATE "\\btemplate\\b"
 
 static const cvise_pass passes[] = {
+    {ROUND_CALLS, "lines", "None", NULL, 0},
+    {ROUND_CALLS, "clangbinarysearch", "remove-unused-function", NULL, 0},
+    {ROUND_CALLS, "clangbinarysearch", "remove-unused-var", NULL, 0},
+
     /* A slice needs all its declarations until some statements have gone. */
     {ROUND_STATEMENTS, "lines", "1", NULL, 1},
     {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-function", NULL, 0},
@@ -160,7 +164,21 @@ static char *spread_lists(const char *text) {
   return has_long_list ? g_strconcat(out->str, "\n", NULL) : NULL;
 }
 
+/* Gives each statement with a call a line of its own, and runs the rest together. */
+static char *spread_calls(const char *text) {
+  g_autofree char *stripped = memo_strip_layout(text);
+  g_autoptr(GRegex) call = g_regex_new(
+      "(?<=[;{}])(?!(for|if|while|switch|return|void)\\b)[^;{}#\\n]*\\w\\([^;{}#\\n]*;",
+      G_REGEX_RAW, 0, NULL);
+  g_autofree char *spread = g_regex_replace(call, stripped, -1, 0, "\n\\0\n", 0, NULL);
+  GString *out = g_string_append_c(g_string_new(spread), '\n');
+  g_string_replace(out, "\n\n", "\n", 0);
+  return g_string_free(out, FALSE);
+}
+
 char *rounds_prepare(shrink_round round, const char *text) {
+  if (round == ROUND_CALLS)
+    return spread_calls(text);
   if (round == ROUND_ELEMENTS)
     return spread_lists(text);
   g_autofree char *stripped = memo_strip_layout(text);

@@ -6,6 +6,8 @@
 #include "client/shared/files.h"
 
 typedef enum shrink_round {
+  /* Drops calls, and the functions that only they needed, before any time goes into those. */
+  ROUND_CALLS,
   /* Drops whole declarations and statements, many at a time. */
   ROUND_STATEMENTS,
   /* Drops the elements of long initializers, many at a time. */

@@ -154,12 +154,25 @@ static bool has_gained(const shrinker *self, text_size before) {
   return self->size.letters * 100 <= before.letters * (100 - percent);
 }
 
+static bool drop_calls(shrinker *self, GError **error) {
+  while (!is_short(self)) {
+    text_size before = self->size;
+    if (!run_round(self, ROUND_CALLS, error))
+      return false;
+    if (!has_gained(self, before))
+      break;
+  }
+  return true;
+}
+
 /* What costs readability or much time runs only while the program is too long, and only once the
  * other rounds gain little. */
 static bool run_rounds(shrinker *self, GError **error) {
+  if (!drop_calls(self, error))
+    return false;
   for (;;) {
     text_size before = self->size;
-    for (shrink_round round = 0; round <= ROUND_TIDY; round++)
+    for (shrink_round round = ROUND_STATEMENTS; round <= ROUND_TIDY; round++)
       if (!run_round(self, round, error))
         return false;
     if (has_gained(self, before))
