@@ -83,13 +83,19 @@ static const build_job *find_link(const reduce_subject *subject) {
 /* Returns those of its driver's flags that bear on the code. One command builds the program, so the
  * level stays the compile's. */
 static const char *link_flags(const workbench *self, const build_job *link) {
-  static const char optimizing[] = "^-(f|m(?!llvm)|-param=|-ld-path=|Wl,--?(mllvm|plugin-opt|lto-))";
+  static const char optimizing[] =
+      "^-(f|m(?!llvm)|-param=|-ld-path=|Wl,--?(mllvm|plugin-opt|lto-))";
   if (!link || !link->census)
     return "";
   AUTO_MESSAGE Tree__Command *line =
       link_commands_load(self->subject->answer.tree->folder, link->census->output);
   g_auto(GStrv) compiling = flags_split(self->subject->compile.preprocessed_flags);
   g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+  /* A link that did not go through a driver has left only its linker's name. */
+  if (!line && link->command &&
+      g_str_has_prefix(draft_keep(self->draft, bytes_to_text(link->command->compiler->name)),
+                       "lld"))
+    return "-fuse-ld=lld";
   for (size_t i = 0; line && i < line->n_arguments; i++) {
     g_autofree char *word = bytes_to_text(line->arguments[i]);
     if (matches(optimizing, word) && !g_strv_contains((const char *const *)compiling, word))
