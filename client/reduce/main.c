@@ -21,7 +21,7 @@ static bool open_session(reopened_session *self, invocation *call, const char *f
                      "session '%s' has no culprit and no cause, so there is nothing to reduce",
                      session->name);
   return output_folder_check(folder, OUTPUT_BUNDLE | OUTPUT_REDUCTION, error) &&
-         reopened_session_begin(self, error);
+         reopened_session_begin(self, error) && reopened_session_check_commands(self, error);
 }
 
 /* A bundle in the folder is made again, so that the program leads its report. */
@@ -34,8 +34,11 @@ static int run(invocation *call, GError **error) {
   int64_t began_us = g_get_monotonic_time();
   g_auto(reduce_options) options = {0};
   g_auto(reopened_session) self = {0};
-  if (!reduce_options_parse(&options, call, error) ||
-      !open_session(&self, call, options.folder, error))
+  if (!reduce_options_parse(&options, call, error))
+    return EXIT_ERROR;
+  self.build = g_steal_pointer(&options.build);
+  self.test = g_steal_pointer(&options.test);
+  if (!open_session(&self, call, options.folder, error))
     return EXIT_ERROR;
   g_autoptr(bundle_draft) draft = draft_new(&self.work, error);
   const PB(Session) *session = self.named.session;

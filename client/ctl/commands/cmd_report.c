@@ -12,14 +12,6 @@
 
 /* A session that was searched with a test needs both commands for a trial. With neither, the bundle
  * is made without trials. */
-static bool lacks_one_command(const reopened_session *self) {
-  if (!self->named.tree || self->named.session->options->build_is_test)
-    return false;
-  bool has_build = self->build != NULL;
-  bool has_test = !self->chosen_test.kind->build_is_test;
-  return has_build != has_test;
-}
-
 static bool report(reopened_session *self, invocation *call, GError **error) {
   g_autofree char *chosen = NULL;
   const GOptionEntry entries[] = {
@@ -40,8 +32,8 @@ static bool report(reopened_session *self, invocation *call, GError **error) {
   g_autofree char *folder = g_canonicalize_filename(chosen, NULL);
   if (!output_folder_check(chosen, OUTPUT_BUNDLE, error) || !reopened_session_begin(self, error))
     return false;
-  if (lacks_one_command(self))
-    return error_set(error, "trials need both --build and --test; give both or neither");
+  if (!reopened_session_check_commands(self, error))
+    return false;
   result_print(session, self->named.tree);
   return bundle_make(&self->work, folder, error);
 }

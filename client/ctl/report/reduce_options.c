@@ -7,6 +7,9 @@ bool reduce_options_parse(reduce_options *self, invocation *call, GError **error
       {"output", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Where to write it (NAME-reduced)", "DIR"},
       {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &seconds,
        "Stop after this long, with the best so far", "SECONDS"},
+      {"build", 0, 0, G_OPTION_ARG_FILENAME, &self->build,
+       "Builds what is out of date (as run was told in this tree)", "CMD"},
+      {"test", 0, 0, G_OPTION_ARG_FILENAME, &self->test, "Exits with 0 if good (likewise)", "CMD"},
       G_OPTION_ENTRY_NULL,
   };
   if (!cli_parse(call, entries, error) ||
@@ -20,4 +23,8 @@ bool reduce_options_parse(reduce_options *self, invocation *call, GError **error
   return true;
 }
 
-void reduce_options_clear(reduce_options *self) { g_clear_pointer(&self->folder, g_free); }
+void reduce_options_clear(reduce_options *self) {
+  g_clear_pointer(&self->folder, g_free);
+  g_clear_pointer(&self->build, g_free);
+  g_clear_pointer(&self->test, g_free);
+}

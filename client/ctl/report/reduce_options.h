@@ -10,6 +10,8 @@ typedef struct reduce_options {
   char *folder;
   /* 0 means none. */
   uint64_t time_limit_ms;
+  /* NULL for those that `run` kept. */
+  char *build, *test;
 } reduce_options;
 
 bool reduce_options_parse(reduce_options *self, invocation *call, GError **error);

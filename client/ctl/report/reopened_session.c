@@ -63,6 +63,19 @@ bool reopened_session_begin(reopened_session *self, GError **error) {
   return true;
 }
 
+static bool lacks_one_command(const reopened_session *self) {
+  if (!self->named.tree || self->named.session->options->build_is_test)
+    return false;
+  bool has_build = self->build != NULL;
+  bool has_test = !self->chosen_test.kind->build_is_test;
+  return has_build != has_test;
+}
+
+bool reopened_session_check_commands(const reopened_session *self, GError **error) {
+  return !lacks_one_command(self) ||
+         error_set(error, "trials need both --build and --test; give both or neither");
+}
+
 void reopened_session_clear(reopened_session *self) {
   if (self->work.build) {
     if (process_check(NULL))

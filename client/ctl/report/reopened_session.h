@@ -1,5 +1,5 @@
-/* Going back to a session's work tree, for `report` and `dump`. The build and the test come from
- * the options or from what `run` kept in that tree, and never from the daemon. */
+/* Going back to a session's work tree, for `report`, `dump` and `reduce`. The build and the test
+ * come from the options or from what `run` kept in that tree, and never from the daemon. */
 #ifndef CLIENT_CTL_REPORT_REOPENED_SESSION_H
 #define CLIENT_CTL_REPORT_REOPENED_SESSION_H
 
@@ -27,6 +27,8 @@ bool reopened_session_save_commands(const driver *work, GError **error);
 /* Once `named` is open: locks the tree, if there is one, and sets up `work`. If there is a build,
  * the current folder becomes the tree's root. */
 bool reopened_session_begin(reopened_session *self, GError **error);
+/* After that: fails if the session needs a build and a test, and there is only one. */
+bool reopened_session_check_commands(const reopened_session *self, GError **error);
 /* Puts the tree back, and frees everything. */
 void reopened_session_clear(reopened_session *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reopened_session, reopened_session_clear)
