@@ -5,10 +5,9 @@
 
 enum { FORMAT_LIMIT_MS = 10000, MAX_SPACED_LINES = 48 };
 
-#define STYLE                                                                                      \
-  "--style={BasedOnStyle: LLVM, ColumnLimit: 100, SortIncludes: false, "                           \
-  "FixNamespaceComments: false, KeepEmptyLinesAtTheStartOfBlocks: false, "                         \
-  "MaxEmptyLinesToKeep: 0}"
+static char style[] = "--style={BasedOnStyle: LLVM, ColumnLimit: 100, SortIncludes: false, "
+                      "FixNamespaceComments: false, KeepEmptyLinesAtTheStartOfBlocks: false, "
+                      "MaxEmptyLinesToKeep: 0}";
 
 char *layout_format(const workbench *bench, const char *text) {
   g_autofree char *path = g_build_filename(bench->folder, bench->file_name, NULL);
@@ -16,7 +15,7 @@ char *layout_format(const workbench *bench, const char *text) {
   if (!bench->formatter || !workbench_put(bench, text, NULL))
     return g_strdup(text);
   g_auto(sandbox_result) ran = sandbox_run(
-      &(sandbox_spec){.argv = (char *[]){(char *)bench->formatter, "-i", STYLE, path, NULL},
+      &(sandbox_spec){.argv = (char *[]){(char *)bench->formatter, "-i", style, path, NULL},
                       .folder = bench->folder,
                       .limit_ms = FORMAT_LIMIT_MS,
                       .is_tool = true});

@@ -120,8 +120,7 @@ static bool judge_right(const check_attempt *attempt, const check_attempt *refer
   if (!sandbox_succeeded(&attempt->ran))
     return refuse_ending(attempt, error);
   return attempt_same_result(attempt, reference) ||
-         error_set(error, "it gives one result %s and another %s", reference->check->way,
-                   attempt->check->way);
+         error_set(error, "it gives one result at -O0 and another %s", attempt->check->way);
 }
 
 bool verdict_on_attempt(check_attempt *attempt, const check_attempt *reference, GError **error) {

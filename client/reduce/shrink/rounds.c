@@ -9,12 +9,10 @@ enum { LONG_LIST = 12 };
 
 typedef struct cvise_pass {
   shrink_round round;
-  const char *name, *argument;
-  /* Even a pass with nothing to do costs a few processes. So it runs only if this regular
-   * expression, which may be NULL, is found in the text without its layout, and if braces are
-   * nested so deep. */
-  const char *sign;
+  /* Even a pass with nothing to do costs a few processes. So it runs only if braces are nested this
+   * deep, and if `sign`, a regular expression or NULL, is found in the text without its layout. */
   unsigned depth;
+  const char *name, *argument, *sign;
 } cvise_pass;
 
 #define RECORD "\\b(struct|class|union)\\b"
@@ -22,64 +20,64 @@ typedef struct cvise_pass {
 #define TEMPLATE "\\btemplate\\b"
 
 static const cvise_pass passes[] = {
-    {ROUND_CALLS, "lines", "None", NULL, 0},
-    {ROUND_CALLS, "clangbinarysearch", "remove-unused-function", NULL, 0},
-    {ROUND_CALLS, "clangbinarysearch", "remove-unused-var", NULL, 0},
+    {ROUND_CALLS, 0, "lines", "None", NULL},
+    {ROUND_CALLS, 0, "clangbinarysearch", "remove-unused-function", NULL},
+    {ROUND_CALLS, 0, "clangbinarysearch", "remove-unused-var", NULL},
 
     /* A slice needs all its declarations until some statements have gone. */
-    {ROUND_STATEMENTS, "lines", "1", NULL, 1},
-    {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-function", NULL, 0},
-    {ROUND_STATEMENTS, "lines", "2", NULL, 2},
-    {ROUND_STATEMENTS, "lines", "3", NULL, 3},
-    {ROUND_STATEMENTS, "lines", "4", NULL, 4},
-    {ROUND_STATEMENTS, "lines", "6", NULL, 5},
-    {ROUND_STATEMENTS, "lines", "10", NULL, 7},
-    {ROUND_STATEMENTS, "clangbinarysearch", "remove-unused-var", NULL, 0},
+    {ROUND_STATEMENTS, 1, "lines", "1", NULL},
+    {ROUND_STATEMENTS, 0, "clangbinarysearch", "remove-unused-function", NULL},
+    {ROUND_STATEMENTS, 2, "lines", "2", NULL},
+    {ROUND_STATEMENTS, 3, "lines", "3", NULL},
+    {ROUND_STATEMENTS, 4, "lines", "4", NULL},
+    {ROUND_STATEMENTS, 5, "lines", "6", NULL},
+    {ROUND_STATEMENTS, 7, "lines", "10", NULL},
+    {ROUND_STATEMENTS, 0, "clangbinarysearch", "remove-unused-var", NULL},
 
-    {ROUND_ELEMENTS, "lines", "None", NULL, 0},
+    {ROUND_ELEMENTS, 0, "lines", "None", NULL},
 
-    {ROUND_TIDY, "balanced", "curly3", "=\\{", 0},
-    {ROUND_TIDY, "ternary", "b", "\\?", 0},
-    {ROUND_TIDY, "ternary", "c", "\\?", 0},
-    {ROUND_TIDY, "clang", "remove-ctor-initializer", "\\):\\w+[({]", 0},
-    {ROUND_TIDY, "clang", "remove-try-catch", "\\btry\\b", 0},
-    {ROUND_TIDY, "clang", "remove-namespace", "\\bnamespace\\b[ \\w]*\\{", 0},
-    {ROUND_TIDY, "clang", "class-to-struct", "\\bclass\\b", 0},
-    {ROUND_TIDY, "clang", "param-to-local", "\\w[ *&]\\w+[,)]", 0},
-    {ROUND_TIDY, "clangbinarysearch", "remove-unused-var", "\\w[ *&]\\w+[,)]", 0},
-    {ROUND_TIDY, "clang", "remove-unused-field", RECORD, 0},
-    {ROUND_TIDY, "clangbinarysearch", "remove-unused-enum-member", "\\benum\\b", 0},
-    {ROUND_TIDY, "balanced", "curly-only", "(\\)|else|[;{}])\\{[^{};]*;?\\}", 2},
-    {ROUND_TIDY, "lines", "0", NULL, 0},
+    {ROUND_TIDY, 0, "balanced", "curly3", "=\\{"},
+    {ROUND_TIDY, 0, "ternary", "b", "\\?"},
+    {ROUND_TIDY, 0, "ternary", "c", "\\?"},
+    {ROUND_TIDY, 0, "clang", "remove-ctor-initializer", "\\):\\w+[({]"},
+    {ROUND_TIDY, 0, "clang", "remove-try-catch", "\\btry\\b"},
+    {ROUND_TIDY, 0, "clang", "remove-namespace", "\\bnamespace\\b[ \\w]*\\{"},
+    {ROUND_TIDY, 0, "clang", "class-to-struct", "\\bclass\\b"},
+    {ROUND_TIDY, 0, "clang", "param-to-local", "\\w[ *&]\\w+[,)]"},
+    {ROUND_TIDY, 0, "clangbinarysearch", "remove-unused-var", "\\w[ *&]\\w+[,)]"},
+    {ROUND_TIDY, 0, "clang", "remove-unused-field", RECORD},
+    {ROUND_TIDY, 0, "clangbinarysearch", "remove-unused-enum-member", "\\benum\\b"},
+    {ROUND_TIDY, 2, "balanced", "curly-only", "(\\)|else|[;{}])\\{[^{};]*;?\\}"},
+    {ROUND_TIDY, 0, "lines", "0", NULL},
 
-    {ROUND_RESTRUCTURE, "clang", "callexpr-to-value", NULL, 0},
-    {ROUND_RESTRUCTURE, "clang", "replace-callexpr", NULL, 0},
-    {ROUND_RESTRUCTURE, "clang", "return-void", "\\breturn\\b", 0},
-    {ROUND_RESTRUCTURE, "balanced", "parens-to-zero", NULL, 0},
-    {ROUND_RESTRUCTURE, "clang", "simplify-if", "\\bif\\(", 0},
-    {ROUND_RESTRUCTURE, "clang", "simplify-comma-expr", NULL, 0},
-    {ROUND_RESTRUCTURE, "clang", "replace-simple-typedef", "\\b(typedef|using)\\b", 0},
-    {ROUND_RESTRUCTURE, "clang", "simplify-struct", RECORD, 0},
-    {ROUND_RESTRUCTURE, "clang", "union-to-struct", "\\bunion\\b", 0},
-    {ROUND_RESTRUCTURE, "clang", "empty-struct-to-int", RECORD, 0},
-    {ROUND_RESTRUCTURE, "clang", "remove-base-class", DERIVED, 0},
-    {ROUND_RESTRUCTURE, "clang", "merge-base-class", DERIVED, 0},
-    {ROUND_RESTRUCTURE, "clang", "replace-derived-class", DERIVED, 0},
-    {ROUND_RESTRUCTURE, "clang", "simplify-nested-class", "\\bclass\\b", 0},
-    {ROUND_RESTRUCTURE, "clang", "remove-unused-outer-class", "\\bclass\\b", 0},
-    {ROUND_RESTRUCTURE, "clang", "instantiate-template-param", TEMPLATE, 0},
-    {ROUND_RESTRUCTURE, "clang", "reduce-class-template-param", TEMPLATE, 0},
-    {ROUND_RESTRUCTURE, "clang", "class-template-to-class", TEMPLATE, 0},
-    {ROUND_RESTRUCTURE, "clang", "move-definition-to-declaration", NULL, 0},
-    {ROUND_RESTRUCTURE, "clangbinarysearch", "remove-unused-function", NULL, 0},
+    {ROUND_RESTRUCTURE, 0, "clang", "callexpr-to-value", NULL},
+    {ROUND_RESTRUCTURE, 0, "clang", "replace-callexpr", NULL},
+    {ROUND_RESTRUCTURE, 0, "clang", "return-void", "\\breturn\\b"},
+    {ROUND_RESTRUCTURE, 0, "balanced", "parens-to-zero", NULL},
+    {ROUND_RESTRUCTURE, 0, "clang", "simplify-if", "\\bif\\("},
+    {ROUND_RESTRUCTURE, 0, "clang", "simplify-comma-expr", NULL},
+    {ROUND_RESTRUCTURE, 0, "clang", "replace-simple-typedef", "\\b(typedef|using)\\b"},
+    {ROUND_RESTRUCTURE, 0, "clang", "simplify-struct", RECORD},
+    {ROUND_RESTRUCTURE, 0, "clang", "union-to-struct", "\\bunion\\b"},
+    {ROUND_RESTRUCTURE, 0, "clang", "empty-struct-to-int", RECORD},
+    {ROUND_RESTRUCTURE, 0, "clang", "remove-base-class", DERIVED},
+    {ROUND_RESTRUCTURE, 0, "clang", "merge-base-class", DERIVED},
+    {ROUND_RESTRUCTURE, 0, "clang", "replace-derived-class", DERIVED},
+    {ROUND_RESTRUCTURE, 0, "clang", "simplify-nested-class", "\\bclass\\b"},
+    {ROUND_RESTRUCTURE, 0, "clang", "remove-unused-outer-class", "\\bclass\\b"},
+    {ROUND_RESTRUCTURE, 0, "clang", "instantiate-template-param", TEMPLATE},
+    {ROUND_RESTRUCTURE, 0, "clang", "reduce-class-template-param", TEMPLATE},
+    {ROUND_RESTRUCTURE, 0, "clang", "class-template-to-class", TEMPLATE},
+    {ROUND_RESTRUCTURE, 0, "clang", "move-definition-to-declaration", NULL},
+    {ROUND_RESTRUCTURE, 0, "clangbinarysearch", "remove-unused-function", NULL},
 
-    {ROUND_TOKENS, "clang", "copy-propagation", NULL, 0},
-    {ROUND_TOKENS, "clang", "simple-inliner", NULL, 0},
-    {ROUND_TOKENS, "clex", "rm-toks-2", NULL, 0},
-    {ROUND_TOKENS, "clex", "rm-toks-3", NULL, 0},
-    {ROUND_TOKENS, "clex", "rm-toks-4", NULL, 0},
-    {ROUND_TOKENS, "clang", "combine-global-var", NULL, 0},
-    {ROUND_TOKENS, "clang", "combine-local-var", NULL, 0},
+    {ROUND_TOKENS, 0, "clang", "copy-propagation", NULL},
+    {ROUND_TOKENS, 0, "clang", "simple-inliner", NULL},
+    {ROUND_TOKENS, 0, "clex", "rm-toks-2", NULL},
+    {ROUND_TOKENS, 0, "clex", "rm-toks-3", NULL},
+    {ROUND_TOKENS, 0, "clex", "rm-toks-4", NULL},
+    {ROUND_TOKENS, 0, "clang", "combine-global-var", NULL},
+    {ROUND_TOKENS, 0, "clang", "combine-local-var", NULL},
 };
 
 static unsigned deepest_nesting(const char *text) {
@@ -167,9 +165,9 @@ static char *spread_lists(const char *text) {
 /* Gives each statement with a call a line of its own, and runs the rest together. */
 static char *spread_calls(const char *text) {
   g_autofree char *stripped = memo_strip_layout(text);
-  g_autoptr(GRegex) call = g_regex_new(
-      "(?<=[;{}])(?!(for|if|while|switch|return|void)\\b)[^;{}#\\n]*\\w\\([^;{}#\\n]*;",
-      G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) call =
+      g_regex_new("(?<=[;{}])(?!(for|if|while|switch|return|void)\\b)[^;{}#\\n]*\\w\\([^;{}#\\n]*;",
+                  G_REGEX_RAW, 0, NULL);
   g_autofree char *spread = g_regex_replace(call, stripped, -1, 0, "\n\\0\n", 0, NULL);
   GString *out = g_string_append_c(g_string_new(spread), '\n');
   g_string_replace(out, "\n\n", "\n", 0);
