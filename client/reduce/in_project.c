@@ -145,8 +145,9 @@ static bool may_run(CXCursor function, void *data) {
 }
 
 /* Returns the slice's text if the test fails with it as the user's does, or else NULL. */
-static char *try_slice(project_file *self, const slice_request *request, const char *cure) {
-  g_auto(source_slice) slice = slice_make(self->source, request);
+static char *try_slice(project_file *self, slice_request request, const char *cure) {
+  request.stays_in_project = true;
+  g_auto(source_slice) slice = slice_make(self->source, &request);
   cli_remark("running the test with a smaller %s", self->source->subject->compile.source);
   bool holds = test_with(self, slice.text, "") == EXPERIMENT_FAILS &&
                test_with(self, slice.text, cure) == EXPERIMENT_PASSES;
@@ -165,7 +166,7 @@ static char *find_smallest(project_file *self, const char *cure) {
   char *text = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(requests) && !text; i++)
     if (self->ran_size || !requests[i].may_run)
-      text = try_slice(self, &requests[i], cure);
+      text = try_slice(self, requests[i], cure);
   return text;
 }
 

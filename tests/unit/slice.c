@@ -73,6 +73,16 @@ static void an_error_elsewhere_does_no_harm(void) {
   expect_text(slice.text, "int used;", "broken");
 }
 
+static void an_inline_function_is_defined_only_outside_the_project(void) {
+  g_autoptr(parsed_source) source = parse(
+      false, "root", "inline int one(void) { return 1; }\nint root(void) { return one(); }\n");
+  g_auto(source_slice) alone = slice_make(source, &(slice_request){.needed = source->blamed});
+  expect_text(alone.text, "extern __typeof__(one) one;", "__typeof__(root)");
+  g_auto(source_slice) part =
+      slice_make(source, &(slice_request){.needed = source->blamed, .stays_in_project = true});
+  expect_text(part.text, "inline int one", "extern");
+}
+
 static const char classes[] =
     "namespace geo {\nstruct base { virtual int area() const = 0; };\n"
     "class square : base { int side = 3; int secret() const; friend int peek(const square &); "
@@ -182,6 +192,7 @@ static void a_crash_gets_the_function_and_then_its_callers(void) {
 
 UNIT_MAIN(UNIT_CASE(c_keeps_what_attributes_pragmas_and_assembly_name),
           UNIT_CASE(an_error_elsewhere_does_no_harm),
+          UNIT_CASE(an_inline_function_is_defined_only_outside_the_project),
           UNIT_CASE(cplusplus_keeps_virtuals_and_dependent_names),
           UNIT_CASE(symbols_lead_to_definitions), UNIT_CASE(bodies_and_initializers_can_go),
           UNIT_CASE(merging_shares_headers_and_parts_statics),

@@ -22,6 +22,8 @@ typedef struct slicer {
   GHashTable *words, *missed;
   GArray *edits;
   GArray *undefined, *variables;
+  /* What follows the last piece. */
+  GString *ending;
 } slicer;
 
 static void keep(slicer *self, source_piece *piece) {
@@ -286,6 +288,16 @@ static bool is_shared(const slicer *self, const source_entity *entity) {
   return false;
 }
 
+/* C's `inline` alone leaves the definition that -O0 calls to another file. */
+static void define_externally(slicer *self, const source_piece *piece, CXCursor cursor) {
+  if (!self->graph->cplusplus && !self->request->stays_in_project &&
+      cursor.kind == CXCursor_FunctionDecl && clang_Cursor_isFunctionInlined(cursor) &&
+      clang_getCursorLinkage(cursor) == CXLinkage_External &&
+      !piece_head_has(self->graph, piece, " extern "))
+    g_string_append_printf(self->ending, "\nextern __typeof__(%s) %s;\n", cursor_name(cursor),
+                           cursor_name(cursor));
+}
+
 static void note_definitions(slicer *self, const source_piece *piece) {
   bool marks = false;
   CURSORS_EACH (piece->cursors, cursor) {
@@ -294,6 +306,7 @@ static void note_definitions(slicer *self, const source_piece *piece) {
       continue;
     if (cursor->kind == CXCursor_VarDecl)
       g_array_append_val(self->variables, *cursor);
+    define_externally(self, piece, *cursor);
     marks |= self->request->marks_shared && is_shared(self, entity) &&
              (cursor->kind == CXCursor_VarDecl || cursor->kind == CXCursor_FunctionDecl) &&
              !clang_Cursor_isFunctionInlined(*cursor);
@@ -356,7 +369,8 @@ source_slice slice_make(const parsed_source *source, const slice_request *reques
                  .missed = missed,
                  .edits = edits,
                  .undefined = cursors_new(),
-                 .variables = cursors_new()};
+                 .variables = cursors_new(),
+                 .ending = g_string_new(NULL)};
   take_edits(&self);
   keep(&self, graph->pieces->pdata[0]);
   CURSORS_EACH (request->needed, cursor) {
@@ -368,7 +382,9 @@ source_slice slice_make(const parsed_source *source, const slice_request *reques
   lay_out(&self, graph->pieces->pdata[0]);
   if (request->name_for_main)
     rename_main(&self);
-  return (source_slice){edits_apply(edits, source->text), self.undefined, self.variables};
+  g_autofree char *text = edits_apply(edits, source->text);
+  return (source_slice){g_string_free(g_string_prepend(self.ending, text), FALSE), self.undefined,
+                        self.variables};
 }
 
 void slice_clear(source_slice *self) {

@@ -20,6 +20,8 @@ typedef struct slice_request {
   /* A static function or variable that the rest of the source uses too is marked as used, so that
    * the compiler concludes no more about it than it did there. */
   bool marks_shared;
+  /* It will be linked with the project's other files, and so must define no more than it did. */
+  bool stays_in_project;
   /* Optional. Of text_edit: changes to the source's text. What they replace needs nothing. */
   const GArray *edits;
 } slice_request;
