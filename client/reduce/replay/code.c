@@ -53,13 +53,10 @@ static void list(GHashTable *set, CXCursor function) {
 static enum CXChildVisitResult find_named(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                           void *named) {
   CXCursor used = clang_getCursorReferenced(cursor);
-  if (used.kind == CXCursor_Constructor && !declaration_is_system(used) &&
+  bool is_variable = cursor.kind == CXCursor_DeclRefExpr && used.kind == CXCursor_VarDecl &&
+                     clang_Cursor_hasVarDeclGlobalStorage(used);
+  if ((is_variable || used.kind == CXCursor_Constructor) && !declaration_is_system(used) &&
       !is_listed(named, used)) {
-    list(named, used);
-    clang_visitChildren(clang_getCursorDefinition(used), find_named, named);
-  } else if (cursor.kind == CXCursor_DeclRefExpr && used.kind == CXCursor_VarDecl &&
-             clang_Cursor_hasVarDeclGlobalStorage(used) && !is_listed(named, used) &&
-             !declaration_is_system(used)) {
     list(named, used);
     clang_visitChildren(clang_getCursorDefinition(used), find_named, named);
   }

@@ -3,6 +3,9 @@
 /* An array of at most so many elements is not worth cutting, nor such a text. */
 enum { SHORT_ENOUGH = 4, SHORT_TEXT = 60 };
 
+/* A walk along an array touches at least one of so many elements. */
+enum { WIDEST_STRIDE = 4 };
+
 struct input_cut {
   const call_scene *scene;
   const object_set *objects;
@@ -13,16 +16,17 @@ struct input_cut {
   GHashTable *lengths;
 };
 
-/* An array with untouched elements is more likely looked up in than walked along. */
+/* An array with wide untouched gaps is more likely looked up in than walked along. */
 static bool is_walked(const call_scene *scene, const memory_object *object) {
   if (object->storage == STORAGE_SYMBOL ||
       object->count <= (object->shape->is_char ? SHORT_TEXT : SHORT_ENOUGH) ||
       object->shape->kind == SHAPE_WORD)
     return false;
-  uint64_t untouched = 0, step = object->shape->size;
-  for (uint64_t i = 0; i < object->count && untouched <= 2; i++)
-    untouched += !image_touches(scene->touched, object->address + i * step, step);
-  return untouched <= 2;
+  uint64_t step = object->shape->size;
+  for (uint64_t i = 0; i + WIDEST_STRIDE < object->count; i += WIDEST_STRIDE)
+    if (!image_touches(scene->touched, object->address + i * step, WIDEST_STRIDE * step))
+      return false;
+  return true;
 }
 
 uint64_t cut_longest(const call_scene *scene, const object_set *objects) {
@@ -45,7 +49,7 @@ input_cut *cut_new(const call_scene *scene, const object_set *objects, uint64_t 
   const memory_object *wrong = objects_at(objects, scene->call->wrong_address);
   if (wrong) {
     uint64_t index = (scene->call->wrong_address - wrong->address) / wrong->shape->size;
-    self->first_element = index - index % limit;
+    self->first_element = MIN(index - index % limit, MAX(wrong->count, limit) - limit);
     self->first_node = wrong->depth - wrong->depth % limit;
   }
   uint64_t nodes = 0;
@@ -69,7 +73,9 @@ kept_part cut_part(const input_cut *self, const memory_object *object) {
       !g_hash_table_contains(self->lengths, GSIZE_TO_POINTER(object->count)) ||
       !is_walked(self->scene, object))
     return (kept_part){object->address, object->count, false};
-  uint64_t first = MIN(self->first_element, object->count - self->limit);
+  /* Arrays that are walked together stay in step, though the end of one was not touched. */
+  bool fits = self->first_element + self->limit < object->count + WIDEST_STRIDE;
+  uint64_t first = fits ? self->first_element : object->count - self->limit;
   return (kept_part){object->address + first * object->shape->size, self->limit, true};
 }
 
@@ -106,11 +112,15 @@ uint64_t cut_pointer(const input_cut *self, uint64_t address) {
 }
 
 uint64_t cut_number(const input_cut *self, uint64_t number) {
-  /* A length may leave out a string's end, or an array's last index may be given. */
-  for (uint64_t less = 0; less <= 1; less++) {
-    void *shorter = g_hash_table_lookup(self->lengths, GSIZE_TO_POINTER(number + less));
+  /* A length may count elements at the end that were not touched. */
+  for (int more = 0; number > SHORT_ENOUGH && more < WIDEST_STRIDE; more++) {
+    void *shorter = g_hash_table_lookup(self->lengths, GSIZE_TO_POINTER(number - more));
     if (shorter)
-      return GPOINTER_TO_SIZE(shorter) - less;
+      return GPOINTER_TO_SIZE(shorter);
   }
+  /* Or it leaves out a string's end, or is an array's last index. */
+  void *longer = g_hash_table_lookup(self->lengths, GSIZE_TO_POINTER(number + 1));
+  if (longer)
+    return GPOINTER_TO_SIZE(longer) - 1;
   return number;
 }

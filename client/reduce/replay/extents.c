@@ -125,6 +125,8 @@ static void grow_backward(pointer_follower *self, memory_object *object, uint64_
 static memory_object *owner_before(const pointer_follower *self, uint64_t byte) {
   memory_object *nearest = objects_before(self->objects, byte);
   memory_object *array = nearest ? objects_before(self->objects, nearest->address - 1) : NULL;
+  if (!array || array->is_single)
+    return nearest;
   bool is_member =
       may_grow(array) && array->count && array->shape->kind == SHAPE_RECORD &&
       nearest->shape->size < array->shape->size && nearest->count <= 1 &&

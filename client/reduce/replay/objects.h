@@ -72,7 +72,7 @@ memory_object *objects_at(const object_set *self, uint64_t address);
 memory_object *objects_pointed_to(const object_set *self, uint64_t address, const shape *target);
 
 #define OBJECTS_EACH(set, object)                                                                  \
-  for (memory_object *object = objects_after(set, 0); object;                                      \
-       object = objects_after(set, object->address))
+  for (memory_object * (object) = objects_after(set, 0); (object);                                 \
+       (object) = objects_after(set, (object)->address))
 
 #endif

@@ -108,7 +108,7 @@ static const char *write_call(program *self) {
   const char *arguments = write_arguments(self);
   if (cursor_is_main(root))
     name = CODE_OLD_MAIN;
-  if (root.kind == CXCursor_Constructor)
+  if (scene->this_shape && root.kind == CXCursor_Constructor)
     return TEXT("new (%s) %s(%s)", this, scene->this_shape->spelling, arguments);
   bool is_hidden = self->manner.style == CALL_BY_POINTER && root.kind != CXCursor_Destructor;
   if (is_hidden)

@@ -74,9 +74,10 @@ struct shape {
 };
 
 #define SHAPE_EACH_MEMBER(record, member)                                                          \
-  for (const shape_member *member = (const shape_member *)(record)->members->data;                 \
-       member && member < (const shape_member *)(record)->members->data + (record)->members->len;  \
-       member++)
+  for (const shape_member *(member) = (const shape_member *)(record)->members->data;               \
+       (member) &&                                                                                 \
+       (member) < (const shape_member *)(record)->members->data + (record)->members->len;          \
+       (member)++)
 
 /* The table owns its shapes. */
 shape_table *shape_table_new(void);

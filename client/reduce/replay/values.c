@@ -9,6 +9,7 @@ enum {
   MOST_ASSIGNMENTS = 4,
   /* C++ has no designators for elements, and fills a gap up to this wide with zeros. */
   WIDEST_FILLED_GAP = 32,
+  WIDEST_GAP_WITHOUT_DESIGNATOR = 3,
 };
 
 #define TEXT(...) writer_text(self->writer, __VA_ARGS__)
@@ -216,7 +217,9 @@ static const char *list_initializer(const value_writer *self, named_value array,
     const char *value = initializer(self, writer_element(self->writer, array, i), true);
     uint64_t end = is_range ? i + series : i + 1;
     if (value && !(is_range && is_implied(self, value))) {
-      for (; cplusplus(self) && next < i; next++)
+      bool fills_gap = cplusplus(self) ||
+                       (i - next <= WIDEST_GAP_WITHOUT_DESIGNATOR && *nothing(array.shape) == '0');
+      for (; fills_gap && next < i; next++)
         g_ptr_array_add(items, (char *)nothing(array.shape));
       if (is_range)
         value = TEXT("[%" PRIu64 " ... %" PRIu64 "] = %s", i, end - 1, value);
