@@ -10,7 +10,7 @@ enum { LINK_LIMIT_MS = 60000 };
 
 /* A reducer passes through these on its way, and they leave the program defined. */
 static const char harmless_warnings[] =
-    "^(unused|unneeded|tautological|.*parentheses|missing-braces|misleading-indentation|"
+    "^(unused|unneeded|tautological|.*parentheses|misleading-indentation|"
     "dangling-else|empty-body|self-assign|sign-compare|switch|comment|bool-|int-in-bool-context|"
     "constant-|literal-conversion|overflow$|bitfield-constant|single-bit|char-subscripts|address$|"
     "pointer-bool|logical-|bitwise-|for-loop-analysis|reorder|mismatched-tags|unknown-|"
