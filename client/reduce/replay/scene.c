@@ -208,7 +208,7 @@ const recorded_symbol *scene_symbol_at(const call_scene *self, uint64_t address)
 
 bool scene_is_pointer(const call_scene *self, uint64_t value) {
   return image_is_address(value) &&
-         (scene_symbol_at(self, value) ||
+         (scene_symbol_at(self, value) || scene_foreign_outcall(self, value) ||
           image_touches(self->touched, value - NEAR_BYTES, UINT64_C(2) * NEAR_BYTES));
 }
 

@@ -316,8 +316,8 @@ static const char *address_in(call_setup *self, const memory_object *object, uin
   const char *part = target ? part_address(self, element, offset - index * size, target) : NULL;
   if (part)
     return is_const && self->writer->scene->cplusplus ? cast(self, target, part) : part;
-  const char *start = element_address(self, object, 0);
-  if (offset)
+  const char *start = element_address(self, object, offset % size ? 0 : offset / size);
+  if (offset % size)
     start = TEXT("(char *)%s + %" PRIu64, start, offset);
   return is_any ? start : cast(self, target, start);
 }
