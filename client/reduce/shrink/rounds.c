@@ -34,6 +34,9 @@ static const cvise_pass passes[] = {
     {ROUND_STATEMENTS, 7, "lines", "10", NULL},
     {ROUND_STATEMENTS, 0, "clangbinarysearch", "remove-unused-var", NULL},
 
+    {ROUND_OUTER_LOOPS, 0, "lines", "None", NULL},
+    {ROUND_INNER_LOOPS, 0, "lines", "None", NULL},
+
     {ROUND_ELEMENTS, 0, "lines", "None", NULL},
 
     {ROUND_TIDY, 0, "balanced", "curly3", "=\\{"},
@@ -174,9 +177,28 @@ static char *spread_calls(const char *text) {
   return g_string_free(out, FALSE);
 }
 
+/* C-Vise breaks lines at the semicolons of a `for`, and so seldom tries without the whole. */
+static char *put_loops_on_lines(const char *stripped, bool innermost) {
+  const char *guard = innermost ? "(?!\\bfor\\()" : "";
+  g_autofree char *pattern = g_strdup_printf(
+      "\\bfor(\\((?:[^()]++|(?1))*\\))(?:(?1)|%s[^;{}()])*+(?:;|(\\{(?:%s[^{}]|(?2))*+\\}))", guard,
+      guard);
+  g_autoptr(GRegex) loop = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  return g_regex_replace(loop, stripped, -1, 0, "\n\\0\n", 0, NULL) ?: g_strdup(stripped);
+}
+
+static char *spread_loops(const char *text, bool innermost) {
+  g_autofree char *stripped = memo_strip_layout(text);
+  g_autofree char *spread = put_loops_on_lines(stripped, innermost);
+  g_autofree char *tried = innermost ? put_loops_on_lines(stripped, false) : g_strdup(stripped);
+  return g_str_equal(spread, tried) ? NULL : g_strconcat(spread, "\n", NULL);
+}
+
 char *rounds_prepare(shrink_round round, const char *text) {
   if (round == ROUND_CALLS)
     return spread_calls(text);
+  if (round == ROUND_OUTER_LOOPS || round == ROUND_INNER_LOOPS)
+    return spread_loops(text, round == ROUND_INNER_LOOPS);
   if (round == ROUND_ELEMENTS)
     return spread_lists(text);
   g_autofree char *stripped = memo_strip_layout(text);

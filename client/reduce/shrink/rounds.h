@@ -10,6 +10,9 @@ typedef enum shrink_round {
   ROUND_CALLS,
   /* Drops whole declarations and statements, many at a time. */
   ROUND_STATEMENTS,
+  /* Drops whole `for` loops: first the outermost, and then the innermost of those that stay. */
+  ROUND_OUTER_LOOPS,
+  ROUND_INNER_LOOPS,
   /* Drops the elements of long initializers, many at a time. */
   ROUND_ELEMENTS,
   /* Makes what is left plainer, in ways that a person might. */
