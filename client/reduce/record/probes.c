@@ -10,8 +10,10 @@
   "-fno-builtin-memcpy "                                                                           \
   "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp -fno-builtin-strcpy "              \
   "-fno-builtin-strcmp -fno-builtin-strncmp -fno-builtin-strlen"
-/* Clang leaves out a load that a store to the same place follows. */
-#define EVERY_LOAD_FLAGS "-mllvm -tsan-instrument-read-before-write"
+/* Clang leaves out a load that a store to the same place follows. It also takes an element of a
+ * local for private even if the local's address is passed on, unless it may not look at any use. */
+#define EVERY_LOAD_FLAGS                                                                           \
+  "-mllvm -tsan-instrument-read-before-write -mllvm -capture-tracking-max-uses-to-explore=0"
 
 static const char *with_own_strings(const reduce_subject *subject, const char *text) {
   const char *first = subject->cplusplus ? strstr(text, "#include <") : NULL;
