@@ -27,7 +27,8 @@ typedef struct reducer {
   char *best;
   /* Why the latest candidate was not taken. */
   GError *refusal;
-  /* The latest that was written, the candidate that it was made of, when, and how long that took. */
+  /* The latest that was written, the candidate that it was made of, when, and how long that took.
+   */
   reduction *published;
   char *published_candidate;
   int64_t published_us, publishing_us;

@@ -83,7 +83,8 @@ bool imports_check(const char *path, GError **error) {
     const char *name = names->pdata[i];
     bool is_allowed = g_regex_match(allowed, name, 0, NULL) || is_mathematics(name);
     if (!is_allowed || g_regex_match(refused, name, 0, NULL))
-      return error_set(error, "it calls %s, which may reach outside its process or differ between runs", name);
+      return error_set(
+          error, "it calls %s, which may reach outside its process or differ between runs", name);
   }
   return true;
 }
