@@ -248,6 +248,8 @@ reduction *finish_candidate(const settlement *settled, const char *candidate, GE
   result->text = text;
   result->compiler = g_strdup(bench->own.program);
   result->flags = g_strdup(self.flags);
+  if (!g_str_equal(settled->right_flags, "-O0"))
+    result->reference_flags = g_strdup_printf("%s %s", self.flags, settled->right_flags);
   result->libraries = g_strdup(self.libraries);
   if (goal == GOAL_CRASH)
     result->crash_signature = g_strdup(recipe_failure(settled->recipe)->signatures[0]);
