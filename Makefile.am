@@ -61,6 +61,7 @@ nobase_dist_doc_DATA = README.md CHANGELOG.md $(manual)
 manual = docs/README.md docs/guide/auditing.md docs/guide/build-tools.md docs/guide/farm.md \
 	docs/guide/causes.md docs/guide/searching.md docs/guide/service.md docs/guide/troubleshooting.md \
 	docs/guide/tutorial.md docs/guide/your-own-code.md docs/reference/audits.md \
+	docs/guide/reducing.md docs/guide/two-builds.md docs/internals/reduction.md \
 	docs/reference/baselines.md \
 	docs/reference/bisectctl.md docs/reference/bisectd.md docs/reference/bundles.md \
 	docs/reference/compilers.md docs/reference/environment.md docs/reference/figures.md \

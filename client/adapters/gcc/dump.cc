@@ -15,9 +15,14 @@ const function *dumped_function;
 using Program = std::map<int, std::string>;
 Program program_before;
 
+std::string path_in_dump_folder(const std::string &name) {
+  const char *folder = getenv(ENV_DUMP_FOLDER);
+  return folder ? folder + ("/" + name) : "";
+}
+
 // A failure is left for bisectctl to report, when it finds no file.
 void write_dump(const std::string &name, const std::string &text) {
-  const std::string path = std::string(getenv(ENV_DUMP_FOLDER)) + "/" + name;
+  const std::string path = path_in_dump_folder(name);
   FILE *file = fopen(path.c_str(), "w");
   if (!file)
     return;
@@ -83,8 +88,7 @@ void write_program(const std::string &side, const Program &program, const std::s
 // The function that the step is known to be about, and those that it calls.
 std::set<int> known_subject() {
   char symbol[4096] = "";
-  if (FILE *file =
-          fopen((std::string(getenv(ENV_DUMP_FOLDER)) + "/" DUMP_ABOUT_FILE).c_str(), "r")) {
+  if (FILE *file = fopen(path_in_dump_folder(DUMP_ABOUT_FILE).c_str(), "r")) {
     symbol[fread(symbol, 1, sizeof symbol - 1, file)] = '\0';
     fclose(file);
   }

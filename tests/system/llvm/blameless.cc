@@ -35,6 +35,8 @@ static float through_region(float value) {
 
 static float read_again(void *buffer) {
   FILE *zeros = fopen("/dev/zero", "r");
+  if (!zeros)
+    return 1;
   *static_cast<int *>(buffer) = 0;
   const size_t count = fread(buffer, sizeof(float), 1, zeros);
   return count == 1 ? *static_cast<float *>(buffer) : 1;

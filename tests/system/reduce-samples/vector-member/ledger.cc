@@ -7,7 +7,7 @@ void Ledger::seal() {
       continue;
     short residue = entry.residue();
     for (int step = 0; step < 17; step++)
-      residue = residue * residue;
+      residue = static_cast<short>(residue * residue);
     checksum_ += residue;
   }
 }
