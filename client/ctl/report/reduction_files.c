@@ -158,22 +158,23 @@ static void add_runs(GString *script, const reduction *reduced, bundle_draft *dr
     g_string_append_printf(script, "processor() { " PROCESSOR "; }\noriginal_processor=%s\n",
                            draft_quote(draft, draft_match(draft, "(.*)", processor.output) ?: ""));
   bool is_own = answer_clears_compiler(answer);
+  const char *good_way = reduced->reference_flags ? "with the cure" : "unoptimized";
   g_string_append_printf(
       script,
       "choose%s\n"
       "flags=$flags${EXTRA_FLAGS:+ $EXTRA_FLAGS}\n"
       "compile %s -o good || finish 2 'Cannot tell: the program does not compile.'\n"
-      "run good || finish 2 \"Cannot tell: the program $outcome even unoptimized.\"\n"
+      "run good || finish 2 \"Cannot tell: the program $outcome even %s.\"\n"
       "choose%s\n"
       "flags=$flags${EXTRA_FLAGS:+ $EXTRA_FLAGS}\n"
-      "compile %s -o bad || finish 2 'Cannot tell: the program compiles only unoptimized.'\n"
+      "compile %s -o bad || finish 2 'Cannot tell: the program compiles only %s.'\n"
       "run bad && finish 1 '%s: the program exits with 0.'\n"
-      "%sfinish 0 \"%s: the program $outcome, and unoptimized it exits with 0.\"\n",
-      group_flags(draft, reduction_reference_flags(reduced, draft)), input,
-      group_flags(draft, reduced->flags), input,
+      "%sfinish 0 \"%s: the program $outcome, and %s it exits with 0.\"\n",
+      group_flags(draft, reduction_reference_flags(reduced, draft)), input, good_way,
+      group_flags(draft, reduced->flags), input, good_way,
       is_own ? "The failure does not show" : "This compiler does not show the bug",
       has_target_flags ? other_processor : "",
-      is_own ? "The failure shows" : "This compiler has the bug");
+      is_own ? "The failure shows" : "This compiler has the bug", good_way);
 }
 
 static void add_compile(GString *script, const reduction *reduced, bundle_draft *draft,
