@@ -190,10 +190,16 @@ static bool show_in_optimizer(ir_search *self) {
   return false;
 }
 
+/* Vectors are selected in the same way at every level, so the good way may have to be rid of them.
+ */
 static bool show_in_generator(ir_search *self) {
   self->recipe = (ir_recipe){{"", "-O0"}, {"", generator_level(self)}};
-  return run_briefly(self, compile_line(self, "-emit-llvm -o " IR_FILE), NULL) &&
-         ir_shows(&self->runner, self->recipe);
+  if (!run_briefly(self, compile_line(self, "-emit-llvm -o " IR_FILE), NULL))
+    return false;
+  if (ir_shows(&self->runner, self->recipe))
+    return true;
+  self->recipe.good.passes = "scalarizer";
+  return runs_wrong(self) && ir_shows(&self->runner, self->recipe);
 }
 
 /* ---- The smallest IR ---- */
