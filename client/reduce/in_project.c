@@ -6,6 +6,7 @@
 #include "client/ctl/base/cli.h"
 #include "client/ctl/diagnose/experiment.h"
 #include "client/ctl/result/cure.h"
+#include "client/reduce/source/cursors.h"
 #include "client/reduce/source/slice.h"
 
 /* It marks a function by writing a byte at that function's offset in a file. */
@@ -38,16 +39,10 @@ typedef struct project_file {
   gsize ran_size;
 } project_file;
 
-static unsigned offset_of(CXSourceLocation place) {
-  unsigned offset;
-  clang_getFileLocation(place, NULL, NULL, NULL, &offset);
-  return offset;
-}
-
 static enum CXChildVisitResult find_body(CXCursor child, G_GNUC_UNUSED CXCursor parent,
                                          void *offset) {
   if (child.kind == CXCursor_CompoundStmt)
-    *(unsigned *)offset = offset_of(clang_getRangeStart(clang_getCursorExtent(child)));
+    *(unsigned *)offset = cursor_start(child);
   return CXChildVisit_Continue;
 }
 
@@ -59,9 +54,8 @@ static unsigned body_of(CXCursor function) {
 }
 
 static bool heading_has(const project_file *self, CXCursor declaration, const char *pattern) {
-  CXSourceRange extent = clang_getCursorExtent(declaration);
-  unsigned start = offset_of(clang_getRangeStart(extent));
-  unsigned end = body_of(declaration) ?: offset_of(clang_getRangeEnd(extent));
+  unsigned start = cursor_start(declaration);
+  unsigned end = body_of(declaration) ?: cursor_end(declaration);
   g_autofree char *heading = g_strndup(self->source->text + start, end - start);
   return g_regex_match_simple(pattern, heading, G_REGEX_RAW, 0);
 }

@@ -1,7 +1,7 @@
 # bisect-interest links these too.
 verdict_sources = \
+	client/reduce/base/imports.c client/reduce/base/imports.h \
 	client/reduce/interest/attempt.c client/reduce/interest/attempt.h \
-	client/reduce/interest/imports.c client/reduce/interest/imports.h \
 	client/reduce/interest/memo.c client/reduce/interest/memo.h \
 	client/reduce/interest/recipe.c client/reduce/interest/recipe.h \
 	client/reduce/interest/sandbox.c client/reduce/interest/sandbox.h \

@@ -1,8 +1,8 @@
 #include "client/reduce/interest/settle.h"
 
 #include "client/ctl/base/process.h"
+#include "client/reduce/base/imports.h"
 #include "client/reduce/interest/cures.h"
-#include "client/reduce/interest/imports.h"
 #include "client/reduce/interest/soundness.h"
 #include "client/reduce/interest/verdict.h"
 

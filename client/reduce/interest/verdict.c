@@ -2,7 +2,7 @@
 
 #include "client/ctl/base/process.h"
 #include "client/ctl/result/cause_terms.h"
-#include "client/reduce/interest/imports.h"
+#include "client/reduce/base/imports.h"
 
 /* Each run has other addresses, and other garbage on its stack. */
 enum { REPEATS = 3 };

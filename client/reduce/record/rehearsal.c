@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "client/reduce/base/imports.h"
 #include "client/reduce/record/library.h"
 #include "client/reduce/record/probes.h"
 #include "client/reduce/record/runtime_texts.h"
@@ -202,8 +203,11 @@ static const char *build(rehearsal_stage *self, rehearsal_kind kind, GError **er
                       error);
 }
 
-/* One that runs out of time has still judged the calls that it came to. */
+/* One that runs out of time has still judged the calls that it came to. A system call in assembly
+ * is no outcall, and would really be made again. */
 bool rehearsal_run(rehearsal_stage *self, rehearsal_kind kind, GError **error) {
+  if (!imports_check_source(self->symbols->source->text, error))
+    return false;
   const char *program = build(self, kind, error);
   if (!program)
     return false;

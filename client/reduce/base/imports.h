@@ -1,7 +1,7 @@
 /* Whether a program can have no effect outside its own process, but to print. A reducer's mutation
  * of code that handles files could harm the user's machine. */
-#ifndef CLIENT_REDUCE_INTEREST_IMPORTS_H
-#define CLIENT_REDUCE_INTEREST_IMPORTS_H
+#ifndef CLIENT_REDUCE_BASE_IMPORTS_H
+#define CLIENT_REDUCE_BASE_IMPORTS_H
 
 #include "client/shared/files.h"
 

@@ -1,4 +1,4 @@
-#include "client/reduce/interest/imports.h"
+#include "client/reduce/base/imports.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
