@@ -21,10 +21,6 @@ static const flag_kind preprocessor_and_warnings = {
     "^(-[IDUF]|-include|-imacros|-isystem|-iquote|-idirafter|-nostdinc|--sysroot=|-W(?!a,)|"
     "-pedantic|-f(no-)?(diagnostics|color-diagnostics|message-length))"};
 
-static bool matches(const char *pattern, const char *word) {
-  return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
-}
-
 char **flags_split(const char *line) {
   char **words = NULL;
   return g_shell_parse_argv(line, NULL, &words, NULL) ? words : g_new0(char *, 1);
@@ -37,7 +33,7 @@ char *flags_quote_word(const char *word) {
 
 /* CMake gives a precompiled header as "-Xclang -include-pch -Xclang FILE". */
 static bool is_forwarded_with_value(char **words, const flag_kind *kind) {
-  return g_str_equal(words[0], "-Xclang") && words[1] && matches(kind->valued, words[1]) &&
+  return g_str_equal(words[0], "-Xclang") && words[1] && text_matches(kind->valued, words[1]) &&
          g_strcmp0(words[2], "-Xclang") == 0 && words[3];
 }
 
@@ -56,7 +52,7 @@ static guint length_if_of_kind(const command *parsed, guint index, const flag_ki
   char **words = words_of(parsed) + index;
   if (is_forwarded_with_value(words, kind))
     return 4;
-  bool is_of_kind = matches(kind->valued, words[0]) || matches(kind->single, words[0]);
+  bool is_of_kind = text_matches(kind->valued, words[0]) || text_matches(kind->single, words[0]);
   return is_of_kind ? option_length(parsed, index) : 0;
 }
 
@@ -142,7 +138,7 @@ flags_source_kind flags_classify_source(const char *source, const char *language
   if (!language && cplusplus_driver && g_strcmp0(extension, "c") == 0)
     kind = "c++";
   for (size_t i = 0; kind && i < G_N_ELEMENTS(kinds); i++)
-    if (matches(kinds[i].pattern, kind))
+    if (text_matches(kinds[i].pattern, kind))
       return (flags_source_kind){g_strdup(kinds[i].extension), kinds[i].needs_preprocessing};
   return (flags_source_kind){g_strdup(extension ?: "txt"), false};
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/ctl/base/cli.h"
+#include "client/ctl/compare/tokens.h"
 #include "client/ctl/report/reduction_files.h"
 #include "client/reduce/in_project.h"
 #include "client/reduce/record/record.h"
@@ -44,10 +45,7 @@ static void reducer_clear(reducer *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reducer, reducer_clear)
 
 static unsigned count_lines(const char *text) {
-  unsigned lines = 0;
-  for (; (text = strchr(text, '\n')); text++)
-    lines++;
-  return lines;
+  return (unsigned)tokens_count_lines(text, strlen(text));
 }
 
 static const char *state_path(const reducer *self, const char *name) {

@@ -59,3 +59,7 @@ char *text_first_match(const char *pattern, const char *text) {
 char *text_last_match(const char *pattern, const char *text) {
   return find_match(pattern, text, G_MAXUINT);
 }
+
+bool text_matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}

@@ -25,4 +25,7 @@ char *text_edit_list(const char *list, const char *item, bool wanted);
 char *text_first_match(const char *pattern, const char *text);
 char *text_last_match(const char *pattern, const char *text);
 
+/* Whether a regular expression is found in the text, which may be any bytes. */
+bool text_matches(const char *pattern, const char *text);
+
 #endif

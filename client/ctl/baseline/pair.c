@@ -70,14 +70,10 @@ PB(Place) *pair_place(const command_pair *self, const char *file, unsigned line)
   return place;
 }
 
-static bool matches(const char *pattern, const char *word) {
-  return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
-}
-
 const char *pair_last_flag(const command_pair *self, int side, const char *pattern) {
   const GPtrArray *words = self->sides[side].words;
   for (guint i = words->len; i-- > 1;)
-    if (matches(pattern, words->pdata[i]))
+    if (text_matches(pattern, words->pdata[i]))
       return words->pdata[i];
   return NULL;
 }
@@ -104,7 +100,7 @@ static char *name_compiler(command_pair *self, const GPtrArray *words) {
 /* Paths in debug info must be the real ones. */
 static void drop_path_maps(GPtrArray *words) {
   for (guint i = words->len; i-- > 1;)
-    if (matches("^-f(file|debug)-(prefix-map|compilation-dir)=", words->pdata[i]))
+    if (text_matches("^-f(file|debug)-(prefix-map|compilation-dir)=", words->pdata[i]))
       g_ptr_array_remove_index(words, i);
 }
 

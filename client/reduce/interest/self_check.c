@@ -1,5 +1,6 @@
 #include "client/reduce/interest/self_check.h"
 
+#include "lib/support/text.h"
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -30,10 +31,6 @@ static void rewriting_clear(rewriting *self) {
   g_array_unref(self->calls);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rewriting, rewriting_clear)
-
-static bool matches(const char *pattern, const char *text) {
-  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
 
 /* ---- Finding the calls ---- */
 
@@ -154,7 +151,7 @@ static char *unused_name(const char *text, const char *wish) {
   GString *name = g_string_new(wish);
   for (unsigned number = 2;; number++) {
     g_autofree char *pattern = g_strdup_printf("\\b%s\\b", name->str);
-    if (!matches(pattern, text))
+    if (!text_matches(pattern, text))
       return g_string_free(name, FALSE);
     g_string_printf(name, "%s%u", wish, number);
   }
@@ -173,8 +170,8 @@ static const char *type_name(bool is_real) { return is_real ? "double" : "long l
 static size_t end_of_main(const rewriting *self, const observing_call *call) {
   g_autofree char *before = g_strndup(self->text, call->start);
   const char *after = self->text + call->end;
-  bool ends_main = matches("^\\s*;\\s*(return\\s+0\\s*;\\s*)?}\\s*$", after) &&
-                   matches("(?s)\\bmain\\s*\\([^()]*\\)\\s*{(.*[;}])?\\s*$", before);
+  bool ends_main = text_matches("^\\s*;\\s*(return\\s+0\\s*;\\s*)?}\\s*$", after) &&
+                   text_matches("(?s)\\bmain\\s*\\([^()]*\\)\\s*{(.*[;}])?\\s*$", before);
   return ends_main ? (size_t)(strrchr(after, ';') + 1 - self->text) : 0;
 }
 

@@ -51,10 +51,6 @@ static const char portable_flags[] =
     "delete-null-pointer-checks|access-control|pack-struct.*))$";
 static const char clang_flags[] = "^(--target=|-stdlib=|--gcc-toolchain=)";
 
-static bool matches(const char *pattern, const char *word) {
-  return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
-}
-
 /* A candidate is built in another folder, so a file such as a plugin needs its whole path. */
 static char *with_absolute_path(const standalone_compile *compile, const char *word) {
   const char *equals = strchr(word, '=');
@@ -98,7 +94,7 @@ static const char *link_flags(const workbench *self, const build_job *link) {
     return "-fuse-ld=lld";
   for (size_t i = 0; line && i < line->n_arguments; i++) {
     g_autofree char *word = bytes_to_text(line->arguments[i]);
-    if (matches(optimizing, word) && !g_strv_contains((const char *const *)compiling, word))
+    if (text_matches(optimizing, word) && !g_strv_contains((const char *const *)compiling, word))
       g_ptr_array_add(kept, g_steal_pointer(&word));
   }
   return draft_keep(self->draft, arguments_quote(kept));
@@ -110,7 +106,7 @@ static const char *own_flags(const workbench *self, const build_job *link) {
       draft_printf(self->draft, "%s %s", compile->preprocessed_flags, link_flags(self, link)));
   g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
   for (char **word = words; *word; word++)
-    if (!matches(unwanted_flags, *word))
+    if (!text_matches(unwanted_flags, *word))
       g_ptr_array_add(kept, with_absolute_path(compile, *word));
   return draft_keep(compile->draft, arguments_quote(kept));
 }
@@ -119,9 +115,9 @@ static const char *plain_flags(const workbench *self, bool is_clang) {
   g_auto(GStrv) words = flags_split(self->own.flags);
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   for (char **word = words; *word; word++) {
-    if (word[1] && matches("^-(mllvm|X\\w+)$", *word))
+    if (word[1] && text_matches("^-(mllvm|X\\w+)$", *word))
       word++;
-    else if (matches(portable_flags, *word) || (is_clang && matches(clang_flags, *word)))
+    else if (text_matches(portable_flags, *word) || (is_clang && text_matches(clang_flags, *word)))
       g_ptr_array_add(kept, *word);
   }
   return draft_keep(self->draft, arguments_quote(kept));
