@@ -347,6 +347,9 @@ void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan
   trial->candidates = self->response->progress->candidates;
   trial->needs_test = (kind == PROBE || kind == CONFIRM) && !self->options->build_is_test;
   trial->may_reuse = kind == PROBE && trial->needs_test && !self->options->flaky;
+  /* The two limits on either side of a step are confirmed with ordinary builds. */
+  trial->may_resume =
+      trial->needs_test && (kind == PROBE || !plan->cut || plan_find_transformation_limit(plan));
   g_autofree char *words = plan_describe(plan, self->census);
   size_t index;
   if (plan->comparison) {

@@ -27,6 +27,11 @@ void *rpc_open_pipeline(request *call, void *input) {
   session_trial *trial = request_open_trial(call, asked->trial);
   if (!trial || !check_pipeline(call, trial, asked->pipeline))
     return NULL;
+  bool may_list = session_trial_is_census(trial) && !trial->owner->summary->options->audit;
+  if (may_list && asked->pipeline->large_size) {
+    pipeline_reports_list_if_largest(&trial->reports, asked->pipeline);
+    session_trial_write(trial);
+  }
   pipeline_reports_open(&trial->reports, asked->pipeline);
   return trial_plan_for_pipeline(trial, asked->pipeline);
 }
@@ -108,6 +113,12 @@ static bool wants_steps(const session_trial *trial, bytes key) {
   return key.len && bytes_equal(key, trial->record->plan->detail_pipeline);
 }
 
+/* In a census, a larger pipeline may have opened since this one was asked for its steps. */
+static bool may_have_lost_listing(const session_trial *trial, bytes key) {
+  return session_trial_is_census(trial) && trial->record->plan->detail_pipeline.len &&
+         !wants_steps(trial, key);
+}
+
 void *rpc_report_steps(request *call, void *input) {
   const PB(ReportStepsRequest) *asked = input;
   const PB(StepBatch) *steps = asked->steps;
@@ -121,6 +132,8 @@ void *rpc_report_steps(request *call, void *input) {
   if (!check_step_quota(call, steps->first_number) ||
       !check_step_quota(call, steps->first_number - 1 + steps->n_pass))
     return NULL;
+  if (may_have_lost_listing(trial, asked->pipeline))
+    return rpc_empty();
   if (!wants_steps(trial, asked->pipeline) ||
       pipeline_reports_find_closed(&trial->reports, asked->pipeline))
     return status_fail(call->error, RPC_FAILED_PRECONDITION,

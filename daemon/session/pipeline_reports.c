@@ -157,6 +157,19 @@ open_pipeline *pipeline_reports_resume(pipeline_reports *self, const PB(Pipeline
   return opened;
 }
 
+/* A trial holds the steps of one pipeline. Listing costs a compile about a tenth more, so another
+ * takes that place only if it is much larger. */
+void pipeline_reports_list_if_largest(pipeline_reports *self, const PB(Pipeline) *pipeline) {
+  PB(Plan) *plan = self->record->plan;
+  const open_pipeline *opened = pipeline_reports_find_open(self, plan->detail_pipeline);
+  const PB(Pipeline) *listed =
+      opened ? opened->pipeline : pipeline_reports_find_closed(self, plan->detail_pipeline);
+  if (pipeline->large_size / 2 <= (listed ? listed->large_size : 0))
+    return;
+  g_free(plan->detail_pipeline.data);
+  plan->detail_pipeline = bytes_copy(pipeline->key);
+}
+
 open_pipeline *pipeline_reports_open(pipeline_reports *self, const PB(Pipeline) *pipeline) {
   bool has_row = forget_pipeline(self, pipeline->key);
   if (has_row)

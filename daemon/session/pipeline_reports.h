@@ -49,6 +49,9 @@ bool pipeline_reports_is_probe(const pipeline_reports *self, const PB(Pipeline) 
 /* Whether any open pipeline has called ShouldRun. The disk has no record of those calls. */
 bool pipeline_reports_any_asking(const pipeline_reports *self);
 
+/* For a census, before the pipeline opens. It may make that the plan's detail pipeline, and the
+ * caller must then write the trial. */
+void pipeline_reports_list_if_largest(pipeline_reports *self, const PB(Pipeline) *pipeline);
 /* Starts a pipeline over, forgetting what it reported before. `self` owns the result. */
 open_pipeline *pipeline_reports_open(pipeline_reports *self, const PB(Pipeline) *pipeline);
 /* The same for a pipeline that was opened before a restart. The steps that it has sent are kept. */

@@ -59,3 +59,8 @@ uint64_t digest_step(uint64_t sum, bytes pass, unsigned unit, bytes symbol) {
   sum = XXH3_64bits_withSeed(pass.data, pass.len, sum + unit);
   return XXH3_64bits_withSeed(symbol.data, symbol.len, sum);
 }
+
+uint32_t digest_function(bytes symbol) {
+  const uint8_t *stop = symbol.len ? memchr(symbol.data, '.', symbol.len) : NULL;
+  return (uint32_t)XXH3_64bits(symbol.data, stop ? (size_t)(stop - symbol.data) : symbol.len);
+}

@@ -35,4 +35,7 @@ bytes digest_to_bytes(const digest *sum);
 /* Extends Pipeline.steps_digest, which starts at 0, by one step. */
 uint64_t digest_step(uint64_t sum, bytes pass, unsigned unit, bytes symbol);
 
+/* Returns a symbol's hash, as in Pipeline.functions. */
+uint32_t digest_function(bytes symbol);
+
 #endif
