@@ -20,6 +20,7 @@ include client/ctl/compare/local.mk
 include client/ctl/check/local.mk
 include client/ctl/trial/local.mk
 include client/ctl/watch/local.mk
+include client/ctl/activity/local.mk
 include client/ctl/tree/local.mk
 include client/ctl/pki/local.mk
 include client/ctl/base/local.mk

@@ -10,7 +10,6 @@
 
 #include "client/ctl/base/capture.h"
 #include "client/ctl/base/cli.h"
-#include "client/ctl/base/supervisor.h"
 #include "client/shared/adapter_wait.h"
 #include "client/shared/command.h"
 #include "lib/common/variables.h"
@@ -160,7 +159,8 @@ static bool supervise(const process_spec *self, capture *sink, process_result *r
     char *const shell[] = {"sh", "-c", (char *)self->shell_command, NULL};
     supervisor_run(self->shell_command ? "/bin/sh" : self->program,
                    self->shell_command ? shell : (char **)self->arguments->pdata, self->environment,
-                   self->folder, self->reader ? for_reader[1] : output[1], output[1], lifeline[1]);
+                   self->folder, self->reader ? for_reader[1] : output[1], output[1], lifeline[1],
+                   self->observer);
   }
   bool done = supervisor > 0 || error_set(error, "cannot start a process: %s", g_strerror(errno));
   close(output[1]);

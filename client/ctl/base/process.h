@@ -3,6 +3,7 @@
 #ifndef CLIENT_CTL_BASE_PROCESS_H
 #define CLIENT_CTL_BASE_PROCESS_H
 
+#include "client/ctl/base/supervisor.h"
 #include "client/shared/files.h"
 
 /* The shell's exit statuses for a command that it could not start. */
@@ -51,6 +52,8 @@ typedef struct process_spec {
   const GRegex *expected;
   /* Or NULL. */
   const process_reader *reader;
+  /* Or NULL. */
+  const supervisor_observer *observer;
   /* 0 means none. */
   uint64_t timeout_ms;
   /* What a timeout sends first. 0 means SIGTERM. */

@@ -1,5 +1,6 @@
 #include "client/ctl/base/supervisor.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <poll.h>
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 /* Build tools need the time between the first signal and SIGKILL to delete half-written files. */
-enum { GRACE_US = 3000000, POLL_US = 5000 };
+enum { GRACE_US = 3000000, POLL_NS = 5000000 };
 
 static pid_t parent_of(const char *pid) {
   g_autofree char *path = g_build_filename("/proc", pid, "stat", NULL);
@@ -43,13 +44,37 @@ static void signal_descendants(int signal_number) {
 }
 
 /* Returns whether any child is left. *status stays negative until the command has ended. */
-static bool reap(pid_t command, int *status) {
-  int raw;
-  pid_t ended;
-  while ((ended = waitpid(-1, &raw, WNOHANG)) > 0)
-    if (ended == command)
+static bool reap(pid_t command, const supervisor_observer *observer, int *status) {
+  enum { MAX_AT_ONCE = 256 };
+  for (int i = 0; i < MAX_AT_ONCE; i++) {
+    int raw;
+    pid_t child = waitpid(-1, &raw, WNOHANG | __WALL);
+    if (child <= 0)
+      return child == 0;
+    if (observer)
+      observer->changed(observer->context, child, raw);
+    if (child == command && !WIFSTOPPED(raw))
       *status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
-  return ended == 0;
+  }
+  /* Busy children must not keep the caller from its lifeline. This brings it back for the rest. */
+  raise(SIGCHLD);
+  return true;
+}
+
+/* Like fork, but the child goes on only once the observer has been told of it. */
+static pid_t fork_observed(const supervisor_observer *observer) {
+  int gate[2];
+  if (pipe(gate) != 0)
+    return -1;
+  pid_t child = fork();
+  if (child > 0)
+    observer->started(observer->context, child);
+  close(gate[1]);
+  char nothing;
+  if (child == 0)
+    TEMP_FAILURE_RETRY(read(gate[0], &nothing, 1));
+  close(gate[0]);
+  return child;
 }
 
 static _Noreturn void execute(const char *program, char *const *argv, char *const *environment,
@@ -72,9 +97,10 @@ static _Noreturn void execute(const char *program, char *const *argv, char *cons
 
 /* Waits until the command has ended or is to be stopped. Returns the signal to send to whatever is
  * still running. */
-static int watch(pid_t command, int lifeline, const sigset_t *signals, int *status) {
+static int watch(pid_t command, const supervisor_observer *observer, int lifeline,
+                 const sigset_t *signals, int *status) {
   struct pollfd sources[] = {{lifeline, POLLIN, 0}, {signalfd(-1, signals, 0), POLLIN, 0}};
-  while (reap(command, status) && *status < 0) {
+  while (reap(command, observer, status) && *status < 0) {
     poll(sources, G_N_ELEMENTS(sources), -1);
     unsigned char chosen;
     struct signalfd_siginfo received;
@@ -88,7 +114,8 @@ static int watch(pid_t command, int lifeline, const sigset_t *signals, int *stat
 }
 
 void supervisor_run(const char *program, char *const *argv, char *const *environment,
-                    const char *folder, int output, int errors, int lifeline) {
+                    const char *folder, int output, int errors, int lifeline,
+                    const supervisor_observer *observer) {
   /* In a session of its own, it survives a kill of bisectctl's whole process group. */
   setsid();
   prctl(PR_SET_NAME, "bisect-guard");
@@ -98,7 +125,7 @@ void supervisor_run(const char *program, char *const *argv, char *const *environ
   sigaddset(&signals, SIGCHLD);
   sigaddset(&signals, SIGTERM);
   sigprocmask(SIG_BLOCK, &signals, NULL);
-  pid_t command = fork();
+  pid_t command = observer ? fork_observed(observer) : fork();
   if (command == 0)
     execute(program, argv, environment, folder, output, errors);
   if (command < 0) {
@@ -107,13 +134,17 @@ void supervisor_run(const char *program, char *const *argv, char *const *environ
   }
 
   int status = -1;
-  int signal_number = watch(command, lifeline, &signals, &status);
-  if (reap(command, &status))
+  int signal_number = watch(command, observer, lifeline, &signals, &status);
+  if (observer && status < 0)
+    observer->stopping(observer->context);
+  if (reap(command, observer, &status))
     signal_descendants(signal_number);
-  for (int64_t deadline = g_get_monotonic_time() + GRACE_US; reap(command, &status);) {
+  for (int64_t deadline = g_get_monotonic_time() + GRACE_US; reap(command, observer, &status);) {
     if (g_get_monotonic_time() > deadline)
       signal_descendants(SIGKILL);
-    g_usleep(POLL_US);
+    sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = POLL_NS});
   }
+  if (observer)
+    observer->ended(observer->context);
   _exit(status);
 }

@@ -93,6 +93,7 @@ static bool record_verdict(driver *self, const test_judgement *judgement, GError
   }
   request->drift = message_copy(judgement->drift);
   request->census = message_copy(judgement->census);
+  request->activity = message_copy(judgement->activity);
   if (!local_trial_record_verdict(&self->current, request, error))
     return false;
   if (request->census)

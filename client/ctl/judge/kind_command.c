@@ -36,6 +36,7 @@ static bool run_test_command(const user_test *test, local_trial *trial, process_
   if (!test_run_execute(run, &judgement->ended, error))
     return false;
   judgement->tested = true;
+  judgement->activity = test_run_take_activity(run);
   judgement->verdict = judge_test(trial, verdict_of_test, &judgement->ended, error);
   return judgement->verdict && test_run_confirm(run, judgement->verdict, error);
 }

@@ -68,6 +68,7 @@ static bool run_once(compared_test *self, verdict_rule *rule, GError **error) {
   if (!test_run_execute(run, &judgement->ended, error))
     return false;
   judgement->tested = true;
+  judgement->activity = test_run_take_activity(run);
   judgement->drift = g_steal_pointer(&self->output.drift);
   judgement->verdict = judge_test(self->trial, rule, &judgement->ended, error);
   /* A longer timeout leaves the census standing, unless that ran into the same one. */

@@ -34,12 +34,14 @@ typedef struct test_judgement {
   /* As in RecordVerdictRequest, or NULL. */
   PB(Drift) *drift;
   PB(CensusVerdict) *census;
+  PB(Activity) *activity;
 } test_judgement;
 
-/* Frees `drift` and `census`. */
+/* Frees `drift`, `census` and `activity`. */
 static inline void test_judgement_clear(test_judgement *self) {
   message_free(self->drift);
   message_free(self->census);
+  message_free(self->activity);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(test_judgement, test_judgement_clear)
 

@@ -1,5 +1,6 @@
 #include "client/ctl/judge/test_run.h"
 
+#include "client/ctl/activity/activity.h"
 #include "client/ctl/base/capture.h"
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/check/test_check.h"
@@ -23,6 +24,7 @@ struct test_run {
   file_watch *files;
   /* In the census, from run_list_read. */
   GHashTable *programs;
+  PB(Activity) *activity;
 };
 
 test_run *test_run_new(local_trial *trial, process_spec how, PB(TestNotes) *notes) {
@@ -35,6 +37,7 @@ test_run *test_run_new(local_trial *trial, process_spec how, PB(TestNotes) *note
 void test_run_free(test_run *self) {
   g_clear_pointer(&self->programs, g_hash_table_unref);
   g_clear_pointer(&self->files, file_watch_free);
+  message_free(self->activity);
   g_free(self->log_path);
   g_free(self);
 }
@@ -116,9 +119,27 @@ static void choose_how_to_run(test_run *self, bool library_interferes) {
   state->test_ignores_times = !may_build && !state->copies_times;
 }
 
+/* Runs the test with the library, and again if tracing may have changed how it ended. */
+static bool run_traced(test_run *self, process_result *ended, GError **error) {
+  g_autoptr(activity_trace) trace = activity_trace_new(self->trial->tree->state->census_began_ns);
+  self->how.observer = activity_trace_observer(trace);
+  bool ran = run_with_library(self, ended, error);
+  self->how.observer = NULL;
+  if (!ran)
+    return false;
+  message_free(self->activity);
+  self->activity = activity_trace_result(trace);
+  if (!activity_trace_may_have_interfered(trace, ended))
+    return true;
+  self->notes->reruns++;
+  return run_with_library(self, ended, error);
+}
+
+PB(Activity) *test_run_take_activity(test_run *self) { return g_steal_pointer(&self->activity); }
+
 static bool run_census(test_run *self, process_result *ended, GError **error) {
   work_tree *tree = self->trial->tree;
-  if (!run_list_begin(tree, RUN_LIST_EVERYTHING, error) || !run_with_library(self, ended, error))
+  if (!run_list_begin(tree, RUN_LIST_EVERYTHING, error) || !run_traced(self, ended, error))
     return false;
   bool library_interferes = false;
   if (library_may_interfere(self, ended)) {

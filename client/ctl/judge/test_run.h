@@ -3,7 +3,8 @@
  *
  * Every test is watched from outside (file_watch.h). The census's also runs with the preload
  * library, which lists its programs and libraries and puts the wrapper in front of its compilers.
- * Later tests have the library only if that one compiled, linked or ran a build tool. */
+ * Later tests have the library only if that one compiled, linked or ran a build tool. Only the
+ * census's is traced (activity.h). */
 #ifndef CLIENT_CTL_JUDGE_TEST_RUN_H
 #define CLIENT_CTL_JUDGE_TEST_RUN_H
 
@@ -21,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(test_run, test_run_free)
 /* Runs the command, more than once if the first run is in doubt, and checks it with test_check.
  * Fails if it says nothing about the plan. */
 bool test_run_execute(test_run *self, process_result *ended, GError **error);
+
+/* Returns the functions that a census's test entered, as a message to free, or NULL. */
+PB(Activity) *test_run_take_activity(test_run *self);
 
 /* Fails if something other than the plan brought the verdict about: a file that an earlier test
  * left behind, or the preload library. For a bad verdict it also notes the code that the plan did
