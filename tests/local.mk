@@ -6,7 +6,7 @@ AM_TESTS_ENVIRONMENT = BUILD_DIR='$(abs_builddir)'; export BUILD_DIR;
 
 EXTRA_DIST += tests/compatibility tests/fuzz tests/miscompiles tests/release tests/undefined
 EXTRA_DIST += $(addprefix tests/benchmarks/,audit causes cjson compilers daemon-load.sh gcc-sweep join-cost.sh \
-	limit-sweep lua-search lua.sh many-files overhead script-method timing.sh)
+	large-projects limit-sweep lua-search lua.sh many-files overhead script-method timing.sh usage.py)
 
 if HAVE_CUNIT
 include tests/unit/local.mk
