@@ -179,6 +179,12 @@ bool call_program_is_new(const tool_call *self) {
   return file_stamp(self->program, &stamp) && stamp.changed_ns >= self->current.trial->began_ns;
 }
 
+bool call_came_with_system(const tool_call *self, const char *path) {
+  Tree__Stamp stamp;
+  return path_is_system(path) && file_stamp(path, &stamp) &&
+         stamp.changed_ns < self->current.trial->began_ns;
+}
+
 bool call_is_probe(const tool_call *self, const char *path) {
   static const char *const patterns[] = {
       "*/conftest",

@@ -73,6 +73,9 @@ void call_leave_out(const tool_call *self, const char *source, const char *outpu
 /* Whether the call's program has been written since the census began. */
 bool call_program_is_new(const tool_call *self);
 
+/* Whether a file is in a folder of the system's packages, and older than the census. */
+bool call_came_with_system(const tool_call *self, const char *path);
+
 /* Whether a path belongs to one of the test compiles by which build systems learn about tools. */
 bool call_is_probe(const tool_call *self, const char *path);
 

@@ -104,6 +104,11 @@ Tree__Record *job_key_name_compile(const tool_call *self, const command *compile
   return record;
 }
 
+static bool find_link(const tool_call *self, digest paths, digest recipe, job_plan *found) {
+  return !self->current.trial->census && (plan_file_find(&self->current, paths, found) ||
+                                          plan_file_find(&self->current, recipe, found));
+}
+
 void job_key_name_link(const tool_call *self, Tree__Record *record) {
   digest input = {{0}};
   digest recipe = {{0}};
@@ -114,8 +119,7 @@ void job_key_name_link(const tool_call *self, Tree__Record *record) {
   }
   digest paths = digest_of(record->key.data, record->key.len);
   job_plan found = {.plan = digest_from_bytes(self->current.trial->base_plan)};
-  if (!self->current.trial->census && (plan_file_find(&self->current, paths, &found) ||
-                                       plan_file_find(&self->current, recipe, &found))) {
+  if (find_link(self, paths, recipe, &found)) {
     g_free(record->key.data);
     record->key = bytes_copy(bytes_of(found.key));
   }
@@ -125,4 +129,11 @@ void job_key_name_link(const tool_call *self, Tree__Record *record) {
   record->names = message_new(&tree__names__descriptor);
   record->names->paths = bytes_copy(digest_to_bytes(&paths));
   record->names->recipe = bytes_copy(digest_to_bytes(&recipe));
+}
+
+bool job_key_link_must_run(const tool_call *self, const Tree__Record *record) {
+  job_plan found;
+  return !find_link(self, digest_from_bytes(record->names->paths),
+                    digest_from_bytes(record->names->recipe), &found) ||
+         found.must_run;
 }

@@ -17,4 +17,7 @@ Tree__Record *job_key_name_compile(const tool_call *self, const command *compile
  * and `input_digest`, and the key that it had in the census. */
 void job_key_name_link(const tool_call *self, Tree__Record *record);
 
+/* Whether the daemon must hear from a link that has been named, so that no saved output will do. */
+bool job_key_link_must_run(const tool_call *self, const Tree__Record *record);
+
 #endif

@@ -64,11 +64,7 @@ static char *find_library(const link_line *line, const char *name) {
 static void add_file(const tool_call *self, Tree__Record *record, const char *file,
                      GHashTable *seen) {
   char *path = path_absolute(file);
-  Tree__Stamp stamp;
-  if (!g_hash_table_add(seen, path) || !file_stamp(path, &stamp))
-    return;
-  bool came_with_system = path_is_system(path) && stamp.changed_ns < self->current.trial->began_ns;
-  if (!came_with_system)
+  if (g_hash_table_add(seen, path) && !call_came_with_system(self, path))
     link_objects_add(record, path);
 }
 

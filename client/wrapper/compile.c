@@ -100,7 +100,7 @@ static bool serve(compile_job *self) {
   if (!entry)
     return false;
   call_journal(self->call, self->record);
-  if (!saved_serve(entry, self->compile))
+  if (!saved_serve(entry, self->compile->output, self->compile->dependency_file))
     return false;
   self->record->served = true;
   digest recorded = inputs_digest_for_record(self->compile, inputs, input);
@@ -157,7 +157,8 @@ static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_
       !trace_covers(seen, compile, remote))
     return;
   AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
-  saved_keep(self->call, saved_name(self, input), compile, absences);
+  saved_keep(self->call, saved_name(self, input), compile->output, compile->dependency_file,
+             absences);
 }
 
 /* Whether the plan bears on this code. A source in LLVM IR may come from a job that followed it. */

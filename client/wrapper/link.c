@@ -10,6 +10,7 @@
 #include "client/shared/link_objects.h"
 #include "client/wrapper/experiment.h"
 #include "client/wrapper/held.h"
+#include "client/wrapper/saved_links.h"
 
 static char *key_of(const tool_call *self, Tree__Record__Kind kind, const char *output) {
   g_autofree char *path = path_absolute(output);
@@ -40,13 +41,29 @@ static int run_linker(const tool_call *self, const Tree__Record *record,
   return call_run(self, (char **)arguments->pdata);
 }
 
+/* For a link that is known to have pipelines before it runs. */
+static int serve_or_run(const tool_call *self, const link_line *line, Tree__Record *record,
+                        const GPtrArray *arguments) {
+  bool savable = saved_links_apply(self, line);
+  if (savable && saved_links_serve(self, line, record))
+    return 0;
+  call_journal(self, record);
+  if (!savable)
+    return run_linker(self, record, arguments);
+  int64_t began_ns = saved_links_begin(self);
+  int status = run_linker(self, record, arguments);
+  saved_links_end(self, line, record, began_ns, status == 0);
+  return status;
+}
+
 /* Lets each family make the link a job with pipelines, and runs it. */
 static int run_with_families(const tool_call *self, const link_line *line, Tree__Record *record,
                              GPtrArray *arguments) {
   for (const compiler_family *const *family = compiler_families; *family; family++)
     if ((*family)->begin_link)
       (*family)->begin_link(self, line, record, arguments);
-  int status = run_linker(self, record, arguments);
+  int status = record->setup_digest.len ? serve_or_run(self, line, record, arguments)
+                                        : run_linker(self, record, arguments);
   int journaled_status = status;
   for (const compiler_family *const *family = compiler_families; *family; family++)
     if ((*family)->end_link)

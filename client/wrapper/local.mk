@@ -11,6 +11,7 @@ bisect_wrapper_SOURCES = \
 	client/wrapper/link.c client/wrapper/link.h \
 	client/wrapper/main.c \
 	client/wrapper/own_compile.c client/wrapper/own_compile.h \
+	client/wrapper/saved_links.c client/wrapper/saved_links.h \
 	client/wrapper/saved_outputs.c client/wrapper/saved_outputs.h \
 	client/wrapper/shim.c client/wrapper/shim.h \
 	client/wrapper/split.c client/wrapper/split.h \

@@ -1,6 +1,7 @@
 #include "client/wrapper/saved_outputs.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char *entry_path(const tool_call *self, digest name) {
@@ -26,16 +27,18 @@ static bytes view(GBytes *content) {
   return (bytes){g_bytes_get_size(content), (uint8_t *)g_bytes_get_data(content, NULL)};
 }
 
-void saved_keep(const tool_call *self, digest name, const command *compile,
+void saved_keep(const tool_call *self, digest name, const char *output, const char *dependency_file,
                 const Tree__Absences *absences) {
   g_autofree char *path = entry_path(self, name);
-  g_autoptr(GBytes) output = file_map(compile->output);
-  g_autoptr(GBytes) rule = compile->dependency_file ? file_map(compile->dependency_file) : NULL;
+  g_autoptr(GBytes) content = file_map(output);
+  g_autoptr(GBytes) rule = dependency_file ? file_map(dependency_file) : NULL;
   AUTO_MESSAGE Tree__Saved *earlier = saved_find(self, name);
-  if (!output || (compile->dependency_file && !rule) || earlier)
+  struct stat status;
+  if (!content || (dependency_file && !rule) || earlier || stat(output, &status) != 0)
     return;
   Tree__Saved entry = TREE__SAVED__INIT;
-  entry.output = view(output);
+  entry.output = view(content);
+  entry.mode = status.st_mode & ACCESSPERMS;
   entry.absences = (Tree__Absences *)absences;
   digest sum = digest_of(entry.output.data, entry.output.len);
   entry.output_digest = digest_to_bytes(&sum);
@@ -45,7 +48,8 @@ void saved_keep(const tool_call *self, digest name, const command *compile,
     file_publish_message(path, &entry, NULL);
 }
 
-/* A header that has appeared since would hide another, or change what __has_include says. */
+/* A header or library that has appeared since would hide another, or change what __has_include
+ * says. */
 static bool are_still_absent(const Tree__Absences *absences) {
   for (size_t i = 0; absences && i < absences->n_paths; i++) {
     g_autofree char *path = bytes_to_text(absences->paths[i]);
@@ -66,9 +70,9 @@ Tree__Saved *saved_find(const tool_call *self, digest name) {
   return NULL;
 }
 
-bool saved_serve(const Tree__Saved *entry, const command *compile) {
-  return (!compile->dependency_file ||
-          file_publish(compile->dependency_file, entry->dependency_file.data,
-                       entry->dependency_file.len, NULL)) &&
-         file_publish(compile->output, entry->output.data, entry->output.len, NULL);
+bool saved_serve(const Tree__Saved *entry, const char *output, const char *dependency_file) {
+  return (!dependency_file || file_publish(dependency_file, entry->dependency_file.data,
+                                           entry->dependency_file.len, NULL)) &&
+         file_publish(output, entry->output.data, entry->output.len, NULL) &&
+         (!entry->mode || chmod(output, entry->mode) == 0);
 }

@@ -4,16 +4,16 @@
 #define CLIENT_WRAPPER_SAVED_OUTPUTS_H
 
 #include "client/job/call.h"
-#include "client/shared/command.h"
 
-/* Keeps the compile's output and dependency file, unless that would pass the size limit. */
-void saved_keep(const tool_call *self, digest name, const command *compile,
+/* Keeps a job's output and its dependency file, which may be NULL, unless that would pass the size
+ * limit. */
+void saved_keep(const tool_call *self, digest name, const char *output, const char *dependency_file,
                 const Tree__Absences *absences);
 
 /* Returns the entry, for message_free, or NULL if there is none that still holds. */
 Tree__Saved *saved_find(const tool_call *self, digest name);
 
-/* Writes the compile's files from an entry. Returns false if it must run after all. */
-bool saved_serve(const Tree__Saved *entry, const command *compile);
+/* Writes the job's files from an entry. Returns false if it must run after all. */
+bool saved_serve(const Tree__Saved *entry, const char *output, const char *dependency_file);
 
 #endif

@@ -17,16 +17,21 @@ void trace_make_file(const char *variable) {
 
 void trace_begin(void) { trace_make_file(ENV_TRACE_FILE); }
 
+static void edit_preloads(bytes modules, const char *name, bool wanted) {
+  g_autofree char *library = g_strdup_printf("%.*s/%s", BYTES_ARG(modules), name);
+  g_autofree char *list = text_edit_list(getenv("LD_PRELOAD"), library, wanted);
+  setenv("LD_PRELOAD", list, 1);
+}
+
+void trace_join_beside_wrapper(bytes modules) { edit_preloads(modules, "trace.so", true); }
+
 /* A single compile starts nothing that needs the wrapper, and each library slows the compiler's
  * many symbol lookups. */
 void trace_join(bytes modules) {
   if (!getenv(ENV_TRACE_FILE))
     return;
-  g_autofree char *preload = g_strdup_printf("%.*s/" PRELOAD_NAME, BYTES_ARG(modules));
-  g_autofree char *library = g_strdup_printf("%.*s/trace.so", BYTES_ARG(modules));
-  g_autofree char *others = text_edit_list(getenv("LD_PRELOAD"), preload, false);
-  g_autofree char *list = text_edit_list(others, library, true);
-  setenv("LD_PRELOAD", list, 1);
+  edit_preloads(modules, PRELOAD_NAME, false);
+  trace_join_beside_wrapper(modules);
 }
 
 /* A driver reads these to learn about the machine, or for a random seed. */
@@ -34,7 +39,7 @@ static bool describes_machine(const char *path) {
   static const char *const patterns[] = {
       "/dev/null",           "/dev/urandom",        "/proc/cpuinfo",  "/proc/meminfo",
       "/proc/self/exe",      "/proc/self/maps",     "/sys/*",         "/etc/*-release",
-      "/etc/debian_version", "/usr/lib/os-release", "*/terminfo/?/*",
+      "/etc/debian_version", "/usr/lib/os-release", "*/terminfo/?/*", "/proc/sys/kernel/pid_max",
   };
   for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
     if (g_pattern_match_simple(patterns[i], path))
@@ -122,12 +127,17 @@ static gboolean cannot_be_read_again(void *path, G_GNUC_UNUSED void *value,
          g_str_has_prefix(path, "/proc/");
 }
 
-static gboolean is_side_file(void *path, G_GNUC_UNUSED void *value, void *data) {
-  const command *compile = data;
-  g_autofree char *output = path_absolute(compile->output);
-  g_autofree char *rule = compile->dependency_file ? path_absolute(compile->dependency_file) : NULL;
-  return !g_str_equal(path, output) && g_strcmp0(path, rule) != 0 &&
-         g_file_test(path, G_FILE_TEST_EXISTS);
+static gboolean is_side_file(void *path, G_GNUC_UNUSED void *value, void *expected) {
+  return !g_strv_contains(expected, path) && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* `dependency_file` may be NULL. */
+static bool is_repeatable(const trace *self, const char *output, const char *dependency_file) {
+  g_autofree char *made = path_absolute(output);
+  g_autofree char *rule = dependency_file ? path_absolute(dependency_file) : NULL;
+  return !self->has_gaps && (!dependency_file || has_written(self, dependency_file)) &&
+         !g_hash_table_find(self->read, cannot_be_read_again, NULL) &&
+         !g_hash_table_find(self->written, is_side_file, (char *[]){made, rule, NULL});
 }
 
 static gboolean is_same_file(void *path, G_GNUC_UNUSED void *value, void *other) {
@@ -142,10 +152,12 @@ bool trace_covers(const trace *self, const command *compile, bool remote) {
   /* A statically linked part, such as the assembler, would leave one end out of the trace. */
   bool saw_both_ends = g_hash_table_find(self->read, is_same_file, (char *)compile->source) &&
                        (remote || has_written(self, compile->output));
-  return saw_both_ends && !self->has_gaps &&
-         (!compile->dependency_file || has_written(self, compile->dependency_file)) &&
-         !g_hash_table_find(self->read, cannot_be_read_again, NULL) &&
-         !g_hash_table_find(self->written, is_side_file, (command *)compile);
+  return saw_both_ends && is_repeatable(self, compile->output, compile->dependency_file);
+}
+
+bool trace_covers_link(const trace *self, const char *output) {
+  return g_hash_table_size(self->read) && has_written(self, output) &&
+         is_repeatable(self, output, NULL);
 }
 
 /* Most headers are looked for in many folders that lack their whole subfolder, so the outermost

@@ -1,4 +1,5 @@
-/* Learns which files a compile reads, writes and looks for in vain, from trace_library.c. */
+/* Learns which files a compile or a link reads, writes and looks for in vain, from trace_library.c.
+ */
 #ifndef CLIENT_WRAPPER_TRACE_H
 #define CLIENT_WRAPPER_TRACE_H
 
@@ -25,6 +26,8 @@ void trace_begin(void);
 /* Call this in the process that starts the compiler itself. If a trace was asked for, it puts the
  * tracing library in the place of the one that brings in the wrapper. */
 void trace_join(bytes modules);
+/* The same for a linker, which may start tools that need the wrapper. */
+void trace_join_beside_wrapper(bytes modules);
 
 /* Returns what has been traced. It is empty if the library did not run. */
 trace *trace_end(void);
@@ -38,6 +41,7 @@ GPtrArray *trace_inputs(const trace *self, bool succeeded);
 /* Whether those are all that it depends on, and it wrote nothing but its output and its dependency
  * file. Through distcc, it is not the compiler that writes the output. */
 bool trace_covers(const trace *self, const command *compile, bool remote);
+bool trace_covers_link(const trace *self, const char *output);
 
 /* Returns a message to free. */
 Tree__Absences *trace_absences(const trace *self);

@@ -140,6 +140,7 @@ static int run_step(const tool_call *self, const command *step, const Tree__Comp
   if (!audit)
     call_note_inputs(self, step, "", NULL, record, NULL);
   llvm_tool_begin(self, record, compiler, digest_step_setup(step));
+  call_journal(self, record);
   /* The baseline has no such tool of its own, so a held step runs as the build says. */
   int status = record->held            ? call_run(self, self->argv)
                : compiler->adapter.len ? run_with_adapter(self, step, compiler)

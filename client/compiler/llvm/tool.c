@@ -9,7 +9,6 @@ void llvm_tool_begin(const tool_call *self, Tree__Record *record, const Tree__Co
   /* The arguments are left out, because bisectctl would read them as a C compiler's. */
   record->command = message_new(&tree__command__descriptor);
   record->command->compiler = message_copy(compiler);
-  call_journal(self, record);
   compiler_tell_adapter(self, compiler, record->key,
                         record->source.len ? record->source : record->output);
 }

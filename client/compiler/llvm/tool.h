@@ -4,8 +4,9 @@
 
 #include "client/job/call.h"
 
-/* Journals that a job with pipelines starts, and tells the adapter of it. `setup` covers the flags
- * that choose optimizations. Such a job is never served or run again by itself. */
+/* Makes the record that of a job with pipelines, for the caller to journal, and tells the adapter
+ * of it. `setup` covers the flags that choose optimizations. Such a job is never run again by
+ * itself. */
 void llvm_tool_begin(const tool_call *self, Tree__Record *record, const Tree__Compiler *compiler,
                      digest setup);
 

@@ -154,6 +154,7 @@ static int run_crate(const tool_call *self, const rust_command *crate,
   record->records_flags = true;
   record->remove_to_rebuild = getenv("CARGO_CRATE_NAME") != NULL;
   llvm_tool_begin(self, record, compiler, crate->setup);
+  call_journal(self, record);
   add_crates(crate, record);
 
   g_autofree char *scratch = g_strdup_printf("%s/scratch/%d.rustc", self->folder, (int)getpid());

@@ -1,0 +1,146 @@
+#include "client/wrapper/saved_links.h"
+
+#include <sys/stat.h>
+
+#include "client/job/job_key.h"
+#include "client/shared/inputs.h"
+#include "client/wrapper/saved_outputs.h"
+#include "client/wrapper/trace.h"
+
+/* The build may keep what these options print, and a trace does not show that. */
+#define PRINTS "^--?([MtvV]$|y|Map|cref|stats|verbose|trace|why-|(plugin-opt=-+)?print-)|=-$"
+
+/* A linker may write through a symbolic link or into a device, which serving would replace. */
+static bool is_special(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+bool saved_links_apply(const tool_call *self, const link_line *line) {
+  const Tree__Orders *trial = self->current.trial;
+  return !trial->experiment && !trial->audit && !g_str_equal(line->output, "-") &&
+         !is_special(line->output) && !arguments_match(line->arguments, PRINTS);
+}
+
+/* Under the job's own key, the list would count among the sources that must not change. */
+static char *key_of_list(const Tree__Record *record) {
+  return g_strdup_printf("read by %.*s", BYTES_ARG(record->key));
+}
+
+/* A driver gives its response files random names, so only their contents count. */
+static void add_arguments(char *const *argv, digest *sum) {
+  for (char *const *word = argv; *word; word++) {
+    digest content;
+    if (**word == '@' && file_digest(*word + 1, &content))
+      digest_add(sum, &content, sizeof content);
+    else
+      digest_add_text(sum, *word);
+  }
+}
+
+static void add_surroundings(digest *sum) {
+  static const char *const variables[] = {"GNUTARGET",     "LDEMULATION",      "LD_LIBRARY_PATH",
+                                          "LD_RUN_PATH",   "LIBRARY_PATH",     "LLD_VERSION",
+                                          "LLD_REPRODUCE", "SOURCE_DATE_EPOCH"};
+  for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+    digest_add_text(sum, getenv(variables[i]) ?: "");
+  g_autofree char *folder = g_get_current_dir();
+  digest_add_text(sum, folder);
+}
+
+static bool add_input(const tool_call *self, const char *path, digest *sum) {
+  if (call_came_with_system(self, path))
+    return file_digest_identity(path, sum);
+  digest content = {{0}};
+  bool exists = file_digest(path, &content);
+  digest_add_text(sum, path);
+  digest_add(sum, &content, sizeof content);
+  return exists;
+}
+
+/* For the link to read other files than those of the list, one of these must have changed, or one
+ * that was absent must have appeared. */
+static bool name_with(const tool_call *self, const Tree__Record *record, const Tree__Inputs *inputs,
+                      digest *name) {
+  *name = digest_from_bytes(record->setup_digest);
+  digest_add(name, record->key.data, record->key.len);
+  /* The journal says that the output holds these objects. */
+  digest_add(name, record->input_digest.data, record->input_digest.len);
+  bool complete = file_digest_identity(self->program, name);
+  add_arguments(self->argv, name);
+  add_surroundings(name);
+  for (size_t i = 0; complete && i < inputs->n_paths; i++) {
+    g_autofree char *path = bytes_to_text(inputs->paths[i]);
+    complete = add_input(self, path, name);
+  }
+  return complete;
+}
+
+bool saved_links_name(const tool_call *self, const Tree__Record *record, digest *name) {
+  g_autofree char *key = key_of_list(record);
+  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->folder, key);
+  return inputs && name_with(self, record, inputs, name);
+}
+
+static digest with_plan(digest name, const Tree__Record *record) {
+  digest_add(&name, record->plan_digest.data, record->plan_digest.len);
+  return name;
+}
+
+bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Record *record) {
+  digest name;
+  if (job_key_link_must_run(self, record) || !saved_links_name(self, record, &name))
+    return false;
+  AUTO_MESSAGE Tree__Saved *entry = saved_find(self, with_plan(name, record));
+  if (!entry)
+    return false;
+  /* With its command, it would count as a compile. */
+  Tree__Record started = *record;
+  started.command = NULL;
+  call_journal(self, &started);
+  record->served = saved_serve(entry, line->output, NULL);
+  return record->served;
+}
+
+int64_t saved_links_begin(const tool_call *self) {
+  trace_begin();
+  trace_join_beside_wrapper(self->current.trial->modules);
+  return time_now_ns();
+}
+
+static Tree__Inputs *list_inputs(const tool_call *self, const trace *seen) {
+  Tree__Inputs *inputs = message_new(&tree__inputs__descriptor);
+  g_autoptr(GPtrArray) paths = trace_inputs(seen, true);
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *as_response_file = g_strconcat("@", paths->pdata[i], NULL);
+    if (!g_strv_contains((const char *const *)self->argv, as_response_file))
+      MESSAGE_APPEND(inputs, paths, bytes_copy(bytes_of(paths->pdata[i])));
+  }
+  return inputs;
+}
+
+/* A job that races with the link may replace a file after the linker has read it. */
+static bool are_unchanged_since(const Tree__Inputs *inputs, int64_t time_ns) {
+  for (size_t i = 0; i < inputs->n_paths; i++) {
+    g_autofree char *path = bytes_to_text(inputs->paths[i]);
+    Tree__Stamp stamp;
+    if (!file_stamp(path, &stamp) || stamp.changed_ns >= time_ns)
+      return false;
+  }
+  return true;
+}
+
+void saved_links_end(const tool_call *self, const link_line *line, const Tree__Record *record,
+                     int64_t began_ns, bool succeeded) {
+  g_autoptr(trace) seen = trace_end();
+  if (!succeeded || !trace_covers_link(seen, line->output))
+    return;
+  AUTO_MESSAGE Tree__Inputs *inputs = list_inputs(self, seen);
+  g_autofree char *key = key_of_list(record);
+  digest name;
+  if (!name_with(self, record, inputs, &name) || !are_unchanged_since(inputs, began_ns) ||
+      !inputs_store(self->folder, key, inputs, NULL))
+    return;
+  AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
+  saved_keep(self, with_plan(name, record), line->output, NULL, absences);
+}
