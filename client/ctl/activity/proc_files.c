@@ -6,9 +6,8 @@ char *proc_path(pid_t thread, const char *name) {
 
 char *proc_read(pid_t thread, const char *name, size_t *size) {
   g_autofree char *path = proc_path(thread, name);
-  char *content = NULL;
-  g_file_get_contents(path, &content, size, NULL);
-  return content;
+  char *content;
+  return g_file_get_contents(path, &content, size, NULL) ? content : NULL;
 }
 
 /* `column` counts from 0. A field that is absent gives 0. */
