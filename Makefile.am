@@ -25,6 +25,7 @@ TESTS =
 
 include proto/local.mk
 include lib/local.mk
+include lib/checkpoint/local.mk
 include lib/support/local.mk
 include lib/channel/local.mk
 include lib/common/local.mk

@@ -1,5 +1,6 @@
 /* The members of a bisect_context. Nothing in it but the atomic `spare` changes once it is set up,
- * which is why threads share it without a lock. */
+ * which is why threads share it without a lock. The exception is the trial of a process that
+ * resumes from a checkpoint, which has one thread. */
 #ifndef LIB_CONTEXT_H
 #define LIB_CONTEXT_H
 

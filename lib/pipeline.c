@@ -7,6 +7,7 @@
 
 #include "lib/audited.h"
 #include "lib/channel/channel.h"
+#include "lib/checkpoint/planter.h"
 #include "lib/common/batch.h"
 #include "lib/common/gate.h"
 #include "lib/common/variables.h"
@@ -20,7 +21,7 @@ _Static_assert((int)BISECT_UNIT_MACHINE_FUNCTION == PB_(UNIT__UNIT_MACHINE_FUNCT
                "the public enumerations are the protocol's");
 
 struct bisect_pipeline {
-  const bisect_context *context;
+  bisect_context *context;
   /* Owns its key, source and compiler. */
   PB(Pipeline) description;
   /* Both are NULL outside a session, and the first also with a lone plan. */
@@ -32,6 +33,10 @@ struct bisect_pipeline {
   /* NULL unless the plan reports steps. The latest step is held back here, since the caller has yet
    * to say whether it changed the code. */
   batch *unreported;
+  /* NULL unless it leaves checkpoints. */
+  planter *planter;
+  /* In a checkpoint: the plan of the latest request. */
+  PB(PipelinePlan) *offered_plan;
   /* The current step's. */
   bytes *aliases;
   size_t n_aliases;
@@ -96,6 +101,7 @@ static bool describe(bisect_pipeline *self, const bisect_pipeline_info *info) {
     return out_of_memory(self);
   description->job = bytes_of(context->job);
   description->stage = (PB(Stage))info->stage;
+  description->large_size = strtoull(secure_getenv(ENV_LARGE_SIZE) ?: "", NULL, 10);
   const char *source = info->source ? info->source : context->source;
   const char *compiler = context->compiler ? context->compiler : info->compiler;
   if (!copy_text(&description->source, source ? source : (char *)description->key.data) ||
@@ -129,6 +135,57 @@ static bool read_lone_plan(bisect_pipeline *self) {
   return true;
 }
 
+/* Whether a plan needs more of the passes than to run or skip them. */
+static bool follows_every_pass(const PB(PipelinePlan) *plan) {
+  return plan->ask || plan->audit || plan->examination;
+}
+
+/* A checkpoint_accept_fn. It tells no one of a failure, since the wrapper then compiles anew. */
+static bool accept_trial(void *data) {
+  bisect_pipeline *self = data;
+  PB(Pipeline) description = self->description;
+  description.counters = PB_(PIPELINE__COUNTERS__COUNTERS_NONE);
+  description.unskippable = bytes_of(NULL);
+  PB(OpenPipelineRequest) request = PB_(OPEN_PIPELINE_REQUEST__INIT);
+  request.trial = getenv(ENV_TRIAL);
+  request.pipeline = &description;
+  protobuf_c_message_free_unpacked((ProtobufCMessage *)self->offered_plan, NULL);
+  ProtobufCMessage *response = NULL;
+  channel *to_daemon = request.trial ? channel_new(self->context->server) : NULL;
+  if (to_daemon)
+    channel_call(to_daemon, "OpenPipeline", &request.base, &response);
+  channel_free(to_daemon);
+  const PB(PipelinePlan) *plan = self->offered_plan = (PB(PipelinePlan) *)response;
+  return plan && !follows_every_pass(plan) && !plan->report_steps && !plan->report_passes &&
+         !plan->report_unskippable && !plan->report_functions &&
+         gate_is_untouched_by(self->gate, plan);
+}
+
+/* In a process that has resumed from a checkpoint. The channel connects anew by itself. */
+static bool take_offered_plan(bisect_pipeline *self) {
+  protobuf_c_message_free_unpacked(&self->fetched_plan->base, NULL);
+  self->plan = self->fetched_plan = self->offered_plan;
+  self->offered_plan = NULL;
+  self->description.unskippable = bytes_of(NULL);
+  transformation_gate_change_plan(self->transformations, self->plan);
+  batch_free(self->unreported);
+  self->unreported = NULL;
+  free(self->context->trial);
+  self->context->trial = strdup(getenv(ENV_TRIAL) ?: "");
+  return (gate_change_plan(self->gate, self->plan) && self->context->trial) || out_of_memory(self);
+}
+
+/* Checkpoints are of use only while the compile is the ordinary one. */
+static bool visit_planter(bisect_pipeline *self) {
+  bool is_ordinary = gate_is_untouched_by(self->gate, self->plan);
+  bool resumed = is_ordinary && planter_visit(self->planter, self->steps);
+  if (resumed || !is_ordinary) {
+    planter_free(self->planter);
+    self->planter = NULL;
+  }
+  return !resumed || take_offered_plan(self);
+}
+
 static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
   if (!given || given->size < offsetof(bisect_pipeline_info, source))
     return fail(self, BISECT_ERROR_ARGUMENT, "bisect_pipeline_info needs its size");
@@ -140,6 +197,8 @@ static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
     return false;
   if (self->context->plan_file && !(describe(self, &info) && read_lone_plan(self)))
     return false;
+  if (self->unreported && !follows_every_pass(self->plan))
+    self->planter = planter_new(accept_trial, self);
   self->gate = gate_new(self->plan);
   self->transformations = transformation_gate_new(self->plan, self->unreported);
   return (self->gate && self->transformations) || out_of_memory(self);
@@ -148,6 +207,7 @@ static bool start(bisect_pipeline *self, const bisect_pipeline_info *given) {
 /* Returns the pipeline's error, or 0. */
 static int release(bisect_pipeline *self) {
   int error = self->error;
+  planter_free(self->planter);
   batch_free(self->unreported);
   gate_free(self->gate);
   transformation_gate_free(self->transformations);
@@ -276,7 +336,8 @@ static int decide(bisect_pipeline *pipeline, const bisect_step *step, bool asks)
   PB(Step) message = PB_(STEP__INIT);
   message.id = &id;
   bisect_step_end(pipeline);
-  if (pipeline->error || !translate(pipeline, step, &message))
+  if (pipeline->error || (pipeline->planter && !visit_planter(pipeline)) ||
+      !translate(pipeline, step, &message))
     return pipeline->error;
   int run = gate_decide(pipeline->gate, &message, pipeline->aliases, pipeline->n_aliases);
   if (run < 0) {

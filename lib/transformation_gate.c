@@ -47,6 +47,11 @@ void transformation_gate_free(transformation_gate *self) {
   free(self);
 }
 
+void transformation_gate_change_plan(transformation_gate *self, const PB(PipelinePlan) *plan) {
+  self->plan = plan;
+  self->unreported = NULL;
+}
+
 void transformation_gate_observe(transformation_gate *self, bisect_observer_fn *observer,
                                  void *data) {
   self->observer = observer;

@@ -15,6 +15,8 @@ typedef struct transformation_gate transformation_gate;
  * Returns NULL when out of memory. */
 transformation_gate *transformation_gate_new(const PB(PipelinePlan) *plan, batch *unreported);
 void transformation_gate_free(transformation_gate *self);
+/* Goes on under another plan, which reports no steps. Call it between two steps. */
+void transformation_gate_change_plan(transformation_gate *self, const PB(PipelinePlan) *plan);
 void transformation_gate_observe(transformation_gate *self, bisect_observer_fn *observer,
                                  void *data);
 

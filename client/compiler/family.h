@@ -19,6 +19,8 @@ typedef enum family_capability {
   FAMILY_LISTS_INPUTS = 1 << 1,
   /* Its driver may link without starting a linker. */
   FAMILY_MAY_LINK_ITSELF = 1 << 2,
+  /* The process that has its adapter writes assembly, and the adapter heeds ENV_ASSEMBLY_FILE. */
+  FAMILY_WRITES_ASSEMBLY = 1 << 3,
 } family_capability;
 
 /* Recognising a compiler. */
@@ -47,6 +49,11 @@ typedef void family_apply_plan_fn(const command *compile, GPtrArray *arguments,
  * on a distcc worker, which has no work tree. */
 typedef int family_run_without_adapter_fn(const tool_call *self, const command *compile,
                                           GPtrArray *arguments, const Tree__Compiler *compiler);
+
+/* Changes `arguments`, a copy of the command's, so that the process with the adapter has its output
+ * open as a file while it optimizes, and never renames it. The output must stay the same. Returns
+ * false if that cannot be done, and the compile then leaves no checkpoints. */
+typedef bool family_expose_output_fn(const command *compile, GPtrArray *arguments);
 
 /* Adds to the arguments of a compile in an experiment whatever the family needs besides the
  * switch's flags. `arguments` are a copy of the command's. */
@@ -137,7 +144,8 @@ struct compiler_family {
   /* For a compiler that has passed `probe_flags`. */
   family_run_without_adapter_fn *run_with_flags;
 
-  /* Optional. */
+  /* These two are optional. */
+  family_expose_output_fn *expose_output;
   family_join_experiment_fn *join_experiment;
 
   /* These three are optional together. */

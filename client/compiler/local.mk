@@ -9,6 +9,7 @@ libclient_la_SOURCES += \
 	client/compiler/examine.c client/compiler/examine.h \
 	client/compiler/family.c client/compiler/family.h \
 	client/compiler/compiler.c client/compiler/compiler.h \
+	client/compiler/large_compile.c client/compiler/large_compile.h \
 	client/compiler/precompiled.c client/compiler/precompiled.h \
 	client/compiler/recognise.c client/compiler/recognise.h \
 	client/compiler/siblings.c client/compiler/siblings.h \

@@ -4,7 +4,9 @@
 
 #include "client/compiler/compiler.h"
 #include "client/compiler/family.h"
+#include "client/compiler/large_compile.h"
 #include "client/job/caught.h"
+#include "client/job/checkpoints.h"
 #include "client/job/job_key.h"
 #include "client/job/warnings.h"
 #include "client/shared/inputs.h"
@@ -47,6 +49,8 @@ typedef struct compile_job {
   digest setup;
   /* For a held compile: its command as the baseline has it. */
   const GPtrArray *held;
+  /* It has been asked to plant checkpoints. */
+  bool plants;
 } compile_job;
 
 /* Such as -O2, -march=native or -fno-inline. A flag with a path or a seed in it, or one that
@@ -70,10 +74,10 @@ static digest digest_setup(const command *compile, const Tree__Compiler *compile
   return sum;
 }
 
-static digest saved_name(const compile_job *self, digest input) {
+/* Covers all that the output depends on, but for the plan. */
+static digest origin_of(const compile_job *self, digest input) {
   digest name = input;
   digest_add(&name, &self->setup, sizeof self->setup);
-  digest_add(&name, self->record->plan_digest.data, self->record->plan_digest.len);
   digest_add_text(&name, self->key);
   if (self->held)
     held_digest(self->call, self->held, &name);
@@ -88,23 +92,34 @@ static digest saved_name(const compile_job *self, digest input) {
   return name;
 }
 
-/* Writes the output from a saved one, if there is one for these inputs. Which files the compile
- * would read is known only from its latest run. That is safe: for it to read others now, one of
- * those must have changed, and then the digest of their contents differs too. */
-static bool serve(compile_job *self) {
+static digest saved_name(const compile_job *self, digest input, bool resumed) {
+  digest name = origin_of(self, input);
+  digest_add(&name, self->record->plan_digest.data, self->record->plan_digest.len);
+  digest_add_number(&name, resumed);
+  return name;
+}
+
+/* Which files the compile would read is known only from its latest run. That is safe: for it to
+ * read others now, one of those must have changed, and then the digest of their contents differs
+ * too. Returns false if the list or one of its files is missing. */
+static bool digest_known_inputs(const compile_job *self, digest *input, digest *for_record) {
   AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->call->folder, self->key);
-  digest input;
-  if (!inputs || !inputs_digest(self->compile, inputs, &input))
+  if (!inputs || !inputs_digest(self->compile, inputs, input))
     return false;
-  AUTO_MESSAGE Tree__Saved *entry = saved_find(self->call, saved_name(self, input));
+  *for_record = inputs_digest_for_record(self->compile, inputs, *input);
+  return true;
+}
+
+/* Writes the output from a saved one, if there is one for these inputs. */
+static bool serve(compile_job *self, digest input, bool resumed) {
+  AUTO_MESSAGE Tree__Saved *entry = saved_find(self->call, saved_name(self, input, resumed));
   if (!entry)
     return false;
   call_journal(self->call, self->record);
   if (!saved_serve(entry, self->compile->output, self->compile->dependency_file))
     return false;
   self->record->served = true;
-  digest recorded = inputs_digest_for_record(self->compile, inputs, input);
-  self->record->input_digest = bytes_copy(digest_to_bytes(&recorded));
+  self->record->resumed = resumed;
   return true;
 }
 
@@ -123,6 +138,74 @@ static Tree__Command *describe(const compile_job *self) {
   line->compiler = message_copy(self->compiler);
   line->driver_flags = bytes_copy(bytes_of(getenv(ENV_DRIVER_FLAGS)));
   return line;
+}
+
+/* Whether the plan bears on this code. A source in LLVM IR may come from a job that followed it. */
+static bool is_planned(const compile_job *self) {
+  return !digest_equal(digest_from_bytes(self->record->plan_digest),
+                       digest_from_bytes(self->call->current.trial->base_plan)) ||
+         g_str_has_suffix(self->compile->source, ".bc") ||
+         g_str_has_suffix(self->compile->source, ".ll");
+}
+
+static void begin_compiling(compile_job *self) {
+  if (!self->record->command)
+    self->record->command = describe(self);
+  call_journal(self->call, self->record);
+  compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
+  warnings_tell_adapter(self->call, self->record->key, is_planned(self));
+}
+
+/* The saved output of the compile that planted the checkpoints has the dependency file, and says
+ * which files must still be absent. */
+static bool resume(compile_job *self, digest input) {
+  bytes key = self->record->key;
+  AUTO_MESSAGE Tree__Planted *planted = checkpoints_find(self->call, key, origin_of(self, input));
+  AUTO_MESSAGE Tree__Saved *first =
+      planted ? saved_find(self->call, digest_from_bytes(planted->saved)) : NULL;
+  if (!first)
+    return false;
+  begin_compiling(self);
+  const command *compile = self->compile;
+  if (!large_compile_resume(self->call, compile, key, self->compiler) ||
+      !saved_serve_dependency_file(first, compile->dependency_file))
+    return false;
+  self->record->resumed = true;
+  saved_keep(self->call, saved_name(self, input, true), compile->output, compile->dependency_file,
+             first->absences);
+  return true;
+}
+
+/* Makes the output from what an earlier trial has left, if that can be done. */
+static bool take_shortcut(compile_job *self) {
+  digest input, recorded;
+  if (!digest_known_inputs(self, &input, &recorded))
+    return false;
+  bool may_resume = !self->run_remotely && checkpoints_may_resume(self->call, self->record);
+  if (!serve(self, input, false) &&
+      !(may_resume && (serve(self, input, true) || resume(self, input))))
+    return false;
+  self->record->input_digest = bytes_copy(digest_to_bytes(&recorded));
+  return true;
+}
+
+static bool has_checkpoints(const compile_job *self) {
+  digest input, recorded;
+  AUTO_MESSAGE Tree__Planted *planted =
+      digest_known_inputs(self, &input, &recorded)
+          ? checkpoints_find(self->call, self->record->key, origin_of(self, input))
+          : NULL;
+  return planted != NULL;
+}
+
+/* `input` is NULL if the output has not been saved. */
+static void keep_checkpoints(const compile_job *self, const digest *input) {
+  digest origin = input ? origin_of(self, *input) : (digest){{0}};
+  digest saved = input ? saved_name(self, *input, false) : (digest){{0}};
+  Tree__Planted planted = TREE__PLANTED__INIT;
+  planted.origin = digest_to_bytes(&origin);
+  planted.saved = digest_to_bytes(&saved);
+  checkpoints_keep(self->call, self->record->key, input ? &planted : NULL);
 }
 
 /* Only an adapter can list the headers within a precompiled one of GCC's. */
@@ -153,25 +236,25 @@ static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_
   /* A worker's copy of a file cannot be checked from here. */
   bool inputs_can_be_checked =
       complete && !(remote && workers_files->len) && !has_hidden_inputs(self, traced);
-  if (!succeeded || compile->unsavable || !inputs_can_be_checked ||
-      !trace_covers(seen, compile, remote))
+  bool savable = succeeded && !compile->unsavable && inputs_can_be_checked &&
+                 trace_covers(seen, compile, remote);
+  if (self->plants)
+    keep_checkpoints(self, savable ? &input : NULL);
+  if (!savable)
     return;
   AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
-  saved_keep(self->call, saved_name(self, input), compile->output, compile->dependency_file,
+  saved_keep(self->call, saved_name(self, input, false), compile->output, compile->dependency_file,
              absences);
-}
-
-/* Whether the plan bears on this code. A source in LLVM IR may come from a job that followed it. */
-static bool is_planned(const compile_job *self) {
-  return !digest_equal(digest_from_bytes(self->record->plan_digest),
-                       digest_from_bytes(self->call->current.trial->base_plan)) ||
-         g_str_has_suffix(self->compile->source, ".bc") ||
-         g_str_has_suffix(self->compile->source, ".ll");
 }
 
 static int run_here(compile_job *self, GPtrArray *arguments, const char *own_rule) {
   if (self->call->family->capabilities & FAMILY_LISTS_INPUTS)
     setenv(ENV_INPUTS_FILE, own_rule, 1);
+  bytes key = self->record->key;
+  self->plants = self->compiler->adapter.len &&
+                 large_compile_is_worth_planting(self->call, self->compile, key) &&
+                 !has_checkpoints(self) &&
+                 large_compile_plant(self->call, self->compile, key, arguments);
   trace_join(self->call->current.trial->modules);
   int status = compiler_run(self->call, self->compile, arguments, self->compiler);
   note_inputs(self, own_rule, NULL, status == 0);
@@ -205,10 +288,7 @@ static void prepare_for_holding(const compile_job *self, bool succeeded) {
 }
 
 static int run(compile_job *self) {
-  self->record->command = describe(self);
-  call_journal(self->call, self->record);
-  compiler_tell_adapter(self->call, self->compiler, self->record->key, self->record->source);
-  warnings_tell_adapter(self->call, self->record->key, is_planned(self));
+  begin_compiling(self);
   trace_begin();
   g_autoptr(GPtrArray) arguments = arguments_copy(self->call->argv);
   g_autofree char *own_rule = g_strdup_printf("%s/scratch/%d.d", self->call->folder, (int)getpid());
@@ -243,7 +323,7 @@ static int make_held_output(const compile_job *job) {
   self.key = key;
   Tree__Stamp before;
   bool existed = file_stamp(job->compile->output, &before);
-  int status = serve(&self) ? 0 : run_held(&self);
+  int status = take_shortcut(&self) ? 0 : run_held(&self);
   if (status == 0)
     held_check_output(spelled, job->compile->output, existed ? &before : NULL);
   own_compile_restore_rule(call, job->compile, job->key);
@@ -328,7 +408,7 @@ static int make_output(compile_job *self, const job_plan *planned) {
     return make_held_output(self);
   if (self->record->in_experiment)
     return run_in_experiment(self);
-  if (!planned->must_run && serve(self))
+  if (!planned->must_run && take_shortcut(self))
     return 0;
   return run(self);
 }
@@ -342,7 +422,8 @@ static int compile_one(const tool_call *self, const command *compile,
       job_key_name_compile(self, compile, product ? product : compile->output, &planned);
   g_autofree char *key = bytes_to_text(record->key);
   compile_job work = {
-      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler), NULL};
+      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler),
+      NULL, false};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
   int status = make_output(&work, &planned);

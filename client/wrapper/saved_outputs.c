@@ -70,9 +70,13 @@ Tree__Saved *saved_find(const tool_call *self, digest name) {
   return NULL;
 }
 
+bool saved_serve_dependency_file(const Tree__Saved *entry, const char *dependency_file) {
+  return !dependency_file || file_publish(dependency_file, entry->dependency_file.data,
+                                          entry->dependency_file.len, NULL);
+}
+
 bool saved_serve(const Tree__Saved *entry, const char *output, const char *dependency_file) {
-  return (!dependency_file || file_publish(dependency_file, entry->dependency_file.data,
-                                           entry->dependency_file.len, NULL)) &&
+  return saved_serve_dependency_file(entry, dependency_file) &&
          file_publish(output, entry->output.data, entry->output.len, NULL) &&
          (!entry->mode || chmod(output, entry->mode) == 0);
 }

@@ -15,5 +15,7 @@ Tree__Saved *saved_find(const tool_call *self, digest name);
 
 /* Writes the job's files from an entry. Returns false if it must run after all. */
 bool saved_serve(const Tree__Saved *entry, const char *output, const char *dependency_file);
+/* The same for the dependency file alone. */
+bool saved_serve_dependency_file(const Tree__Saved *entry, const char *dependency_file);
 
 #endif

@@ -43,13 +43,18 @@ static bool list_steps(gate *self, PB(StepId) *const *ids, size_t count, uint32_
   return true;
 }
 
+bool gate_change_plan(gate *self, const PB(PipelinePlan) *plan) {
+  self->plan = plan;
+  digest_map_clear(&self->listed);
+  return list_steps(self, plan->skip, plan->n_skip, LISTED_SKIP) &&
+         list_steps(self, plan->run, plan->n_run, LISTED_RUN);
+}
+
 gate *gate_new(const PB(PipelinePlan) *plan) {
   gate *self = calloc(1, sizeof *self);
   if (!self)
     return NULL;
-  self->plan = plan;
-  if (list_steps(self, plan->skip, plan->n_skip, LISTED_SKIP) &&
-      list_steps(self, plan->run, plan->n_run, LISTED_RUN))
+  if (gate_change_plan(self, plan))
     return self;
   gate_free(self);
   return NULL;
@@ -147,6 +152,30 @@ void gate_summarize(const gate *self, PB(Pipeline) *pipeline) {
   pipeline->steps = self->steps;
   pipeline->skippable = self->skippable;
   pipeline->steps_digest = self->steps_digest;
+}
+
+static bool same_list(const bytes *a, size_t n_a, const bytes *b, size_t n_b) {
+  for (size_t i = 0; i < n_a && n_a == n_b; i++)
+    if (!bytes_equal(a[i], b[i]))
+      return false;
+  return n_a == n_b;
+}
+
+static bool has_come(const gate *self, const PB(StepId) *id) {
+  return id && id->occurrence <= digest_map_get(&self->occurrences, site_of(id));
+}
+
+bool gate_is_untouched_by(const gate *self, const PB(PipelinePlan) *plan) {
+  const PB(PipelinePlan) *own = self->plan;
+  for (size_t i = 0; i < plan->n_skip; i++)
+    if (has_come(self, plan->skip[i]))
+      return false;
+  return (!plan->limited || plan->limit >= self->steps) &&
+         !(plan->inside && has_come(self, plan->inside->step)) &&
+         same_list(plan->keep, plan->n_keep, own->keep, own->n_keep) &&
+         same_list(plan->only, plan->n_only, own->only, own->n_only) &&
+         same_list(plan->disabled_rules, plan->n_disabled_rules, own->disabled_rules,
+                   own->n_disabled_rules);
 }
 
 const bytes *gate_passes(const gate *self, size_t *count) {

@@ -17,6 +17,12 @@ void gate_free(gate *self);
  * not be NULL. */
 int gate_decide(gate *self, PB(Step) *step, const bytes *aliases, size_t n_aliases);
 
+/* Whether `plan`, which may be the gate's own, would have run every step so far in full and counted
+ * it as this gate has. The gate's own plan must report steps. */
+bool gate_is_untouched_by(const gate *self, const PB(PipelinePlan) *plan);
+/* Goes on under another plan, with the counts so far. Returns false when out of memory. */
+bool gate_change_plan(gate *self, const PB(PipelinePlan) *plan);
+
 /* Sets `steps`, `skippable` and `steps_digest` from the steps so far. */
 void gate_summarize(const gate *self, PB(Pipeline) *pipeline);
 

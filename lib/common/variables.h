@@ -28,12 +28,18 @@
 #define ENV_JOB "BISECT_JOB"
 #define ENV_SOURCE "BISECT_SOURCE"
 #define ENV_COMPILER "BISECT_COMPILER"
+/* Set by the wrapper in a census: Pipeline.large_size. */
+#define ENV_LARGE_SIZE "BISECT_LARGE_SIZE"
 /* Set by the wrapper for a link: the folder that keys and sources are relative to. */
 #define ENV_WORK_TREE "BISECT_WORK_TREE"
 
 /* Set by the wrapper: where the GCC adapter lists the files that the compile read, as a make rule.
  */
 #define ENV_INPUTS_FILE "BISECT_INPUTS_FILE"
+
+/* Set by the wrapper: the assembly that a resumed GCC has written. The adapter gives that as the
+ * output and exits, so that the driver assembles it just as it would have. */
+#define ENV_ASSEMBLY_FILE "BISECT_ASSEMBLY_FILE"
 
 /* With both of these, the adapter of the pipeline that reports its steps writes the code around
  * the step of that number into that folder: before.KIND and after.KIND, where KIND is ll, mir,

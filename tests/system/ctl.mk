@@ -4,6 +4,7 @@ TESTS += tests/system/build-systems.test
 TESTS += tests/system/command-lines.test
 include tests/system/options.mk
 TESTS += tests/system/saved-outputs.test
+TESTS += tests/system/checkpoints.test
 TESTS += tests/system/warnings.test
 EXTRA_DIST += tests/system/warnings
 TESTS += tests/system/trust.test

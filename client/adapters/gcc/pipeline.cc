@@ -144,7 +144,10 @@ bool Pipeline::tell(const char *pass, const char *const *aliases, uint32_t flags
       step.file = in_lto_p ? in_work_tree(place.file) : place.file;
     step.line = place.line;
   }
-  return check(bisect_should_run(handle_, &step));
+  const bool run = check(bisect_should_run(handle_, &step));
+  // A compile that has just resumed from a checkpoint has another plan.
+  wants_ = bisect_pipeline_wants(handle_);
+  return run;
 }
 
 bool Pipeline::decide(const PassKind &pass, uint32_t flags) {

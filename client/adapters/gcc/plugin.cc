@@ -107,6 +107,18 @@ void on_finish(void *, void *) {
   pipeline = nullptr;
 }
 
+[[noreturn]] void hand_over_assembly(const char *path) {
+  FILE *from = fopen(path, "rb");
+  FILE *to =
+      asm_file_name && strcmp(asm_file_name, "-") != 0 ? fopen(asm_file_name, "wb") : nullptr;
+  if (!from || !to)
+    _exit(EXIT_FAILURE);
+  char buffer[BUFSIZ];
+  while (const size_t size = fread(buffer, 1, sizeof buffer, from))
+    fwrite(buffer, 1, size, to);
+  _exit(ferror(from) || ferror(to) || fclose(to) != 0 ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
 std::string target_of(const plugin_gcc_version &build) {
   const char *option = strstr(build.configuration_arguments, "--target=");
   return option ? std::string(option, strcspn(option, " ")) : "";
@@ -135,6 +147,8 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version) {
             gcc_version.basever, gcc_version.datestamp);
     return 1;
   }
+  if (const char *assembly = getenv(ENV_ASSEMBLY_FILE))
+    bisect_gcc::hand_over_assembly(assembly);
   const char *name = plugin_info->base_name;
   bisect_gcc::hide_own_option(plugin_info->full_name);
   register_callback(name, PLUGIN_START_UNIT, bisect_gcc::on_start, plugin_info->base_name);

@@ -19,6 +19,16 @@ static void apply_plan(const command *compile, GPtrArray *arguments,
   command_insert(compile, arguments, plugin, "-pass-exit-codes", NULL);
 }
 
+static bool expose_output(const command *compile, GPtrArray *arguments) {
+  if (!command_option(compile, "-pipe"))
+    return true;
+  g_ptr_array_set_size(arguments, 0);
+  for (guint i = 0; i < compile->arguments->len; i++)
+    if (g_strcmp0(compile->options[i], "-pipe") != 0)
+      arguments_add(arguments, compile->arguments->pdata[i], NULL);
+  return true;
+}
+
 /* What GCC puts before a source's name to name the files that a compile writes on the side, such
  * as coverage notes: "prog-a.gcno" for `gcc a.c b.c -o prog`, but "a.gcno" for `gcc a.c -o a`. */
 static char *side_file_prefix(const command *compound, const char *source) {
@@ -52,13 +62,14 @@ static char *kept_object_prefix(const command *compound, const char *source) {
 
 const compiler_family gcc_family = {
     .compiler_names = " gcc ",
-    .capabilities = FAMILY_LISTS_INPUTS,
+    .capabilities = FAMILY_LISTS_INPUTS | FAMILY_WRITES_ASSEMBLY,
     .examine = gcc_examine,
     .probe_flags = gcc_probe_flags,
     .choose_dialect = choose_dialect,
     .variables = (const char *const[]){"GCC_EXEC_PREFIX", NULL},
     .apply_plan = apply_plan,
     .run_with_flags = gcc_run_with_flags,
+    .expose_output = expose_output,
     .name_side_files = name_side_files,
     .dependency_prefix = side_file_prefix,
     .kept_object_prefix = kept_object_prefix,

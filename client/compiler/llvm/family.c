@@ -21,6 +21,13 @@ static void apply_plan(const command *compile, GPtrArray *arguments,
   command_insert(compile, arguments, plugin, no_reproducer, NULL);
 }
 
+static bool expose_output(const command *compile, GPtrArray *arguments) {
+  if (compile->records_flags || compile->runs_assembler)
+    return false;
+  command_insert(compile, arguments, "-fno-temp-file", NULL);
+  return true;
+}
+
 static void join_experiment(const command *compile, GPtrArray *arguments,
                             const Tree__Experiment *experiment) {
   /* Asking for remarks, here of no pass, makes clang keep each instruction's line in the IR. Unlike
@@ -82,6 +89,7 @@ const compiler_family llvm_family = {
     .variables = (const char *const[]){"CCC_OVERRIDE_OPTIONS", NULL},
     .apply_plan = apply_plan,
     .run_with_flags = flags_run_clang,
+    .expose_output = expose_output,
     .join_experiment = join_experiment,
     .runs_front_ends = runs_front_ends,
     .expose_front_ends = expose_front_ends,

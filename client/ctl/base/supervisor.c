@@ -12,35 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/ctl/base/descendants.h"
+#include "lib/checkpoint/checkpoint_set.h"
+
 /* Build tools need the time between the first signal and SIGKILL to delete half-written files. */
 enum { GRACE_US = 3000000, POLL_NS = 5000000 };
 
-static pid_t parent_of(const char *pid) {
-  g_autofree char *path = g_build_filename("/proc", pid, "stat", NULL);
-  g_autofree char *stat = NULL;
-  /* The state and the parent follow the name, which may hold anything. */
-  const char *rest = g_file_get_contents(path, &stat, NULL, NULL) ? strrchr(stat, ')') : NULL;
-  return rest && strlen(rest) > 4 ? (pid_t)g_ascii_strtoll(rest + 4, NULL, 10) : 0;
-}
-
 /* A process group is not enough: ninja, timeout and shells make their own. */
 static void signal_descendants(int signal_number) {
-  g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
-  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-  for (const char *name; processes && (name = g_dir_read_name(processes));)
-    if (g_ascii_isdigit(name[0]))
-      g_hash_table_insert(parents, GINT_TO_POINTER(g_ascii_strtoll(name, NULL, 10)),
-                          GINT_TO_POINTER(parent_of(name)));
-  GHashTableIter at;
-  g_hash_table_iter_init(&at, parents);
-  for (void *pid, *ancestor; g_hash_table_iter_next(&at, &pid, &ancestor);) {
-    /* /proc is not read at one instant, so a reused id could make a circle. The depth bounds it. */
-    for (guint depth = g_hash_table_size(parents);
-         depth > 0 && ancestor && GPOINTER_TO_INT(ancestor) != getpid(); depth--)
-      ancestor = g_hash_table_lookup(parents, ancestor);
-    if (GPOINTER_TO_INT(ancestor) == getpid())
-      kill(GPOINTER_TO_INT(pid), signal_number);
-  }
+  g_autoptr(GArray) all = descendants_list();
+  for (guint i = 0; i < all->len; i++)
+    if (!g_array_index(all, descendant, i).is_checkpoint)
+      kill(g_array_index(all, descendant, i).pid, signal_number);
 }
 
 /* Returns whether any child is left. *status stays negative until the command has ended. */
@@ -75,6 +58,18 @@ static pid_t fork_observed(const supervisor_observer *observer) {
     TEMP_FAILURE_RETRY(read(gate[0], &nothing, 1));
   close(gate[0]);
   return child;
+}
+
+/* Checkpoints outlive the build, and pass to bisectctl when the supervisor ends. A child stays in
+ * /proc until it is reaped, so none can be missed while it starts another and ends. */
+static bool has_work_left(pid_t command, const supervisor_observer *observer, int *status) {
+  if (!reap(command, observer, status))
+    return false;
+  g_autoptr(GArray) all = descendants_list();
+  for (guint i = 0; i < all->len; i++)
+    if (!g_array_index(all, descendant, i).is_checkpoint)
+      return true;
+  return all->len == 0;
 }
 
 static _Noreturn void execute(const char *program, char *const *argv, char *const *environment,
@@ -118,7 +113,7 @@ void supervisor_run(const char *program, char *const *argv, char *const *environ
                     const supervisor_observer *observer) {
   /* In a session of its own, it survives a kill of bisectctl's whole process group. */
   setsid();
-  prctl(PR_SET_NAME, "bisect-guard");
+  prctl(PR_SET_NAME, SUPERVISOR_PROCESS_NAME);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t signals;
   sigemptyset(&signals);
@@ -137,9 +132,10 @@ void supervisor_run(const char *program, char *const *argv, char *const *environ
   int signal_number = watch(command, observer, lifeline, &signals, &status);
   if (observer && status < 0)
     observer->stopping(observer->context);
-  if (reap(command, observer, &status))
+  if (has_work_left(command, observer, &status))
     signal_descendants(signal_number);
-  for (int64_t deadline = g_get_monotonic_time() + GRACE_US; reap(command, observer, &status);) {
+  for (int64_t deadline = g_get_monotonic_time() + GRACE_US;
+       has_work_left(command, observer, &status);) {
     if (g_get_monotonic_time() > deadline)
       signal_descendants(SIGKILL);
     sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = POLL_NS});

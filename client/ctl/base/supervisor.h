@@ -1,5 +1,6 @@
 /* A process that stands between bisectctl and a command, so that nothing the command starts
- * outlives it, or outlives bisectctl, even after kill -9. */
+ * outlives it, or outlives bisectctl, even after kill -9. Checkpoints alone are left to bisectctl.
+ */
 #ifndef CLIENT_CTL_BASE_SUPERVISOR_H
 #define CLIENT_CTL_BASE_SUPERVISOR_H
 

@@ -155,6 +155,8 @@ static void add_jobs(const local_trial *trial, job_origin origin, PB(ReportBuild
   PB(Build) *build = report->build;
   const job_table *jobs = trial->tree->jobs;
   build->compiles = g_str_equal(jobs->trial, trial->record->id) ? jobs->compiles : 0;
+  JOBS_EACH (jobs, job)
+    build->resumed |= job->latest->resumed;
   list_downstream_jobs(trial, build);
   g_autoptr(probe_jobs) probes = probe_jobs_new(trial->tree, !build->failure);
   add_probe_jobs(trial, probes, origin, report);

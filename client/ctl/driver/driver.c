@@ -16,6 +16,7 @@
 #include "client/ctl/judge/test_run.h"
 #include "client/ctl/tree/stale.h"
 #include "client/ctl/trial/rerun.h"
+#include "client/ctl/trial/trial_checkpoints.h"
 #include "client/ctl/trial/trial_setup.h"
 #include "client/shared/static_programs.h"
 
@@ -210,7 +211,8 @@ static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
   local_trial *trial = &self->current;
   progress_begin(&self->monitor.progress, trial->record, ahead);
   /* A trial that needs no test may be about one compile, which is quicker to run by itself. */
-  const build_job *compile = trial->record->needs_test ? NULL : rerun_find(trial);
+  bool needs_build = trial->record->needs_test || trial_checkpoints_slow_job(trial);
+  const build_job *compile = needs_build ? NULL : rerun_find(trial);
   bool done = obstacles_skip_if_unready(trial, error);
   if (done && compile && local_trial_is_open(trial))
     done = run_one_compile(self, compile, error);
@@ -236,7 +238,7 @@ static PB(StartTrialResponse) *get_next_trial(driver *self, GError **error) {
   return NULL;
 }
 
-bool driver_search(driver *self, GError **error) {
+static bool run_trials(driver *self, GError **error) {
   unsigned lost_leases = 0;
   bool waiting = false, diagnosing = false;
   for (;;) {
@@ -246,6 +248,8 @@ bool driver_search(driver *self, GError **error) {
     if (reply->conclusion)
       return true;
     const PB(Conclusion) *found = reply->progress ? reply->progress->found : NULL;
+    if (found)
+      trial_checkpoints_end(&self->current);
     if (found && !diagnosing && self->begin_diagnosis)
       self->begin_diagnosis(self->current.session, found, self->current.tree);
     diagnosing = found != NULL;
@@ -272,6 +276,12 @@ bool driver_search(driver *self, GError **error) {
       return false;
     }
   }
+}
+
+bool driver_search(driver *self, GError **error) {
+  bool done = trial_checkpoints_begin(&self->current, error) && run_trials(self, error);
+  trial_checkpoints_end(&self->current);
+  return done;
 }
 
 /* ---- Trials outside the search ---- */

@@ -159,6 +159,7 @@ static void add_record(job_table *self, Tree__Record *record, const char *census
   if (g_str_equal(record->trial, census_trial) && !test_repeats_build) {
     message_free(writer->census);
     writer->census = message_copy(record);
+    writer->census_ns = record->time_ns - writer->started_ns;
   }
 }
 

@@ -39,6 +39,8 @@ struct build_job {
   /* Its latest record in the census, or NULL if it did not run there. If both the build and the
    * test ran it, this is the build's. */
   Tree__Record *census;
+  /* How long that run took. */
+  int64_t census_ns;
   /* The build has run it, and not only the test. */
   bool by_build;
   /* The census ran it, but keeps it out of the search. */
@@ -69,6 +71,8 @@ struct build_job {
   bool searched;
   digest wanted;
   bool must_run;
+  /* Trial.may_resume. */
+  bool may_resume;
   bool in_experiment;
   bool held;
   bool split;

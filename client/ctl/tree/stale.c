@@ -6,7 +6,8 @@
 static bool must_run_again(const work_tree *tree, build_job *job, const char *trial) {
   bool owes_report = job->must_run && !job_ran_in(job, trial);
   bool has_wanted_plan = digest_equal(digest_from_bytes(job->latest->plan_digest), job->wanted);
-  return !job_succeeded(job) || owes_report || !has_wanted_plan ||
+  bool must_be_ordinary = job->latest->resumed && !job->may_resume;
+  return !job_succeeded(job) || owes_report || !has_wanted_plan || must_be_ordinary ||
          outputs_inspect(tree, job) == OUTPUT_UNKNOWN;
 }
 

@@ -49,6 +49,7 @@ static void apply_to_job(const local_trial *trial, build_job *job, const PB(Job)
   job->wanted = has_stand_in ? digest_of(trial->record->id, strlen(trial->record->id))
                              : digest_from_bytes(answer->plan_digest);
   job->must_run = answer->must_run;
+  job->may_resume = trial->record->may_resume;
   job->in_experiment = answer->in_experiment;
   job->held = (answer->held || answer->split) && !has_stand_in;
   job->split = answer->split && !has_stand_in;

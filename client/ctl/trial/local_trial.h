@@ -22,6 +22,8 @@ typedef struct local_trial {
 
   /* The current trial, or NULL. */
   PB(Trial) *record;
+  /* From trial_checkpoints_begin: how long a job must take to leave checkpoints, or 0 for never. */
+  uint32_t checkpoint_threshold_ms;
 
   /* job_plans_fetch sets the rest. How many pipelines had closed under the trial: */
   uint64_t reported;

@@ -10,6 +10,7 @@
 #include "client/ctl/tree/stale.h"
 #include "client/ctl/tree/tainted.h"
 #include "client/ctl/trial/job_plans.h"
+#include "client/ctl/trial/trial_checkpoints.h"
 #include "client/ctl/trial/trial_experiment.h"
 #include "client/ctl/watch/run_list.h"
 #include "client/shared/held_notes.h"
@@ -94,6 +95,7 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
 
   g_autofree char *modules = install_modules();
   g_autofree char *cache = install_cache();
+  AUTO_MESSAGE Tree__Checkpoints *checkpoints = trial_checkpoints_orders(trial);
   Tree__Orders header = TREE__ORDERS__INIT;
   header.trial = trial->record->id;
   header.server = bytes_of(trial->daemon->address);
@@ -112,6 +114,7 @@ static bool write_files(const local_trial *trial, bool testing, GError **error) 
   header.baseline = tree->state->baseline;
   header.links_held = local_trial_holds_links(trial);
   header.best_way = best_way;
+  header.checkpoints = checkpoints;
   if (default_job)
     header.base_plan = default_job->plan_digest;
   g_autoptr(GArray) rows = list_rows(tree);
@@ -135,6 +138,7 @@ static void begin_census(local_trial *trial) {
   tainted_backdate(tree);
   backdate_jobs(tree, tree->jobs->all);
   tree_forget_jobs(tree);
+  trial_checkpoints_drop(trial);
   g_clear_pointer(&trial->external_jobs, g_ptr_array_unref);
 
   /* Of the state, only what says whose tree it is carries over. */

@@ -135,6 +135,8 @@ int Pipeline::tell(const PassKind &pass, const Unit &unit, uint32_t flags, uint6
   step.stock_number = has_stock_numbers_ ? stock_number : 0;
   const int result = bisect_should_run(handle_, &step);
   steps_ = bisect_pipeline_steps(handle_);
+  // A compile that has just resumed from a checkpoint has another plan.
+  wants_ = bisect_pipeline_wants(handle_);
   passes_told_++;
   unusable_ = result < 0;
   return result;
