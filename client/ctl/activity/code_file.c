@@ -1,5 +1,6 @@
 #include "client/ctl/activity/code_file.h"
 
+#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
@@ -19,12 +20,9 @@ typedef struct file_reader {
   const uint8_t *content;
   size_t size;
   bool has_interpreter;
-  /* The table of .eh_frame_hdr, as pairs of 32-bit numbers. The first of each is where a function
-   * starts, relative to `unwind_address`. */
-  const uint8_t *unwind_table;
-  uint32_t unwind_count;
-  uint64_t unwind_address;
-  /* The code_function of each symbol that the table lacks, and whether main is among them. */
+  /* The set of the addresses at which .eh_frame describes a function. */
+  GHashTable *unwindable;
+  /* The code_function of each symbol that is at none of those, and whether main is among them. */
   GArray *without_unwinding;
   bool main_lacks_unwinding;
 } file_reader;
@@ -35,42 +33,12 @@ static bool is_within(const file_reader *self, uint64_t offset, uint64_t size) {
 
 /* ---- Segments and sections ---- */
 
-static void note_unwind_table(file_reader *self, const GElf_Phdr *segment) {
-  /* The version and the three encodings that every linker writes. */
-  static const uint8_t usual[] = {1, 0x1b, 0x03, 0x3b};
-  enum { COUNT_AT = 8, TABLE_AT = 12 };
-  if (!is_within(self, segment->p_offset, TABLE_AT))
-    return;
-  const uint8_t *header = self->content + segment->p_offset;
-  uint32_t count;
-  memcpy(&count, header + COUNT_AT, sizeof count);
-  if (memcmp(header, usual, sizeof usual) != 0 ||
-      !is_within(self, segment->p_offset + TABLE_AT, count * sizeof(int32_t[2])))
-    return;
-  self->unwind_table = header + TABLE_AT;
-  self->unwind_count = count;
-  self->unwind_address = segment->p_vaddr;
-}
-
-static void read_segments(file_reader *self) {
+static bool has_interpreter(Elf *elf) {
   GElf_Phdr segment;
-  for (int i = 0; gelf_getphdr(self->elf, i, &segment); i++) {
-    self->has_interpreter |= segment.p_type == PT_INTERP;
-    if (segment.p_type == PT_GNU_EH_FRAME)
-      note_unwind_table(self, &segment);
-  }
-}
-
-static int compare_unwind_row(const void *wanted, const void *row) {
-  int32_t start;
-  memcpy(&start, row, sizeof start);
-  return (*(const int64_t *)wanted > start) - (*(const int64_t *)wanted < start);
-}
-
-static bool has_unwinding(const file_reader *self, uint64_t address) {
-  int64_t wanted = (int64_t)(address - self->unwind_address);
-  return self->unwind_table && bsearch(&wanted, self->unwind_table, self->unwind_count,
-                                       sizeof(int32_t[2]), compare_unwind_row);
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+    if (segment.p_type == PT_INTERP)
+      return true;
+  return false;
 }
 
 static Elf_Scn *find_section(const file_reader *self, const char *name, GElf_Shdr *header) {
@@ -87,6 +55,24 @@ static bool section_contains(const file_reader *self, const char *name, const ch
   GElf_Shdr header;
   return find_section(self, name, &header) && is_within(self, header.sh_offset, header.sh_size) &&
          memmem(self->content + header.sh_offset, header.sh_size, text, strlen(text));
+}
+
+/* On both processors, each description begins with the distance from there to its function. */
+static void read_unwind_table(const file_reader *self) {
+  GElf_Shdr header;
+  Elf_Scn *section = find_section(self, ".eh_frame", &header);
+  Elf_Data *table = section ? elf_rawdata(section, NULL) : NULL;
+  if (!table || !table->d_buf)
+    return;
+  Dwarf_CFI_Entry entry;
+  for (Dwarf_Off at = 0; dwarf_next_cfi(self->content, table, true, at, &at, &entry) == 0;) {
+    int32_t distance;
+    if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof distance)
+      continue;
+    memcpy(&distance, entry.fde.start, sizeof distance);
+    uint64_t address = header.sh_addr + (entry.fde.start - (uint8_t *)table->d_buf) + distance;
+    g_hash_table_add(self->unwindable, GSIZE_TO_POINTER(address));
+  }
 }
 
 /* ---- Symbols ---- */
@@ -159,7 +145,7 @@ static void take_symbol(file_reader *self, const GElf_Sym *symbol, bytes name) {
   function.hash = digest_function(name);
   if (is_hook) {
     note_loader_hook(self, &function);
-  } else if (has_unwinding(self, symbol->st_value)) {
+  } else if (g_hash_table_contains(self->unwindable, GSIZE_TO_POINTER(symbol->st_value))) {
     g_array_append_val(self->file->functions, function);
   } else {
     g_array_append_val(self->without_unwinding, function);
@@ -201,13 +187,17 @@ static void settle_functions(const file_reader *self) {
 static void read_elf(code_file *file, Elf *elf) {
   GElf_Ehdr header;
   g_autoptr(GArray) without_unwinding = g_array_new(false, false, sizeof(code_function));
-  file_reader reader = {.file = file, .elf = elf, .without_unwinding = without_unwinding};
+  g_autoptr(GHashTable) unwindable = g_hash_table_new(NULL, NULL);
+  file_reader reader = {
+      .file = file, .elf = elf, .unwindable = unwindable, .without_unwinding = without_unwinding};
   reader.content = (const uint8_t *)elf_rawfile(elf, &reader.size);
   file->native = reader.content && gelf_getehdr(elf, &header) &&
                  header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == processor.machine;
   if (!file->native)
     return;
-  read_segments(&reader);
+  reader.has_interpreter = has_interpreter(elf);
+  if (file->built)
+    read_unwind_table(&reader);
   read_symbols(&reader);
   settle_functions(&reader);
   /* Test frameworks read this from /proc, and then stop at a failure for the debugger's sake. */

@@ -37,3 +37,12 @@ bool proc_read_status(pid_t thread, proc_status *status) {
                           .ignored = number_after(text, "\nSigIgn:", 0, 16)};
   return true;
 }
+
+uint64_t proc_read_user_time(pid_t thread) {
+  enum { COLUMN_AFTER_STATE = 10 };
+  g_autofree char *name = g_strdup_printf("task/%d/stat", thread);
+  g_autofree char *text = proc_read(thread, name, NULL);
+  /* The state follows the name, which may hold anything. */
+  const char *rest = text ? strrchr(text, ')') : NULL;
+  return rest && strlen(rest) > 3 ? number_after(rest + 3, "", COLUMN_AFTER_STATE, 10) : 0;
+}

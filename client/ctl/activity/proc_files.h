@@ -28,6 +28,9 @@ char *proc_read(pid_t thread, const char *name, size_t *size);
 /* Returns false if the thread is gone. */
 bool proc_read_status(pid_t thread, proc_status *status);
 
+/* Returns the processor time that the thread alone has spent outside the kernel, in ticks. */
+uint64_t proc_read_user_time(pid_t thread);
+
 static inline bool proc_has_signal(uint64_t set, int signal_number) {
   return set >> (signal_number - 1) & 1;
 }

@@ -27,5 +27,7 @@ bool processor_get_pc(pid_t thread, uint64_t *pc);
 bool processor_set_pc(pid_t thread, uint64_t pc);
 /* Whether it is on its way out of a system call that fails with EINTR. */
 bool processor_call_was_interrupted(pid_t thread);
+/* For a thread that has just made a call. Its registers are the caller's while `look` runs. */
+bool processor_look_at_caller(pid_t thread, void (*look)(void *context), void *context);
 
 #endif

@@ -1,11 +1,14 @@
 #include "client/ctl/activity/stack.h"
 
 #include <elfutils/libdwfl.h>
+#include <signal.h>
+#include <sys/ptrace.h>
 
 /* A stack may have overflowed, or be so damaged that it leads in a circle. */
 enum { MAX_FRAMES = 2000 };
 
 typedef struct stack_walk {
+  pid_t thread;
   const address_space *space;
   uint32_t *hashes;
   size_t room;
@@ -53,16 +56,32 @@ static int find_no_debug_info(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED v
   return -1;
 }
 
-size_t stack_read(pid_t thread, const address_space *space, uint32_t *hashes, size_t room) {
+static void unwind(void *context) {
   static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                            .find_debuginfo = find_no_debug_info};
-  stack_walk walk = {.space = space, .room = room};
-  walk.hashes = hashes;
+  stack_walk *self = context;
   Dwfl *unwinder = dwfl_begin(&callbacks);
-  if (unwinder && dwfl_linux_proc_report(unwinder, thread) == 0 &&
+  if (unwinder && dwfl_linux_proc_report(unwinder, self->thread) == 0 &&
       dwfl_report_end(unwinder, NULL, NULL) == 0 &&
-      dwfl_linux_proc_attach(unwinder, thread, true) == 0)
-    dwfl_getthread_frames(unwinder, thread, take_frame, &walk);
+      dwfl_linux_proc_attach(unwinder, self->thread, true) == 0)
+    dwfl_getthread_frames(unwinder, self->thread, take_frame, self);
   dwfl_end(unwinder);
+}
+
+/* No table describes the place that a call through a bad pointer leads to. */
+static bool called_bad_pointer(pid_t thread) {
+  siginfo_t received;
+  uint64_t pc;
+  return ptrace(PTRACE_GETSIGINFO, thread, NULL, &received) == 0 && received.si_signo == SIGSEGV &&
+         processor_get_pc(thread, &pc) && pc == (uintptr_t)received.si_addr;
+}
+
+size_t stack_read(pid_t thread, const address_space *space, uint32_t *hashes, size_t room) {
+  stack_walk walk = {.thread = thread, .space = space, .room = room};
+  walk.hashes = hashes;
+  if (called_bad_pointer(thread))
+    processor_look_at_caller(thread, unwind, &walk);
+  else
+    unwind(&walk);
   return walk.count;
 }

@@ -260,66 +260,37 @@ static void note_stack(tracer *self, stopped_thread thread) {
     report->n_stack = stack_read(thread.id, thread.process->space, report->stack, TRACE_MAX_STACK);
 }
 
-/* A test may also set its own limit on time, with alarm, ulimit or timeout. */
-static bool means_failure(const siginfo_t *received) {
-  static const int signals[] = {SIGSEGV, SIGABRT, SIGILL,  SIGBUS,
-                                SIGFPE,  SIGTRAP, SIGALRM, SIGXCPU};
-  for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-    if (received->si_signo == signals[i])
-      return true;
-  if (received->si_signo != SIGTERM || received->si_code != SI_USER)
-    return false;
-  g_autofree char *sender = proc_read(received->si_pid, "comm", NULL);
-  return g_strcmp0(sender, "timeout\n") == 0;
+/* How likely a thread is to be the one that hangs. Earlier fields count for more. */
+typedef struct hang_rank {
+  bool running;
+  /* A child goes before its parent. */
+  unsigned process;
+  uint64_t user_time;
+} hang_rank;
+
+static bool outranks(hang_rank a, hang_rank b) {
+  if (a.running != b.running)
+    return a.running;
+  return a.process != b.process ? a.process > b.process : a.user_time > b.user_time;
 }
 
-static bool will_die_of(pid_t thread, int signal_number) {
-  proc_status status;
-  return proc_read_status(thread, &status) &&
-         !proc_has_signal(status.caught | status.ignored, signal_number);
-}
-
-static void on_signal(tracer *self, stopped_thread thread) {
-  siginfo_t received;
-  if (ptrace(PTRACE_GETSIGINFO, thread.id, NULL, &received) != 0)
-    return;
-  int number = received.si_signo;
-  if (number == SIGTRAP && received.si_code == processor.trap_code && take_breakpoint(self, thread))
-    return;
-  /* Another SIGTRAP may come from a copy of a breakpoint. Or it may now miss its handler, which the
-   * kernel removes if a breakpoint is reached while the signal is blocked. */
-  if (number == SIGTRAP || hazard_signal_broke_call(thread.id, number))
-    note_interference(self);
-  if (!self->stopping && address_space_has_built_code(thread.process->space) &&
-      means_failure(&received) && will_die_of(thread.id, number))
-    note_stack(self, thread);
-  resume(thread.id, number);
-}
-
-static void on_end(tracer *self, pid_t thread, int wait_status) {
-  const traced_process *process = known_process(self, thread);
-  if (process && process->id == thread && !self->stopping && WIFEXITED(wait_status) &&
-      WEXITSTATUS(wait_status) && address_space_has_built_code(process->space))
-    entries_note_failure(self->entered, process->number);
-  forget(self, thread);
-}
-
-/* Returns a thread of the build's programs, or 0. One that is running goes before those that wait,
- * and then a child before its parent. */
-static pid_t find_hung_thread(const tracer *self) {
+/* Returns a thread of the build's programs, or 0. If `signalled` is given it is one of that
+ * process's, which the signal may have stopped. */
+static pid_t find_hung_thread(const tracer *self, const traced_process *signalled) {
   pid_t best = 0;
-  uint64_t best_rank = 0;
+  hang_rank best_rank = {0};
   GHashTableIter at;
   g_hash_table_iter_init(&at, self->threads);
   for (void *id, *value; g_hash_table_iter_next(&at, &id, &value);) {
     const traced_process *process = value;
+    pid_t thread = GPOINTER_TO_INT(id);
     proc_status status;
-    if (!address_space_has_built_code(process->space) ||
-        !proc_read_status(GPOINTER_TO_INT(id), &status))
+    if ((signalled && process != signalled) || !address_space_has_built_code(process->space) ||
+        !proc_read_status(thread, &status))
       continue;
-    uint64_t rank = (status.running ? self->processes : 0) + (uint64_t)process->number;
-    if (rank > best_rank) {
-      best = GPOINTER_TO_INT(id);
+    hang_rank rank = {!signalled && status.running, process->number, proc_read_user_time(thread)};
+    if (outranks(rank, best_rank)) {
+      best = thread;
       best_rank = rank;
     }
   }
@@ -336,6 +307,63 @@ static bool interrupt(pid_t thread) {
   return is_still_stopped(thread);
 }
 
+static void note_hung_stack(tracer *self, const traced_process *signalled) {
+  pid_t thread = self->report->n_stack ? 0 : find_hung_thread(self, signalled);
+  if (thread && interrupt(thread))
+    note_stack(self, (stopped_thread){thread, known_process(self, thread)});
+}
+
+static bool means_crash(int number) {
+  return number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS ||
+         number == SIGFPE || number == SIGTRAP;
+}
+
+/* A test may set its own limit on time, with alarm, ulimit or timeout. */
+static bool means_timeout(const siginfo_t *received) {
+  if (received->si_signo != SIGTERM || received->si_code != SI_USER)
+    return received->si_signo == SIGALRM || received->si_signo == SIGXCPU;
+  g_autofree char *sender = proc_read(received->si_pid, "comm", NULL);
+  return g_strcmp0(sender, "timeout\n") == 0;
+}
+
+static bool will_die_of(pid_t thread, int signal_number) {
+  proc_status status;
+  return proc_read_status(thread, &status) &&
+         !proc_has_signal(status.caught | status.ignored, signal_number);
+}
+
+static void note_if_fatal(tracer *self, stopped_thread thread, const siginfo_t *received) {
+  int number = received->si_signo;
+  if (means_crash(number) && will_die_of(thread.id, number))
+    note_stack(self, thread);
+  else if (means_timeout(received) && will_die_of(thread.id, number))
+    note_hung_stack(self, thread.process);
+}
+
+static void on_signal(tracer *self, stopped_thread thread) {
+  siginfo_t received;
+  if (ptrace(PTRACE_GETSIGINFO, thread.id, NULL, &received) != 0)
+    return;
+  int number = received.si_signo;
+  if (number == SIGTRAP && received.si_code == processor.trap_code && take_breakpoint(self, thread))
+    return;
+  /* Another SIGTRAP may come from a copy of a breakpoint. Or it may now miss its handler, which the
+   * kernel removes if a breakpoint is reached while the signal is blocked. */
+  if (number == SIGTRAP || hazard_signal_broke_call(thread.id, number))
+    note_interference(self);
+  if (!self->stopping && address_space_has_built_code(thread.process->space))
+    note_if_fatal(self, thread, &received);
+  resume(thread.id, number);
+}
+
+static void on_end(tracer *self, pid_t thread, int wait_status) {
+  const traced_process *process = known_process(self, thread);
+  if (process && process->id == thread && !self->stopping && WIFEXITED(wait_status) &&
+      WEXITSTATUS(wait_status) && address_space_has_built_code(process->space))
+    entries_note_failure(self->entered, process->number);
+  forget(self, thread);
+}
+
 static void note_cost(const tracer *self) {
   if (!self->stopping && self->processes)
     self->report->cost_ms = (uint64_t)clock() / (CLOCKS_PER_SEC / 1000);
@@ -344,9 +372,7 @@ static void note_cost(const tracer *self) {
 void tracer_note_hang(tracer *self) {
   note_cost(self);
   self->stopping = true;
-  pid_t thread = find_hung_thread(self);
-  if (thread && interrupt(thread))
-    note_stack(self, (stopped_thread){thread, known_process(self, thread)});
+  note_hung_stack(self, NULL);
 }
 
 /* ---- Events ---- */

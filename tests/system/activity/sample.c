@@ -134,6 +134,7 @@ static void act(const char *word) {
   ON("table", check_table());
   ON("fail", exit(3));
   ON("crash", f_outer(f_crash));
+  ON("null", f_outer(NULL));
   ON("abort", f_outer(abort));
   ON("catch", signal(SIGSEGV, f_handler));
   ON("catch-trap", signal(SIGTRAP, f_handler));
