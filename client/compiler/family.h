@@ -108,6 +108,10 @@ typedef void family_take_link_fn(const tool_call *self, const link_line *line);
 typedef void family_begin_link_fn(const tool_call *self, const link_line *line,
                                   Tree__Record *record, GPtrArray *arguments);
 
+/* For a link that the family has made a job with an adapter. Returns how many bytes of code it
+ * optimizes, if it does so in one pipeline of the linker's own process, and otherwise 0. */
+typedef uint64_t family_measure_link_fn(const Tree__Record *record);
+
 /* If the family has made the link a job for which it must watch the linker, this runs that with
  * `arguments`, sets `wait_status` and returns true. */
 typedef bool family_run_link_fn(const tool_call *self, const Tree__Record *record,
@@ -168,6 +172,10 @@ struct compiler_family {
   family_run_link_fn *run_link;
   family_end_link_fn *end_link;
   family_run_link_stage_fn *run_link_stage;
+  /* These two are optional together, and let a link plant checkpoints. The second is the option
+   * that keeps the linker to one thread. */
+  family_measure_link_fn *measure_link;
+  const char *single_thread_option;
 
   /* These two are optional regular expressions. The first matches a line of the stack that its
    * compilers print when they crash. The second matches the file name of a run-time library that

@@ -52,26 +52,23 @@ static uint64_t size_of_sources(const command *compile) {
 }
 
 bool large_compile_is_worth_planting(const tool_call *self, const command *compile, bytes key) {
-  const Tree__Orders *trial = self->current.trial;
-  if (trial->census)
-    return checkpoints_offer_listing(self, size_of_sources(compile)) && trial->checkpoints;
-  return checkpoints_are_wanted(self, key);
+  uint64_t size = self->current.trial->census ? size_of_sources(compile) : 0;
+  return checkpoints_are_worthwhile(self, key, size);
 }
 
 static bool writes_assembly(const tool_call *self) {
   return self->family->capabilities & FAMILY_WRITES_ASSEMBLY;
 }
 
-bool large_compile_plant(const tool_call *self, const command *compile, bytes key,
+void large_compile_plant(const tool_call *self, const command *compile, bytes key,
                          GPtrArray *arguments) {
   if (compile->unsavable || !self->family->expose_output ||
       !self->family->expose_output(compile, arguments))
-    return false;
+    return;
   /* The output is now written in place, and the old one may have other names too. */
   if (!writes_assembly(self) && g_file_test(compile->output, G_FILE_TEST_IS_REGULAR))
     unlink(compile->output);
   checkpoints_ask(self, key, 1, writes_assembly(self) ? NULL : compile->output);
-  return true;
 }
 
 static bool assemble(const tool_call *self, const command *compile, const Tree__Compiler *compiler,

@@ -7,9 +7,8 @@
 /* Whether the compile is worth checkpoints. In a census it also offers a large one for listing. */
 bool large_compile_is_worth_planting(const tool_call *self, const command *compile, bytes key);
 
-/* Makes the compile plant them, by changing the environment and `arguments`. Returns false if it
- * cannot. Otherwise call checkpoints_keep after it. */
-bool large_compile_plant(const tool_call *self, const command *compile, bytes key,
+/* Asks the compile to plant them if it can, by changing the environment and `arguments`. */
+void large_compile_plant(const tool_call *self, const command *compile, bytes key,
                          GPtrArray *arguments);
 
 /* Writes the compile's output from a checkpoint. Returns false if it must run after all. */

@@ -25,19 +25,16 @@ static char *planted_path(const tool_call *self, bytes key) {
   return g_build_filename(set, "planted", NULL);
 }
 
-bool checkpoints_offer_listing(const tool_call *self, uint64_t source_bytes) {
+bool checkpoints_are_worthwhile(const tool_call *self, bytes key, uint64_t code_bytes) {
   const Tree__Checkpoints *orders = self->current.trial->checkpoints;
+  if (!self->current.trial->census)
+    return orders && bytes_equal(orders->slow_job, key);
   uint64_t threshold_ms = orders ? orders->threshold_ms : CHECKPOINTS_DEFAULT_THRESHOLD_MS;
-  if (source_bytes < threshold_ms * SOURCE_BYTES_PER_MS)
+  if (code_bytes < threshold_ms * SOURCE_BYTES_PER_MS)
     return false;
-  g_autofree char *size = g_strdup_printf("%" G_GUINT64_FORMAT, source_bytes);
+  g_autofree char *size = g_strdup_printf("%" G_GUINT64_FORMAT, code_bytes);
   setenv(ENV_LARGE_SIZE, size, 1);
-  return true;
-}
-
-bool checkpoints_are_wanted(const tool_call *self, bytes key) {
-  const Tree__Checkpoints *orders = self->current.trial->checkpoints;
-  return orders && bytes_equal(orders->slow_job, key);
+  return orders != NULL;
 }
 
 void checkpoints_ask(const tool_call *self, bytes key, unsigned open_outputs, const char *output) {
@@ -52,10 +49,18 @@ void checkpoints_ask(const tool_call *self, bytes key, unsigned open_outputs, co
     setenv(ENV_PLANT_OUTPUT, output, 1);
 }
 
-void checkpoints_keep(const tool_call *self, bytes key, const Tree__Planted *planted) {
-  g_autofree char *set = set_path(self, key);
-  g_autofree char *path = planted_path(self, key);
-  if (!planted || !file_publish_message(path, planted, NULL))
+void checkpoints_keep(const tool_call *self, bytes key, digest origin, digest saved) {
+  Tree__Planted planted = TREE__PLANTED__INIT;
+  planted.origin = digest_to_bytes(&origin);
+  planted.saved = digest_to_bytes(&saved);
+  g_autofree char *path = getenv(ENV_PLANT) ? planted_path(self, key) : NULL;
+  if (path && !file_publish_message(path, &planted, NULL))
+    checkpoints_discard(self, key);
+}
+
+void checkpoints_discard(const tool_call *self, bytes key) {
+  g_autofree char *set = getenv(ENV_PLANT) ? set_path(self, key) : NULL;
+  if (set)
     checkpoint_set_remove(set);
 }
 

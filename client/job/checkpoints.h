@@ -10,18 +10,18 @@
 
 enum { CHECKPOINTS_DEFAULT_THRESHOLD_MS = 2000 };
 
-/* For a census's job with that many bytes of source. If that is large, this tells the adapter so,
- * which offers the pipeline for listing, and returns true. */
-bool checkpoints_offer_listing(const tool_call *self, uint64_t source_bytes);
-
-/* Whether this trial lists the job's steps, and it was slow in the census. */
-bool checkpoints_are_wanted(const tool_call *self, bytes key);
+/* Whether the job should be asked to plant: in a census if its code has that many bytes, and later
+ * if this trial lists it and it was slow. In a census this also tells the adapter of a large size,
+ * which offers the pipeline for listing. */
+bool checkpoints_are_worthwhile(const tool_call *self, bytes key, uint64_t code_bytes);
 
 /* Has the compiler that runs next plant checkpoints if its pipeline is listed. `open_outputs` is
  * how many files it has open for writing meanwhile. `output`, unless NULL, is that file. */
 void checkpoints_ask(const tool_call *self, bytes key, unsigned open_outputs, const char *output);
-/* Call it when that compiler has ended. With NULL its checkpoints are dropped. */
-void checkpoints_keep(const tool_call *self, bytes key, const Tree__Planted *planted);
+/* Call one of these when any compiler has ended: the first, with the fields of a Planted, if its
+ * output has been saved. They do nothing unless it was asked to plant. */
+void checkpoints_keep(const tool_call *self, bytes key, digest origin, digest saved);
+void checkpoints_discard(const tool_call *self, bytes key);
 
 /* Returns what the job's checkpoints were made from, for message_free, if it has any and their
  * origin is this one. */

@@ -37,6 +37,9 @@ static void add(Tree__Record *record, const char *name, const char *archive, con
   ingredient->archive = bytes_copy(bytes_of(archive));
   ingredient->digest = bytes_copy(digest_to_bytes(&sum));
   ingredient->bitcode = is_bitcode(data, size);
+  /* clang gives a module for full LTO a flag of this name, with the value 0. */
+  if (ingredient->bitcode && memmem(data, size, "ThinLTO", strlen("ThinLTO")))
+    ingredient->full_lto_size = size;
   ingredient->assembled =
       elf_begins(data, size) && !memmem(data, size, ".comment", sizeof ".comment");
   MESSAGE_APPEND(record, ingredients, ingredient);

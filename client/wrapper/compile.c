@@ -49,8 +49,6 @@ typedef struct compile_job {
   digest setup;
   /* For a held compile: its command as the baseline has it. */
   const GPtrArray *held;
-  /* It has been asked to plant checkpoints. */
-  bool plants;
 } compile_job;
 
 /* Such as -O2, -march=native or -fno-inline. A flag with a path or a seed in it, or one that
@@ -198,16 +196,6 @@ static bool has_checkpoints(const compile_job *self) {
   return planted != NULL;
 }
 
-/* `input` is NULL if the output has not been saved. */
-static void keep_checkpoints(const compile_job *self, const digest *input) {
-  digest origin = input ? origin_of(self, *input) : (digest){{0}};
-  digest saved = input ? saved_name(self, *input, false) : (digest){{0}};
-  Tree__Planted planted = TREE__PLANTED__INIT;
-  planted.origin = digest_to_bytes(&origin);
-  planted.saved = digest_to_bytes(&saved);
-  checkpoints_keep(self->call, self->record->key, input ? &planted : NULL);
-}
-
 /* Only an adapter can list the headers within a precompiled one of GCC's. */
 static bool has_hidden_inputs(const compile_job *self, const GPtrArray *traced) {
   if ((self->compiler->adapter.len && !self->held) ||
@@ -238,23 +226,23 @@ static void note_inputs(compile_job *self, const char *rule, GPtrArray *workers_
       complete && !(remote && workers_files->len) && !has_hidden_inputs(self, traced);
   bool savable = succeeded && !compile->unsavable && inputs_can_be_checked &&
                  trace_covers(seen, compile, remote);
-  if (self->plants)
-    keep_checkpoints(self, savable ? &input : NULL);
-  if (!savable)
+  if (!savable) {
+    checkpoints_discard(self->call, self->record->key);
     return;
+  }
+  digest name = saved_name(self, input, false);
+  checkpoints_keep(self->call, self->record->key, origin_of(self, input), name);
   AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
-  saved_keep(self->call, saved_name(self, input, false), compile->output, compile->dependency_file,
-             absences);
+  saved_keep(self->call, name, compile->output, compile->dependency_file, absences);
 }
 
 static int run_here(compile_job *self, GPtrArray *arguments, const char *own_rule) {
   if (self->call->family->capabilities & FAMILY_LISTS_INPUTS)
     setenv(ENV_INPUTS_FILE, own_rule, 1);
   bytes key = self->record->key;
-  self->plants = self->compiler->adapter.len &&
-                 large_compile_is_worth_planting(self->call, self->compile, key) &&
-                 !has_checkpoints(self) &&
-                 large_compile_plant(self->call, self->compile, key, arguments);
+  if (self->compiler->adapter.len &&
+      large_compile_is_worth_planting(self->call, self->compile, key) && !has_checkpoints(self))
+    large_compile_plant(self->call, self->compile, key, arguments);
   trace_join(self->call->current.trial->modules);
   int status = compiler_run(self->call, self->compile, arguments, self->compiler);
   note_inputs(self, own_rule, NULL, status == 0);
@@ -422,8 +410,7 @@ static int compile_one(const tool_call *self, const command *compile,
       job_key_name_compile(self, compile, product ? product : compile->output, &planned);
   g_autofree char *key = bytes_to_text(record->key);
   compile_job work = {
-      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler),
-      NULL, false};
+      self, run_remotely, compile, compiler, record, key, digest_setup(compile, compiler), NULL};
   record->setup_digest = bytes_copy(digest_to_bytes(&work.setup));
   record->records_flags = compile->records_flags;
   int status = make_output(&work, &planned);

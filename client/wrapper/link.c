@@ -43,14 +43,14 @@ static int run_linker(const tool_call *self, const Tree__Record *record,
 
 /* For a link that is known to have pipelines before it runs. */
 static int serve_or_run(const tool_call *self, const link_line *line, Tree__Record *record,
-                        const GPtrArray *arguments) {
+                        GPtrArray *arguments) {
   bool savable = saved_links_apply(self, line);
-  if (savable && saved_links_serve(self, line, record))
+  if (savable && (saved_links_serve(self, line, record) || saved_links_resume(self, line, record)))
     return 0;
   call_journal(self, record);
   if (!savable)
     return run_linker(self, record, arguments);
-  int64_t began_ns = saved_links_begin(self);
+  int64_t began_ns = saved_links_begin(self, record, arguments);
   int status = run_linker(self, record, arguments);
   saved_links_end(self, line, record, began_ns, status == 0);
   return status;

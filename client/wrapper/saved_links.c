@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "client/compiler/family.h"
+#include "client/job/checkpoints.h"
 #include "client/job/job_key.h"
 #include "client/shared/inputs.h"
 #include "client/wrapper/saved_outputs.h"
@@ -76,22 +78,28 @@ static bool name_with(const tool_call *self, const Tree__Record *record, const T
   return complete;
 }
 
-bool saved_links_name(const tool_call *self, const Tree__Record *record, digest *name) {
+/* Names this link with its inputs as they are now, whatever the plan. The list of inputs is from
+ * its latest run. Returns false if there is none, or if a file has gone. */
+static bool name_link(const tool_call *self, const Tree__Record *record, digest *name) {
   g_autofree char *key = key_of_list(record);
   AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->folder, key);
   return inputs && name_with(self, record, inputs, name);
 }
 
-static digest with_plan(digest name, const Tree__Record *record) {
+static digest with_plan(digest name, const Tree__Record *record, bool resumed) {
   digest_add(&name, record->plan_digest.data, record->plan_digest.len);
+  digest_add_number(&name, resumed);
   return name;
 }
 
 bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Record *record) {
   digest name;
-  if (job_key_link_must_run(self, record) || !saved_links_name(self, record, &name))
+  if (job_key_link_must_run(self, record) || !name_link(self, record, &name))
     return false;
-  AUTO_MESSAGE Tree__Saved *entry = saved_find(self, with_plan(name, record));
+  AUTO_MESSAGE Tree__Saved *entry = saved_find(self, with_plan(name, record, false));
+  bool resumed = !entry && checkpoints_may_resume(self, record);
+  if (resumed)
+    entry = saved_find(self, with_plan(name, record, true));
   if (!entry)
     return false;
   /* With its command, it would count as a compile. */
@@ -99,10 +107,51 @@ bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Recor
   started.command = NULL;
   call_journal(self, &started);
   record->served = saved_serve(entry, line->output, NULL);
+  record->resumed = record->served && resumed;
   return record->served;
 }
 
-int64_t saved_links_begin(const tool_call *self) {
+/* Returns NULL unless the link has checkpoints for its inputs as they are now. */
+static Tree__Planted *find_checkpoints(const tool_call *self, const Tree__Record *record,
+                                       digest *name) {
+  return name_link(self, record, name) ? checkpoints_find(self, record->key, *name) : NULL;
+}
+
+/* A linker opens its output only when it has optimized, so the resumed one writes that itself. */
+bool saved_links_resume(const tool_call *self, const link_line *line, Tree__Record *record) {
+  if (!checkpoints_may_resume(self, record) || job_key_link_must_run(self, record))
+    return false;
+  digest name;
+  AUTO_MESSAGE Tree__Planted *planted = find_checkpoints(self, record, &name);
+  AUTO_MESSAGE Tree__Saved *first =
+      planted ? saved_find(self, digest_from_bytes(planted->saved)) : NULL;
+  if (!first)
+    return false;
+  call_journal(self, record);
+  record->resumed = checkpoints_resume(self, record->key, "/dev/null");
+  if (record->resumed)
+    saved_keep(self, with_plan(name, record, true), line->output, NULL, first->absences);
+  return record->resumed;
+}
+
+static void plant_if_worthwhile(const tool_call *self, const Tree__Record *record,
+                                GPtrArray *arguments) {
+  const Tree__Compiler *compiler = record->command ? record->command->compiler : NULL;
+  const compiler_family *family =
+      compiler && compiler->adapter.len ? family_of_compiler(compiler->name) : NULL;
+  uint64_t size = family && family->measure_link ? family->measure_link(record) : 0;
+  if (!size || !checkpoints_are_worthwhile(self, record->key, size))
+    return;
+  digest name;
+  AUTO_MESSAGE Tree__Planted *planted = find_checkpoints(self, record, &name);
+  if (planted)
+    return;
+  arguments_add(arguments, family->single_thread_option, NULL);
+  checkpoints_ask(self, record->key, 0, NULL);
+}
+
+int64_t saved_links_begin(const tool_call *self, const Tree__Record *record, GPtrArray *arguments) {
+  plant_if_worthwhile(self, record, arguments);
   trace_begin();
   trace_join_beside_wrapper(self->current.trial->modules);
   return time_now_ns();
@@ -130,17 +179,27 @@ static bool are_unchanged_since(const Tree__Inputs *inputs, int64_t time_ns) {
   return true;
 }
 
+/* Returns false if the output cannot be saved, and otherwise sets `name`. */
+static bool save(const tool_call *self, const link_line *line, const Tree__Record *record,
+                 const trace *seen, int64_t began_ns, digest *name) {
+  if (!trace_covers_link(seen, line->output))
+    return false;
+  AUTO_MESSAGE Tree__Inputs *inputs = list_inputs(self, seen);
+  g_autofree char *key = key_of_list(record);
+  if (!name_with(self, record, inputs, name) || !are_unchanged_since(inputs, began_ns) ||
+      !inputs_store(self->folder, key, inputs, NULL))
+    return false;
+  AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
+  saved_keep(self, with_plan(*name, record, false), line->output, NULL, absences);
+  return true;
+}
+
 void saved_links_end(const tool_call *self, const link_line *line, const Tree__Record *record,
                      int64_t began_ns, bool succeeded) {
   g_autoptr(trace) seen = trace_end();
-  if (!succeeded || !trace_covers_link(seen, line->output))
-    return;
-  AUTO_MESSAGE Tree__Inputs *inputs = list_inputs(self, seen);
-  g_autofree char *key = key_of_list(record);
   digest name;
-  if (!name_with(self, record, inputs, &name) || !are_unchanged_since(inputs, began_ns) ||
-      !inputs_store(self->folder, key, inputs, NULL))
-    return;
-  AUTO_MESSAGE Tree__Absences *absences = trace_absences(seen);
-  saved_keep(self, with_plan(name, record), line->output, NULL, absences);
+  if (succeeded && save(self, line, record, seen, began_ns, &name))
+    checkpoints_keep(self, record->key, name, with_plan(name, record, false));
+  else
+    checkpoints_discard(self, record->key);
 }

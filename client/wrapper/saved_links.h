@@ -8,15 +8,15 @@
 /* Whether the trial and the command line allow the link's output to be saved or served. */
 bool saved_links_apply(const tool_call *self, const link_line *line);
 
-/* Names this link with its inputs as they are now, whatever the plan. The list of inputs is from
- * its latest run. Returns false if there is none, or if a file has gone. */
-bool saved_links_name(const tool_call *self, const Tree__Record *record, digest *name);
-
 /* Writes the output from a saved one, and marks the record. Returns false if the link must run. */
 bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Record *record);
 
-/* Call these before and after the linker runs. The first returns `began_ns` for the second. */
-int64_t saved_links_begin(const tool_call *self);
+/* The same from a checkpoint. */
+bool saved_links_resume(const tool_call *self, const link_line *line, Tree__Record *record);
+
+/* Call these before and after the linker runs. The first returns `began_ns` for the second. It adds
+ * to `arguments` if the link is to plant checkpoints. */
+int64_t saved_links_begin(const tool_call *self, const Tree__Record *record, GPtrArray *arguments);
 void saved_links_end(const tool_call *self, const link_line *line, const Tree__Record *record,
                      int64_t began_ns, bool succeeded);
 

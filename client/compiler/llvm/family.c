@@ -99,6 +99,8 @@ const compiler_family llvm_family = {
     .kept_object_prefix = kept_object_prefix,
     .begin_link = llvm_link_begin,
     .run_link = llvm_link_run,
+    .measure_link = llvm_link_measure,
+    .single_thread_option = "--threads=1",
     /* With a symbolizer, or without. */
     .stack_frame = "^( *#[0-9]+ |[0-9]+ +\\S+ +)0x[0-9a-f]{16}( |$)",
     .runtime_library = "^(lib)?clang_rt\\.",

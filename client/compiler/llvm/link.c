@@ -133,3 +133,14 @@ bool llvm_link_run(const tool_call *self, const Tree__Record *record, const GPtr
       .has_threads = arguments_match(arguments, "^--?(plugin-opt=thinlto$|lto=thin)")});
   return true;
 }
+
+uint64_t llvm_link_measure(const Tree__Record *record) {
+  uint64_t size = 0;
+  for (size_t i = 0; i < record->n_ingredients; i++) {
+    const Tree__Ingredient *object = record->ingredients[i];
+    if (object->bitcode && !object->full_lto_size)
+      return 0;
+    size += object->full_lto_size;
+  }
+  return size;
+}

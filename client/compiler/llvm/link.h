@@ -6,6 +6,7 @@
 
 family_begin_link_fn llvm_link_begin;
 family_run_link_fn llvm_link_run;
+family_measure_link_fn llvm_link_measure;
 
 /* If the link has bitcode, notes in `record` why that is not searched. */
 void llvm_link_leave_out(Tree__Record *record, const link_line *line, bytes reason);
