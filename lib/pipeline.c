@@ -411,6 +411,7 @@ static void report_end(bisect_pipeline *self) {
   if (self->unreported && !report_steps(self))
     return;
   gate_summarize(self->gate, &self->description);
+  self->description.functions = gate_functions(self->gate, &self->description.n_functions);
   PB(ClosePipelineRequest) request = PB_(CLOSE_PIPELINE_REQUEST__INIT);
   request.trial = self->context->trial;
   request.pipeline = &self->description;

@@ -9,7 +9,9 @@
  *
  * An explanation's odds are how likely it makes these verdicts, divided by how likely the
  * boundary makes them. The mean of those odds over all searches is the share of wrong answers
- * that such a test would get, so the tolerances below bound that share.
+ * that such a test would get, so the tolerances below bound that share. The test's activity may
+ * mislead, so it can raise the prior of a rival culprit but never lower it. The bounds then hold
+ * wherever the activity points.
  *
  * Example: limit 69 passed and limit 70 failed, and the odds of a lower culprit come to 0.02. A
  * test that misses 30% of the time would pass at 69 again with probability 0.3, so each further
@@ -50,11 +52,14 @@ static search_status test_again(search_state *search, adjusted_cut side, unsigne
   return times ? SEARCH_PENDING : SEARCH_FOUND;
 }
 
-/* Returns the prior of the steps between a sample and the one before it. If both built the same
- * program, those steps cannot hold the culprit. */
-static double prior_below_sample(const search_space *space, const space_sample *upper) {
+/* Returns the prior of the steps between a sample and the one before it, as rivals. If both built
+ * the same program, those steps cannot hold the culprit. Here and below, `plain` is the same space
+ * with a prior that ignores the test's activity. */
+static double prior_below_sample(const search_space *space, const search_space *plain,
+                                 const space_sample *upper) {
   bool same = upper->runs.program.len && bytes_equal(upper->runs.program, upper[-1].runs.program);
-  return same ? 0 : space_prior_of(space, (cut_range){upper[-1].at, upper->at});
+  cut_range steps = {upper[-1].at, upper->at};
+  return same ? 0 : MAX(space_prior_of(space, steps), space_prior_of(plain, steps));
 }
 
 /* Returns the whole session's real passes, and its real failures that are like the census's or
@@ -83,29 +88,32 @@ static bool passes_above_a_failure(const search_space *space) {
 
 /* Returns the odds that the culprit is lower. If it is, every pass above it was a miss, and
  * every failure was a time that the test did not miss. */
-static double odds_of_misses(const search_space *space, cut_range steps, unsigned failures) {
+static double odds_of_misses(const search_space *space, const search_space *plain, cut_range steps,
+                             unsigned failures) {
   double likelihood = pow(1 - USUAL_MISSES, failures);
   double below = 0;
   for (size_t i = space->n_samples - 1; i > 0; i--) {
     const space_sample *next = &space->samples[i];
     likelihood *= pow(USUAL_MISSES, next->runs.good);
     if (next->at <= steps.low)
-      below += likelihood * prior_below_sample(space, next);
+      below += likelihood * prior_below_sample(space, plain, next);
   }
-  if (space->adjustments.mix)
-    below += likelihood * pow(USUAL_MISSES, space->samples[0].runs.good) * NO_STEP_PRIOR;
+  /* The spared pipelines ran in every trial. */
+  below += likelihood * pow(USUAL_MISSES, space->samples[0].runs.good) *
+           (space->adjustments.mix ? NO_STEP_PRIOR : space_prior(plain, space_lowest(plain)));
   return below / space_prior_of(space, steps);
 }
 
 /* Returns the odds that the culprit is higher. If it is, every failure below it was chance. The
  * caller accounts for the passes. */
-static double odds_of_a_higher_culprit(const search_space *space, cut_range steps) {
+static double odds_of_a_higher_culprit(const search_space *space, const search_space *plain,
+                                       cut_range steps) {
   double likelihood = 1;
   double above = 0;
   for (size_t i = 1; i < space->n_samples; i++) {
     const space_sample *next = &space->samples[i];
     if (next->at > steps.high)
-      above += likelihood * prior_below_sample(space, next);
+      above += likelihood * prior_below_sample(space, plain, next);
     if (next->at >= steps.high)
       likelihood *= pow(USUAL_NOISE, next->runs.bad);
   }
@@ -118,13 +126,13 @@ static double odds_of_a_higher_culprit(const search_space *space, cut_range step
 /* Returns the odds that the failures were chance, because the culprit is higher or there is
  * none. The census's failure is not counted, since a user tries until the test fails. A cure
  * rules out a higher culprit, which would have made that trial fail. */
-static double odds_of_noise(const search_space *space, cut_range steps, plan_runs tests,
-                            bool cures) {
+static double odds_of_noise(const search_space *space, const search_space *plain, cut_range steps,
+                            plan_runs tests, bool cures) {
   /* A mix leaves only a few of the build's files in the space. */
   double share = space->adjustments.mix ? 1 / (double)census_size(space->search->census) : 1;
   double no_bug = pow(USUAL_NOISE, MAX(tests.bad, 1) - 1) / (share * space_prior_of(space, steps));
   return pow(1 - USUAL_NOISE, tests.good) *
-         (no_bug + (cures ? 0 : odds_of_a_higher_culprit(space, steps)));
+         (no_bug + (cures ? 0 : odds_of_a_higher_culprit(space, plain, steps)));
 }
 
 /* Returns how many more tests bring the odds within the tolerance, if each multiplies them by
@@ -179,12 +187,17 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
   }
   g_auto(search_space) space;
   space_init(&space, search, found->adjustments, cut_all_on(search->census));
+  search_state unguided = *search;
+  unguided.guess = NULL;
+  g_auto(search_space) plain;
+  space_init(&plain, &unguided, found->adjustments, cut_all_on(search->census));
   plan_runs tests = count_tests(search, above.failure);
   /* 1 if confirm_order has yet to see the failure come back after the last pass, and otherwise
    * 0. */
   unsigned to_come = !below.good || latest_position(search, high, BAD, NULL) <
                                         latest_position(search, low, GOOD, NULL);
-  double noise = odds_of_noise(&space, found->steps, tests, cures) * pow(USUAL_NOISE, to_come);
+  double noise =
+      odds_of_noise(&space, &plain, found->steps, tests, cures) * pow(USUAL_NOISE, to_come);
   /* A culprit that fails in another way than the census is flagged as doubtful anyway, and a
    * timeout is too slow to repeat. */
   bool differs = state_statuses_differ(above.failure, search->failure);
@@ -192,7 +205,7 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
   search_status end = test_again(search, high, differs ? 0 : failures);
   if (end != SEARCH_FOUND)
     return end;
-  double misses = odds_of_misses(&space, found->steps, tests.bad + to_come) *
+  double misses = odds_of_misses(&space, &plain, found->steps, tests.bad + to_come) *
                   odds_of_cure(search, cured) *
                   (passes_above_a_failure(&space) ? ODDS_OUT_OF_ORDER : 1);
   return test_again(search, low,
@@ -254,6 +267,11 @@ search_status confirm_order(search_state *search, adjusted_cut failing, const ad
                    state_runs_at(search, passing[0].adjustments, passing[0].at).confirmations;
   bool swap_sides = tests > USUAL_MOST_TESTS && __builtin_parity(tests);
   return test_again(search, swap_sides ? failing : passing[0], 1);
+}
+
+search_status confirm_ordinary(search_state *search, adjusted_cut side) {
+  plan_runs runs = state_runs_at(search, side.adjustments, side.at);
+  return test_again(search, side, runs.resumed && runs.resumed == runs.good + runs.bad);
 }
 
 search_status confirm_failure(search_state *search, adjusted_cut failing) {

@@ -29,6 +29,8 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
  *   3. `failing` failed again in that same work tree, after the last pass of any of `passing`. */
 search_status confirm_order(search_state *search, adjusted_cut failing, const adjusted_cut *passing,
                             size_t n_passing);
+/* Checks that a real test of the plan, if it has had any, was of a build made the ordinary way. */
+search_status confirm_ordinary(search_state *search, adjusted_cut side);
 /* For a conclusion that rests on one plan's failure, and is twice as likely as not without it:
  * repeats that test until chance is an unlikely explanation. */
 search_status confirm_failure(search_state *search, adjusted_cut failing);

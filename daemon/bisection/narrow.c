@@ -3,8 +3,8 @@
  * The bracket runs from a cut that passes to the next one that fails. Each probe halves the
  * bracket's prior probability. While the bracket covers several pipelines, probes go between two
  * of them, because every file is then either off or in full and is compiled at most twice. When
- * one pipeline is left, a compile lists its steps, and probes divide those that changed the
- * code.
+ * one pipeline is left, or has most of the probability, a compile lists its steps, and probes
+ * divide those that changed the code.
  *
  * Example: there are four files of equal size, and the culprit is step 70 of the third. The cut
  * after two files passes, and the cut after three fails. The listing of the third shows that
@@ -18,6 +18,9 @@
 
 #include <math.h>
 
+#include "daemon/bisection/outlook.h"
+#include "daemon/plan/step_prior.h"
+
 /* Plans between two unjudged ones are probably unjudged too. So a gap between them has less
  * weight, and has none once the bracket holds this many unjudged plans. */
 enum { MAX_UNJUDGED = 24, PROBES_BEFORE_LOWEST = 2 };
@@ -30,8 +33,12 @@ static const double SNAP_TOLERANCE = 0.1;
 /* A timeout is a hang only if less optimized code passed in this fraction of its time. */
 static const double FAST_PASS = 0.25;
 
-/* The share of steps that change the code, for the estimate of the trials left. */
-static const double USUAL_SUSPECTS = 0.25;
+/* A lone driver probes inside a pipeline, if its borders leave more than three quarters of the
+ * probability on one side. The compile that lists its steps then saves a test or two. */
+static const double BORDER_TOLERANCE = 0.5;
+
+/* Where the test's activity guides the probes: the prior probability that no cut passes. */
+static const double NO_PASS_PRIOR = 0.05;
 
 /* The unjudged samples in a bracket. */
 typedef struct unjudged_samples {
@@ -43,6 +50,8 @@ typedef struct unjudged_samples {
 /* The steps between two neighbouring cuts that have been tried or are being tried. */
 typedef struct probe_gap {
   cut_range steps;
+  /* The probability that even its low cut fails, if that has not been tried. */
+  double below;
   double weight;
   /* How many cuts lie inside it, and how many probes it has been given. */
   uint64_t room;
@@ -132,24 +141,40 @@ static cut_point nearer_end(const search_space *space, cut_range within, cut_ran
  * of it. */
 static cut_point after_a_suspect(const search_space *space, cut_range within, cut_point at) {
   const step_list *steps = space_step_list(space, cut_pipeline(at));
-  for (cut_point lower = at; steps && lower > within.low; lower--)
-    if (step_list_is_suspect(steps, cut_limit(lower)))
+  for (cut_point lower = at; steps && lower > within.low && cut_limit(lower); lower--)
+    if (step_prior_is_suspect(steps, cut_limit(lower)))
       return lower;
   return at;
 }
 
+/* Returns how far from its share a probe may go, in parts, to fall on a border of this pipeline.
+ * Inside a link every probe would optimize much of the program, so that is a last resort. */
+static double border_tolerance(const search_space *space, size_t pipeline) {
+  if (space->search->drivers > 1)
+    return SNAP_TOLERANCE;
+  bool may_enter = space->priors[pipeline].by_activity > 0 &&
+                   adjustments_grain(space->adjustments) == GRAIN(STEPS) &&
+                   census_at(space->search->census, pipeline)->stage == PB_(STAGE__STAGE_COMPILE);
+  return may_enter ? BORDER_TOLERANCE : INFINITY;
+}
+
 /* The gap's probes divide it into parts of equal probability. Returns the cut of the middle
- * probe; later calls place the others. */
+ * probe; later calls place the others. A lone driver's may need a listing, which this requests. */
 static cut_point next_probe_in(const search_space *space, const probe_gap *chosen) {
   cut_range steps = chosen->steps;
-  double part = space_prior_of(space, steps) / (double)(chosen->probes + 1);
-  double share = space_prior(space, steps.low) + part * ceil((double)chosen->probes / 2);
+  double part = (chosen->below + space_prior_of(space, steps)) / (double)(chosen->probes + 1);
+  double share =
+      space_prior(space, steps.low) - chosen->below + part * ceil((double)chosen->probes / 2);
   bool alone = space->search->drivers == 1;
+  cut_range around = space_pipeline_at(space, steps, share);
   if (!space_in_one_pipeline(space, steps)) {
-    cut_point border = nearer_end(space, steps, space_pipeline_at(space, steps, share), share);
-    if (alone || fabs(space_prior(space, border) - share) <= SNAP_TOLERANCE * part)
+    cut_point border = nearer_end(space, steps, around, share);
+    double tolerance = border_tolerance(space, cut_pipeline(around.low));
+    if (isinf(tolerance) || fabs(space_prior(space, border) - share) <= tolerance * part)
       return border;
   }
+  if (alone)
+    space_request_step_list(space, cut_pipeline(around.low));
   cut_point at = nearer_end(space, steps, space_step_at(space, steps, share), share);
   return alone ? after_a_suspect(space, steps, at) : at;
 }
@@ -191,6 +216,17 @@ static long claim_open_probes(const search_space *space, cut_range steps, long d
   return free_drivers;
 }
 
+/* Returns the probability that the lowest cut fails, for as long as no cut has been judged to pass.
+ * Without the test's activity, the lowest cut is simply tried once one pipeline is left. */
+static double prior_of_no_pass(const search_space *space) {
+  for (size_t i = 0; i < space->n_samples; i++)
+    if (space->samples[i].runs.verdict == GOOD || space->samples[i].runs.verdict == SKIP)
+      return 0;
+  if (!space->search->guess || space->search->entered_files_cleared)
+    return 0;
+  return space_prior(space, space_lowest(space)) + NO_PASS_PRIOR;
+}
+
 static GArray *find_gaps(const search_space *space, const GArray *dividers,
                          unjudged_samples skips) {
   GArray *gaps = g_array_new(FALSE, FALSE, sizeof(probe_gap));
@@ -201,8 +237,10 @@ static GArray *find_gaps(const search_space *space, const GArray *dividers,
     uint64_t count = space_count_steps(space, steps);
     if (count < 2 || (interior && skips.count >= MAX_UNJUDGED))
       continue;
-    probe_gap next = {steps, space_prior_of(space, steps) * (interior ? INTERIOR_DISCOUNT : 1),
-                      count - 1, 0};
+    probe_gap next = {.steps = steps,
+                      .below = steps.low == space_lowest(space) ? prior_of_no_pass(space) : 0,
+                      .weight = space_prior_of(space, steps) * (interior ? INTERIOR_DISCOUNT : 1),
+                      .room = count - 1};
     g_array_append_val(gaps, next);
   }
   return gaps;
@@ -263,8 +301,6 @@ static bool probe(const search_space *space, const boundary_goal *goal, const bo
   const probe_gap *chosen = share_out(gaps, probes);
   if (!chosen)
     return waiting;
-  if (space->search->drivers == 1 && space_in_one_pipeline(space, chosen->steps))
-    space_request_step_list(space, cut_pipeline(chosen->steps.low));
   cut_point at = next_probe_in(space, chosen);
   state_request(space->search, is_confirmation(space, goal, bracket, at) ? CONFIRM : PROBE,
                 space->adjustments, at);
@@ -298,13 +334,19 @@ static boundary search_above_unjudged(const search_space *space, const boundary_
   return bracket;
 }
 
-/* A file that is searched with the rest held usually has a passing limit, and any pass spares the
- * trial of its lowest. So that is put off until a few probes have failed. */
-static bool lowest_can_wait(const search_space *space, const boundary_goal *goal,
-                            boundary bracket) {
-  size_t probes = space->n_samples - 2;
-  return goal->rest_held && probes < PROBES_BEFORE_LOWEST && space->search->drivers == 1 &&
-         space_count_steps(space, bracket.steps) > 1;
+/* Any pass spares the trial of the lowest cut, so it is put off for as long as another probe tells
+ * more. A file that is searched with the rest held usually has a passing limit too. */
+static bool lowest_can_wait(const search_space *space, const boundary_goal *goal, cut_range steps) {
+  /* Everything off costs a compile of every file. By the time that the bracket is down to the first
+   * pipeline, the others have been compiled that way. */
+  if (!space_in_one_pipeline(space, steps) && !space->adjustments.spared.len)
+    return true;
+  if (space->search->drivers > 1 || space_count_steps(space, steps) <= 1)
+    return false;
+  if (goal->rest_held)
+    return space->n_samples - 2 < PROBES_BEFORE_LOWEST;
+  double no_pass = prior_of_no_pass(space);
+  return !goal->for_chain && no_pass > 0 && 2 * no_pass < space_prior_of(space, steps);
 }
 
 static boundary seek_passing_cut(const search_space *space, const boundary_goal *goal,
@@ -314,10 +356,8 @@ static boundary seek_passing_cut(const search_space *space, const boundary_goal 
   unjudged_samples skips = find_unjudged(space, bracket.steps);
   if (skips.count)
     return search_above_unjudged(space, goal, bracket, skips);
-  /* Everything off costs a compile of every file. So it is tried only when the bracket is down
-   * to the first pipeline, by which time the other files have been compiled that way. */
   long drivers = space->search->drivers;
-  if (space_in_one_pipeline(space, bracket.steps) && !lowest_can_wait(space, goal, bracket)) {
+  if (!lowest_can_wait(space, goal, bracket.steps)) {
     state_request(space->search, PROBE, space->adjustments, bracket.steps.low);
     drivers--;
   }
@@ -334,20 +374,10 @@ static bool retry(const search_space *space, const space_sample *skipped, size_t
   return again;
 }
 
-/* For the estimate of the trials left, which assumes that as many will be unjudged as so far. */
-static double trials_per_verdict(const search_state *search) {
-  size_t skipped = 0;
-  for (size_t i = 0; i < search->n_finished; i++)
-    skipped += search->finished[i].verdict == SKIP;
-  return (double)search->n_finished / (double)MAX(search->n_finished - skipped, 1);
-}
-
 boundary narrow_further(const search_space *space, const boundary_goal *goal, boundary bracket) {
   search_state *search = space->search;
   uint64_t candidates = space_count_steps(space, bracket.steps);
-  state_set_progress(search, candidates,
-                     log2(1 + USUAL_SUSPECTS * (double)candidates) * trials_per_verdict(search) +
-                         USUAL_CONFIRMATIONS);
+  outlook_of_bracket(space, bracket.steps, goal->for_chain ? 0 : USUAL_STEP_CONFIRMATIONS);
   if (!bracket.low_passes)
     return seek_passing_cut(space, goal, bracket);
   if (!candidates)

@@ -1,21 +1,18 @@
 /* Orders the plans of one set of adjustments, and says where the culprit is likely to be.
  *
  * A bisection is shortest if each probe halves the probability, which is not the same as halving
- * the steps. So every step has a prior probability of being the culprit. Two thirds of the total
- * is spread evenly over the pipelines, and one third by their numbers of skippable steps. Within
- * a pipeline it is spread evenly, until a listing says which steps changed the code. No step's
- * prior is ever zero, so a wrong guess costs trials and never the answer.
+ * the steps. So every step has a prior probability of being the culprit. pipeline_prior.c shares
+ * the total among the pipelines. Within a pipeline it is spread evenly, until a listing says which
+ * steps changed the code, and in which functions. No step's prior is ever zero, so a wrong guess
+ * costs trials and never the answer.
  *
- * Example: a.c has 100 steps and b.c has 900. Then a.c gets 2/3 * 1/2 + 1/3 * 1/10, or 37%, and
- * b.c gets 63%. The prior at limit 450 in b.c is 37% and half of 63%, about 68%. */
+ * Example: a.c has 37%, and b.c has 63% and 900 steps. The prior at limit 450 in b.c is 37% and
+ * half of 63%, about 68%. */
 #include "daemon/bisection/space.h"
 
 #include "daemon/plan/plan.h"
+#include "daemon/plan/step_prior.h"
 #include "lib/support/message.h"
-
-/* Small files hold far more of the real culprits than of the steps, so only this much of the prior
- * goes by a pipeline's size. */
-static const double BY_SIZE = 1.0 / 3;
 
 /* Returns the index of the pipeline that the trial was to list, or SIZE_MAX. */
 static size_t listed_pipeline(const search_space *self, const observation *seen) {
@@ -147,26 +144,6 @@ static space_sample *sample_at(search_space *self, cut_point at) {
   return &self->samples[index];
 }
 
-/* Fills in `before`. The first loop borrows each entry for the size of the pipeline before it. */
-static void weigh_pipelines(search_space *self) {
-  const census *known = self->search->census;
-  size_t size = census_size(known);
-  self->before = g_new0(double, size + 1);
-  double pipelines = 0;
-  double steps = 0;
-  for (size_t i = 0; i < size; i++)
-    if (adjustments_cut_applies(self->adjustments, known, i)) {
-      self->before[i + 1] = (double)MAX(census_at(known, i)->skippable, 1);
-      steps += self->before[i + 1];
-      pipelines++;
-    }
-  for (size_t i = 0; i < size; i++) {
-    double own = self->before[i + 1];
-    self->before[i + 1] =
-        self->before[i] + (own > 0 ? BY_SIZE * own / steps + (1 - BY_SIZE) / pipelines : 0);
-  }
-}
-
 void space_init(search_space *self, search_state *search, adjustment_set adjustments,
                 cut_point top) {
   *self = (search_space){.search = search,
@@ -188,13 +165,13 @@ void space_init(search_space *self, search_state *search, adjustment_set adjustm
   plan_runs *last = &sample_at(self, top)->runs;
   if (last->verdict != GOOD)
     last->verdict = BAD;
-  weigh_pipelines(self);
+  self->priors = pipeline_prior_weigh(search, adjustments);
 }
 
 void space_clear(search_space *self) {
   g_free(self->samples);
   g_ptr_array_unref(self->listings);
-  g_free(self->before);
+  g_free(self->priors);
   g_hash_table_unref(self->keys);
 }
 
@@ -243,20 +220,24 @@ static double share_within(const search_space *self, size_t pipeline, uint64_t l
   double even = (double)limit / (double)length_of(self, pipeline);
   if (!steps || limit > step_list_count(steps))
     return even;
-  return evenness(self->search) * even +
-         (1 - evenness(self->search)) * step_list_prior(steps, limit);
+  double plain =
+      evenness(self->search) * even + (1 - evenness(self->search)) * step_prior_upto(steps, limit);
+  double part = self->priors[pipeline].by_activity;
+  if (part == 0)
+    return plain;
+  return (1 - part) * plain + part * step_prior_by_activity_upto(steps, self->search->guess, limit);
 }
 
 double space_prior(const search_space *self, cut_point at) {
   size_t pipeline = cut_pipeline(at);
-  double before = self->before[pipeline];
+  double before = self->priors[pipeline].before;
   if (!cut_limit(at))
     return before;
   /* Steps below the minimum limit always run, so the others share the pipeline's whole prior. */
   double always_on =
       share_within(self, pipeline, adjustments_min_limit(self->adjustments, pipeline));
   double part = (share_within(self, pipeline, cut_limit(at)) - always_on) / (1 - always_on);
-  return before + part * (self->before[pipeline + 1] - before);
+  return before + part * (self->priors[pipeline + 1].before - before);
 }
 
 double space_prior_of(const search_space *self, cut_range steps) {
@@ -268,7 +249,7 @@ cut_range space_pipeline_at(const search_space *self, cut_range within, double s
   size_t high = cut_pipeline(space_previous(self, within.high));
   while (low < high) {
     size_t middle = high - (high - low) / 2;
-    if (self->before[middle] <= share)
+    if (self->priors[middle].before <= share)
       low = middle;
     else
       high = middle - 1;

@@ -4,7 +4,7 @@
 #ifndef DAEMON_BISECTION_SPACE_H
 #define DAEMON_BISECTION_SPACE_H
 
-#include "daemon/bisection/state.h"
+#include "daemon/bisection/pipeline_prior.h"
 
 /* A cut, and what its trials showed. */
 typedef struct space_sample {
@@ -20,8 +20,7 @@ typedef struct search_space {
   size_t n_samples;
   /* Of observation: the finished trials that were to list all of a pipeline's steps. */
   GPtrArray *listings;
-  /* For each pipeline, the prior probability that the culprit is in an earlier one. */
-  double *before;
+  pipeline_prior *priors;
   /* A cache for space_contains, since many adjustments are slow to turn into a plan. */
   GHashTable *keys;
 } search_space;
@@ -54,7 +53,8 @@ const step_list *space_step_list(const search_space *self, size_t pipeline);
 /* Requests that listing and returns true, unless a finished trial has tried to make it. */
 bool space_request_step_list(const search_space *self, size_t pipeline);
 
-/* Returns the prior probability that the culprit runs at the cut. It rises with every step. */
+/* Returns the prior probability that the culprit runs at the cut. It rises with every step. At the
+ * lowest cut it is that of the spared pipelines. */
 double space_prior(const search_space *self, cut_point at);
 /* Returns the prior probability that the culprit is one of these steps. */
 double space_prior_of(const search_space *self, cut_range steps);

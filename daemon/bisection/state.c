@@ -105,6 +105,13 @@ static void note_timing(const search_state *self, observation *seen) {
   }
 }
 
+static const PB(Trial) *find_traced_pass(const search_state *self) {
+  for (size_t i = 1; i < self->n_finished; i++)
+    if (self->finished[i].verdict == GOOD && self->finished[i].trial->activity)
+      return self->finished[i].trial;
+  return NULL;
+}
+
 void state_init(search_state *self, const search_input *input) {
   *self = (search_state){.census = input->known,
                          .options = input->options,
@@ -126,6 +133,8 @@ void state_init(search_state *self, const search_input *input) {
   for (; self->n_open < input->n_open; self->n_open++)
     self->open[self->n_open] = observe(self, input->open[self->n_open], NULL);
   self->drivers = MAX(self->drivers, (unsigned)self->n_open + 1);
+  if (census_activity(self->census))
+    self->guess = activity_prior_new(census_activity(self->census), find_traced_pass(self));
 }
 
 bool state_has_trial(const search_state *self) { return self->response->trial; }
@@ -142,6 +151,7 @@ PB(StartTrialResponse) *state_finish(search_state *self) {
     g_clear_pointer(&self->response->conclusion, message_free);
   else
     state_set_progress(self, 0, 0);
+  activity_prior_free(self->guess);
   g_free(self->finished);
   g_free(self->open);
   g_array_unref(self->origins);
@@ -248,6 +258,7 @@ void state_add_run(const search_state *self, plan_runs *sum, const observation *
     sum->good += verdict == GOOD;
     sum->bad += verdict == BAD;
     sum->confirmations += confirms;
+    sum->resumed += seen->trial->build && seen->trial->build->resumed;
   }
   if (sum->bad)
     sum->verdict = BAD;
@@ -347,6 +358,8 @@ void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan
   trial->candidates = self->response->progress->candidates;
   trial->needs_test = (kind == PROBE || kind == CONFIRM) && !self->options->build_is_test;
   trial->may_reuse = kind == PROBE && trial->needs_test && !self->options->flaky;
+  trial->wants_activity = trial->may_reuse && self->guess &&
+                          activity_prior_wants_a_pass(self->guess) && !state_any_passed(self);
   /* The two limits on either side of a step are confirmed with ordinary builds. */
   trial->may_resume =
       trial->needs_test && (kind == PROBE || !plan->cut || plan_find_transformation_limit(plan));
@@ -416,8 +429,12 @@ PB(Verdict) state_judge(search_state *self, PB(Trial__Kind) kind, adjustment_set
 void state_set_progress(search_state *self, uint64_t candidates, double trials_left) {
   if (state_has_trial(self))
     return;
-  self->response->progress->candidates = candidates;
-  self->response->progress->trials_left = (uint32_t)ceil(trials_left);
+  PB(Progress) *progress = self->response->progress;
+  progress->candidates = candidates;
+  progress->trials_left = (uint32_t)ceil(trials_left);
+  progress->probes_left = 0;
+  g_free(progress->likely_job.data);
+  progress->likely_job = bytes_of(NULL);
 }
 
 PB(Conclusion) *state_conclusion(search_state *self) {

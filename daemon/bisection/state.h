@@ -5,6 +5,7 @@
 #define DAEMON_BISECTION_STATE_H
 
 #include "daemon/bisection/input.h"
+#include "daemon/plan/activity_prior.h"
 #include "daemon/plan/plan_key.h"
 
 /* A function that returns PENDING has requested a trial, and its caller should return too. */
@@ -27,6 +28,7 @@ enum {
   MAX_OTHER_FAILURES = 6,
   /* For estimates of the trials left. */
   USUAL_CONFIRMATIONS = 2,
+  USUAL_STEP_CONFIRMATIONS = 6,
 };
 
 /* A trial, with what the search derives from it. */
@@ -58,6 +60,8 @@ typedef struct plan_runs {
   unsigned unjudged;
   /* How many of the real tests were run to confirm, and so did not lead the search to this plan. */
   unsigned confirmations;
+  /* How many of them tested a build for which a compiler went on from a checkpoint. */
+  unsigned resumed;
   /* The build's fingerprint, or empty. */
   bytes program;
   /* Whether a test timed out. */
@@ -84,6 +88,8 @@ typedef struct search_state {
   const census *census;
   const PB(Options) *options;
   unsigned drivers;
+  /* NULL if nothing is known of what the test ran. */
+  activity_prior *guess;
   observation *finished;
   size_t n_finished;
   observation *open;
@@ -111,6 +117,9 @@ typedef struct search_state {
 
   /* A timeout counts as a failure, because less optimized code passed quickly. */
   bool timeouts_fail;
+  /* The test failed with no step in any file that it enters, so the culprit is probably elsewhere.
+   */
+  bool entered_files_cleared;
   /* An unjudged plan counts as a pass. This is for a chain, which only has to show the failure. */
   bool unjudged_passes;
   /* Failures that are put down to code which does not work unoptimized. They count as unjudged. */

@@ -19,8 +19,9 @@ inquiry inquiry_begin_again(const inquiry *self) {
 }
 
 step_choice inquiry_all_off(const inquiry *self) {
-  return (step_choice){self->adjustments,
-                       adjustments_first_cut(self->adjustments, self->search->census, 0)};
+  adjustment_set adjustments = self->adjustments;
+  adjustments.spared = bytes_of(NULL);
+  return (step_choice){adjustments, adjustments_first_cut(adjustments, self->search->census, 0)};
 }
 
 step_choice inquiry_all_on(const inquiry *self) {

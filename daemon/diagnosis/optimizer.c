@@ -9,6 +9,7 @@
 #include "daemon/diagnosis/back_end.h"
 #include "daemon/diagnosis/omission.h"
 #include "daemon/diagnosis/program.h"
+#include "daemon/plan/step_prior.h"
 
 /* How many faults that turn out not to be needed are looked past. */
 enum { MAX_HARMLESS_FAULTS = 3 };
@@ -80,7 +81,7 @@ static stage_end blame_rewrite(inquiry *self, const soundness_search *code,
                            "false one, but not all can be checked.");
   for (size_t i = 0; i < recorders.count; i++) {
     uint64_t number = step_list_find(code->steps, recorders.skips[i].step);
-    if (step_list_is_suspect(code->steps, number))
+    if (step_prior_is_suspect(code->steps, number))
       inquiry_add_suspect(self,
                           inquiry_name_step(self, code->pipeline,
                                             state_get_step(self->search, code->steps, number)));

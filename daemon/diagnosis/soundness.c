@@ -4,6 +4,7 @@
 
 #include "daemon/bisection/space.h"
 #include "daemon/plan/plan.h"
+#include "daemon/plan/step_prior.h"
 
 /* After this many limits that cannot be judged, the bisection gives up. */
 enum { MAX_UNJUDGED = 4 };
@@ -72,7 +73,7 @@ static step_weights weigh(const soundness_search *self, const soundness *unsound
   bytes symbol = seen.count ? seen.items[0]->symbol : self->owner->culprit->step->id->symbol;
   for (uint64_t number = 0; (number = step_list_next_on_symbol(self->steps, number, symbol)) &&
                             number <= unsound->limit;)
-    if (step_list_is_suspect(self->steps, number))
+    if (step_prior_is_suspect(self->steps, number))
       g_array_append_val(weights.near, number);
   return weights;
 }
@@ -82,7 +83,7 @@ static double weight_upto(const step_weights *self, uint64_t limit) {
   while (near < self->near->len && g_array_index(self->near, uint64_t, near) <= limit)
     near++;
   double prior =
-      step_list_prior(self->steps, limit) / (step_list_prior(self->steps, self->top) ?: 1);
+      step_prior_upto(self->steps, limit) / (step_prior_upto(self->steps, self->top) ?: 1);
   /* Change flags may be wrong, so no step is without weight. */
   return prior + (double)near / MAX(self->near->len, 1) + 0.02 * (double)limit / (double)self->top;
 }

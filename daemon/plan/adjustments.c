@@ -19,7 +19,7 @@ adjustment_set adjustments_with(GPtrArray *arena, adjustment_set base, const adj
     else
       *next = more[added++];
   }
-  return (adjustment_set){items, base.count + count, base.mix};
+  return (adjustment_set){items, base.count + count, base.mix, base.spared};
 }
 
 adjustment_set adjustments_with_step(GPtrArray *arena, adjustment_set base, adjustment_kind kind,
@@ -34,7 +34,7 @@ adjustment_set adjustments_without(GPtrArray *arena, adjustment_set base, adjust
   for (size_t i = 0; i < base.count; i++)
     if (!test(&base.items[i], context))
       items[count++] = base.items[i];
-  return (adjustment_set){items, count, base.mix};
+  return (adjustment_set){items, count, base.mix, base.spared};
 }
 
 /* `pipeline` points to an index, or is NULL for any. */
@@ -71,6 +71,7 @@ adjustment_set adjustments_holding(GPtrArray *arena, adjustment_set base, const 
 }
 
 adjustment_set adjustments_unmixed(GPtrArray *arena, adjustment_set base) {
+  base.spared = bytes_of(NULL);
   if (!base.mix)
     return base;
   base.mix = NULL;
@@ -119,6 +120,8 @@ bool adjustments_hold(adjustment_set self, const census *known, size_t pipeline)
 }
 
 uint64_t adjustments_min_limit(adjustment_set self, size_t pipeline) {
+  if (plan_has_bit(self.spared, pipeline))
+    return RUN_IN_FULL;
   const adjustment *item = find(self, ADJUST_MIN_LIMIT, pipeline, pipeline);
   return item ? item->min_limit : 0;
 }
@@ -247,6 +250,9 @@ PB(Plan) *adjustments_to_plan(adjustment_set self, const census *known, cut_poin
     else
       add_override(plan, census_at(known, item->pipeline)->key, item);
   }
+  for (size_t i = cut_pipeline(at) + 1; self.spared.len && i < census_size(known); i++)
+    if (plan_has_bit(self.spared, i))
+      plan_set_bit(&plan->in_full, known, i);
   add_mix(plan, self, known);
   message_sort_overrides(plan);
   return plan;

@@ -68,6 +68,9 @@ typedef struct adjustment_set {
   size_t count;
   /* Borrowed, or NULL. */
   const build_mix *mix;
+  /* A borrowed bitmap of pipelines that run in full only to spare their compiles. It may be empty.
+   */
+  bytes spared;
 } adjustment_set;
 
 #define NO_ADJUSTMENTS ((adjustment_set){0})
@@ -90,8 +93,8 @@ typedef bool adjustment_test(const adjustment *item, const void *context);
 /* Returns the set less the items of which `test` is true. */
 adjustment_set adjustments_without(GPtrArray *arena, adjustment_set base, adjustment_test *test,
                                    const void *context);
-/* Returns the set for the user's own whole build: without its mix, and without the minimum limits
- * that were found under that. */
+/* Returns the set for the user's own whole build: without what it spares, without its mix, and
+ * without the minimum limits that were found under that. */
 adjustment_set adjustments_unmixed(GPtrArray *arena, adjustment_set base);
 
 PB(Plan__Mix__Grain) adjustments_grain(adjustment_set self);

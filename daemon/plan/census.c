@@ -5,6 +5,7 @@ struct census {
   uint64_t steps;
   /* Indexes of the pipelines, in the order of their jobs' keys. */
   size_t *by_job;
+  activity *activity;
 };
 
 static int compare_globally(const void *left, const void *right) {
@@ -23,12 +24,14 @@ static int compare_jobs(const void *left, const void *right, void *self) {
   return bytes_compare(job_at(self, *(const size_t *)left), job_at(self, *(const size_t *)right));
 }
 
-census *census_new(GPtrArray *pipelines) {
+census *census_new(GPtrArray *pipelines, const PB(Trial) *trial) {
   census *self = g_new(census, 1);
   *self = (census){pipelines, .by_job = g_new(size_t, pipelines->len + 1)};
   g_ptr_array_sort(pipelines, compare_globally);
+  self->activity = activity_new(pipelines, trial);
   for (size_t i = 0; i < pipelines->len; i++) {
     PB(Pipeline) *pipeline = pipelines->pdata[i];
+    activity_drop_functions(pipeline);
     pipeline->first_number = self->steps + 1;
     self->steps += pipeline->steps;
     self->by_job[i] = i;
@@ -43,6 +46,7 @@ void census_free(census *self) {
     return;
   g_ptr_array_unref(self->pipelines);
   g_free(self->by_job);
+  activity_free(self->activity);
   g_free(self);
 }
 
@@ -53,6 +57,8 @@ uint64_t census_steps(const census *self) { return self->steps; }
 const PB(Pipeline) *census_at(const census *self, size_t index) {
   return self->pipelines->pdata[index];
 }
+
+const activity *census_activity(const census *self) { return self->activity; }
 
 bool census_find(const census *self, bytes key, size_t *index) {
   const GPtrArray *all = self->pipelines;

@@ -6,20 +6,21 @@
 #ifndef DAEMON_PLAN_CENSUS_H
 #define DAEMON_PLAN_CENSUS_H
 
-#include <glib.h>
-
-#include "lib/common/protocol.h"
+#include "daemon/plan/activity.h"
 
 typedef struct census census;
 
 /* Takes `pipelines`, an array of owning PB(Pipeline) with distinct keys and a free function.
- * Sorts them, and sets each `first_number`. */
-census *census_new(GPtrArray *pipelines);
+ * Sorts them, sets each `first_number`, and drops their `functions`. `trial` is the one that ran
+ * them, or NULL. */
+census *census_new(GPtrArray *pipelines, const PB(Trial) *trial);
 void census_free(census *self);
 
 size_t census_size(const census *self);
 uint64_t census_steps(const census *self);
 const PB(Pipeline) *census_at(const census *self, size_t index);
+/* Returns NULL if nothing is known of what the test ran. */
+const activity *census_activity(const census *self);
 
 /* Returns false if no pipeline has the key. `index` may be NULL. */
 bool census_find(const census *self, bytes key, size_t *index);

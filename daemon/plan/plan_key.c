@@ -19,7 +19,7 @@ plan_key plan_key_of(const PB(Plan) *plan, const census *known) {
 }
 
 plan_key plan_key_at(adjustment_set adjustments, const census *known, cut_point at) {
-  if (!adjustments.count && !adjustments.mix)
+  if (!adjustments.count && !adjustments.mix && !adjustments.spared.len)
     return (plan_key){.at = at};
   AUTO_MESSAGE PB(Plan) *plan = adjustments_to_plan(adjustments, known, at);
   return plan_key_of(plan, known);

@@ -1,27 +1,12 @@
 #include "daemon/plan/step_list.h"
 
-#include "lib/common/names.h"
+#include "daemon/plan/step_rows.h"
 #include "lib/support/message.h"
 
 enum {
   ALL_FLAGS = PB_(STEP_BATCH__FLAG__FLAG_DOWNGRADABLE) | PB_(STEP_BATCH__FLAG__FLAG_KEPT) |
               PB_(STEP_BATCH__FLAG__FLAG_BACK_END)
 };
-
-typedef struct step_row {
-  /* Pipeline.steps_digest of the steps up to this one. */
-  uint64_t digest;
-  uint64_t stock_number;
-  /* These three index the names. */
-  uint32_t pass;
-  uint32_t symbol;
-  uint32_t file;
-  uint32_t line;
-  uint32_t occurrence;
-  uint8_t unit;
-  uint8_t change;
-  uint8_t flags;
-} step_row;
 
 /* A Sequence, whose names are indexes. */
 typedef struct sequence_row {
@@ -34,20 +19,13 @@ typedef struct sequence_row {
   PB(Sequence__Kind) kind;
 } sequence_row;
 
-struct step_list {
-  GArray *rows;
-  names names;
-  /* Of sequence_row, in the order of their steps. */
-  GArray *sequences;
-  /* The result of step_list_prior for every count from 0, or empty until that is called. */
-  GArray *priors;
-};
-
 step_list *step_list_new(void) {
   step_list *self = g_new0(step_list, 1);
   self->rows = g_array_new(FALSE, FALSE, sizeof(step_row));
   self->sequences = g_array_new(FALSE, FALSE, sizeof(sequence_row));
   self->priors = g_array_new(FALSE, FALSE, sizeof(double));
+  self->priors_by_activity = g_array_new(FALSE, FALSE, sizeof(double));
+  self->priors_passing = g_new0(uint32_t, 1);
   return self;
 }
 
@@ -56,6 +34,8 @@ void step_list_free(step_list *self) {
     return;
   g_array_unref(self->rows);
   g_array_unref(self->priors);
+  g_array_unref(self->priors_by_activity);
+  g_free(self->priors_passing);
   g_array_unref(self->sequences);
   names_clear(&self->names);
   g_free(self);
@@ -103,10 +83,6 @@ static uint32_t intern(step_list *self, bytes name) {
   return (uint32_t)index;
 }
 
-static const step_row *row_at(const step_list *self, uint64_t number) {
-  return &g_array_index(self->rows, step_row, number - 1);
-}
-
 /* Returns the index of the first sequence of this step or a later one. */
 static guint first_sequence(const step_list *self, uint64_t number) {
   guint low = 0;
@@ -145,6 +121,7 @@ bool step_list_add(step_list *self, const PB(StepBatch) *batch) {
   add_sequences(self, batch);
   uint64_t sum = step_list_digest(self, before);
   g_array_set_size(self->priors, 0);
+  g_array_set_size(self->priors_by_activity, 0);
   g_array_set_size(self->rows, (unsigned)(before + batch->n_pass));
   for (size_t i = 0; i < batch->n_pass; i++) {
     sum = digest_step(sum, batch->names[batch->pass[i]], batch->unit[i],
@@ -188,7 +165,7 @@ static void copy_sequences(const step_list *self, PB(Step) *step) {
 }
 
 PB(Step) *step_list_get(const step_list *self, uint64_t number) {
-  const step_row *from = row_at(self, number);
+  const step_row *from = step_row_at(self, number);
   PB(Step) *step = message_new(&bisect__v1__step__descriptor);
   step->id = message_new(&bisect__v1__step_id__descriptor);
   step->id->pass = name_copy(self, from->pass);
@@ -208,12 +185,12 @@ PB(Step) *step_list_get(const step_list *self, uint64_t number) {
 }
 
 bytes step_list_pass(const step_list *self, uint64_t number) {
-  return self->names.items[row_at(self, number)->pass];
+  return self->names.items[step_row_at(self, number)->pass];
 }
 
 uint64_t step_list_find(const step_list *self, const PB(StepId) *id) {
   for (uint64_t number = 1; number <= step_list_count(self); number++) {
-    const step_row *step = row_at(self, number);
+    const step_row *step = step_row_at(self, number);
     if (step->unit == id->unit && step->occurrence == id->occurrence &&
         bytes_equal(self->names.items[step->pass], id->pass) &&
         bytes_equal(self->names.items[step->symbol], id->symbol))
@@ -224,74 +201,18 @@ uint64_t step_list_find(const step_list *self, const PB(StepId) *id) {
 
 uint64_t step_list_next_on_symbol(const step_list *self, uint64_t number, bytes symbol) {
   while (++number <= step_list_count(self))
-    if (bytes_equal(self->names.items[row_at(self, number)->symbol], symbol))
+    if (bytes_equal(self->names.items[step_row_at(self, number)->symbol], symbol))
       return number;
   return 0;
 }
 
 uint64_t step_list_count_outside_back_end(const step_list *self, uint64_t count) {
   uint64_t outside = 0;
-  for (uint64_t number = 1; number <= count; number++) {
-    const step_row *row = row_at(self, number);
-    outside += row->unit != PB_(UNIT__UNIT_MACHINE_FUNCTION) &&
-               !(row->flags & PB_(STEP_BATCH__FLAG__FLAG_BACK_END));
-  }
+  for (uint64_t number = 1; number <= count; number++)
+    outside += !step_row_is_in_back_end(step_row_at(self, number));
   return outside;
 }
 
 uint64_t step_list_digest(const step_list *self, uint64_t count) {
-  return count ? row_at(self, count)->digest : 0;
-}
-
-/* Returns the step's weight as a possible culprit. A kept step cannot be skipped, so it has
- * none. A step that says it changed nothing keeps a little, because a few passes are wrong about
- * that. */
-static double suspicion(const step_row *step) {
-  static const double by_change[] = {[PB_(CHANGE__CHANGE_UNKNOWN)] = 0.3,
-                                     [PB_(CHANGE__CHANGE_NO)] = 0.004,
-                                     [PB_(CHANGE__CHANGE_YES)] = 1};
-  return step->flags & PB_(STEP_BATCH__FLAG__FLAG_KEPT) ? 0 : by_change[step->change];
-}
-
-static bool is_suspect(const step_row *step) {
-  return step->change != PB_(CHANGE__CHANGE_NO) && suspicion(step) > 0;
-}
-
-bool step_list_is_suspect(const step_list *self, uint64_t number) {
-  return is_suspect(row_at(self, number));
-}
-
-/* Half of the probability is spread over the steps, and half over the passes. A bug is in a
- * pass's code, so a pass that seldom changes anything is more suspect each time that it does.
- *
- * Example: instcombine changes the code in 9 steps, and the vectorizer in 1. Each of the 9 gets
- * (1/10 + 1/18) / 2, about 8%, and the vectorizer's step gets (1/10 + 1/2) / 2, which is 30%. */
-static void fill_priors(const step_list *self) {
-  g_autofree double *of_pass = g_new0(double, self->names.count + 1);
-  double of_steps = 0;
-  for (uint64_t number = 1; number <= step_list_count(self); number++) {
-    const step_row *step = row_at(self, number);
-    of_steps += suspicion(step);
-    of_pass[step->pass] += is_suspect(step) ? suspicion(step) : 0;
-  }
-  double passes = 0;
-  for (size_t i = 0; i < self->names.count; i++)
-    passes += MIN(of_pass[i], 1);
-  g_array_set_size(self->priors, self->rows->len + 1);
-  double *priors = &g_array_index(self->priors, double, 0);
-  priors[0] = 0;
-  for (uint64_t number = 1; number <= step_list_count(self); number++) {
-    const step_row *step = row_at(self, number);
-    double scale = 1 / MAX(of_steps, 1);
-    if (is_suspect(step))
-      scale += 1 / (MAX(of_pass[step->pass], 1) * passes);
-    priors[number] = priors[number - 1] + suspicion(step) * scale;
-  }
-}
-
-double step_list_prior(const step_list *self, uint64_t count) {
-  if (!self->priors->len)
-    fill_priors(self);
-  double total = g_array_index(self->priors, double, step_list_count(self));
-  return total > 0 ? g_array_index(self->priors, double, count) / total : 0;
+  return count ? step_row_at(self, count)->digest : 0;
 }

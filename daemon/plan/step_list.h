@@ -40,11 +40,4 @@ uint64_t step_list_count_outside_back_end(const step_list *self, uint64_t count)
 /* Returns Pipeline.steps_digest for the first `count` steps. */
 uint64_t step_list_digest(const step_list *self, uint64_t count);
 
-/* Whether the step can be skipped and is not known to have left the code alone. */
-bool step_list_is_suspect(const step_list *self, uint64_t number);
-
-/* Returns the prior probability that a culprit in this pipeline is among its first `count`
- * steps. The first call fills a cache, although the list is const. */
-double step_list_prior(const step_list *self, uint64_t count);
-
 #endif

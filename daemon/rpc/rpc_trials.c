@@ -212,7 +212,8 @@ void *rpc_record_verdict(request *call, void *input) {
   record->notes = g_steal_pointer(&asked->notes);
   record->drift = g_steal_pointer(&asked->drift);
   keep_sightings(record, asked);
-  if (session_trial_is_census(trial))
+  if (session_trial_is_census(trial) ||
+      (record->wants_activity && record->verdict == PB_(VERDICT__VERDICT_GOOD)))
     record->activity = g_steal_pointer(&asked->activity);
   if (session_trial_is_reference(trial))
     judge_census(trial, asked->census);

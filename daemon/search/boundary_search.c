@@ -15,7 +15,10 @@
  *
  * An unoptimized file may also just make the test fail. If that failure is unlike the census's,
  * it counts as unjudged and the same method applies. If it is alike, file_subsets.c looks for a
- * plan that passes. */
+ * plan that passes.
+ *
+ * Before all that comes a space that spares the files which the test never entered: they stay in
+ * full, and need no second compile. If it has no passing cut, the search starts over without it. */
 #include "daemon/search/boundary_search.h"
 
 #include "daemon/bisection/bayes.h"
@@ -217,8 +220,42 @@ static boundary search_unjudged_range(search_state *search, boundary range,
   return found.status == SEARCH_FOUND || found.status == SEARCH_PENDING ? found : range;
 }
 
+/* A limit that the user chose is one of the whole build, so its verdict counts only in a space that
+ * spares nothing. Once a confirmation has begun, it is too late to matter. */
+static bool user_chose_a_limit(const search_state *search) {
+  for (size_t i = 0; i < search->n_finished && search->finished[i].trial->kind != CONFIRM; i++)
+    if (search->finished[i].trial->kind == PB_(TRIAL__KIND__KIND_LIMIT))
+      return true;
+  return false;
+}
+
+/* The activity is that of one failing run, so it serves only for the first culprit of a reliable
+ * test. A chain must fail with everything else off. */
+static bytes choose_spared(const search_state *search, adjustment_set base) {
+  const PB(Options) *options = search->options;
+  const activity *seen = census_activity(search->census);
+  bool spares = seen && !base.mix && !options->all && !options->minimize && !options->flaky &&
+                !user_chose_a_limit(search);
+  return spares ? seen->idle : bytes_of(NULL);
+}
+
+static boundary search_entered_files_first(search_state *search, adjustment_set base,
+                                           const boundary_goal *goal) {
+  search->entered_files_cleared = false;
+  adjustment_set sparing = base;
+  sparing.spared = choose_spared(search, base);
+  if (sparing.spared.len) {
+    boundary found = add_min_limits(search, sparing, goal);
+    if (!no_cut_passes(&found))
+      return found;
+    search->entered_files_cleared =
+        found.status == SEARCH_ALL_BAD && !other_failure_when_off(search, &found);
+  }
+  return add_min_limits(search, base, goal);
+}
+
 boundary boundary_search(search_state *search, adjustment_set base, const boundary_goal *goal) {
-  boundary found = add_min_limits(search, base, goal);
+  boundary found = search_entered_files_first(search, base, goal);
   if (no_cut_passes(&found) && !goal->for_chain)
     found = seek_passing_plan(search, base, found, goal);
   if (found.in_unjudged_range)

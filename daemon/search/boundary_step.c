@@ -11,6 +11,7 @@
 #include "daemon/search/boundary_step.h"
 
 #include "daemon/bisection/confirm.h"
+#include "daemon/bisection/outlook.h"
 #include "daemon/plan/plan.h"
 #include "lib/support/message.h"
 
@@ -127,15 +128,21 @@ PB(Verdict) boundary_step_try_cures(search_state *search, const boundary *found,
 
 PB(Verdict) boundary_step_confirm(search_state *search, boundary *found, PB(Culprit) *culprit) {
   size_t pipeline = cut_pipeline(found->steps.low);
-  state_set_progress(search, 1, USUAL_CONFIRMATIONS);
   adjusted_cut passing[3] = {{found->adjustments, found->steps.low}};
   adjusted_cut high = {found->adjustments, found->steps.high};
+  outlook_of_confirmation(search, pipeline,
+                          state_runs_at(search, high.adjustments, found->steps.low).confirmations +
+                              state_runs_at(search, high.adjustments, high.at).confirmations);
   PB(Verdict) cured = boundary_step_try_cures(search, found, culprit, passing + 1);
   search_status end = confirm_odds(search, found, cured);
   if (cured == PENDING)
     end = SEARCH_PENDING;
   if (end == SEARCH_FOUND)
+    end = confirm_ordinary(search, passing[0]);
+  if (end == SEARCH_FOUND)
     end = confirm_order(search, high, passing, G_N_ELEMENTS(passing));
+  if (end == SEARCH_FOUND)
+    end = confirm_ordinary(search, high);
   found->status = end;
   if (end == SEARCH_STUCK)
     found->why =

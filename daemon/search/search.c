@@ -34,7 +34,9 @@
  *   confirm           repeats tests until chance is an unlikely explanation
  *   bayes             bisects for a flaky test
  *   narrow            bisects for a reliable test
+ *   outlook           estimates how many trials are left
  *   space             orders the plans that differ only in their cut, and gives the prior
+ *   pipeline_prior    shares the prior among the pipelines
  *   state             looks up verdicts, and requests trials */
 #include "daemon/search/search.h"
 

@@ -12,6 +12,7 @@
 #include "daemon/search/step_subsets.h"
 
 #include "daemon/plan/separating_sets.h"
+#include "daemon/plan/step_prior.h"
 
 enum {
   /* Larger builds are not checked. Each pipeline costs a trial that lists its steps. And each
@@ -91,7 +92,7 @@ static size_t find_changing_steps(step_subset_search *self) {
     const step_list *steps = space_step_list(self->plain, i);
     size_t count = 0;
     for (uint64_t number = 1; steps && number <= step_list_count(steps); number++) {
-      if (!step_list_is_suspect(steps, number))
+      if (!step_prior_is_suspect(steps, number))
         continue;
       changing_step next = {i, state_get_step(self->search, steps, number), 0};
       name_bytes += next.step->id->pass.len + next.step->id->symbol.len;
@@ -149,7 +150,7 @@ static skipped_subset make_subset(const step_subset_search *self, unsigned index
 }
 
 static adjustment_set from_index(adjustment_set skips, size_t first) {
-  return (adjustment_set){skips.items + first, skips.count - first, NULL};
+  return (adjustment_set){.items = skips.items + first, .count = skips.count - first};
 }
 
 /* The test passes with all these skips and fails with none. Bisects for the step that brings the

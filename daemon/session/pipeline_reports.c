@@ -1,6 +1,7 @@
 #include "daemon/session/pipeline_reports.h"
 
 #include "daemon/base/quota.h"
+#include "daemon/plan/activity.h"
 #include "daemon/plan/plan.h"
 #include "lib/support/message.h"
 
@@ -248,6 +249,8 @@ static void record_stops(pipeline_reports *self) {
 void pipeline_reports_summarize(pipeline_reports *self) {
   bytes focus = plan_focus(self->record->plan);
   self->record->focus = message_copy(pipeline_reports_find_closed(self, focus));
+  if (self->record->focus)
+    activity_drop_functions(self->record->focus);
   add_empty_step_list(self);
   record_stops(self);
 }

@@ -95,7 +95,7 @@ void session_add_finished(session *self, session_trial *trial) {
   g_ptr_array_add(self->finished, trial);
   if (!self->census && is_complete_census(self, trial)) {
     self->census_trial = trial;
-    self->census = census_new(pipeline_reports_take_pipelines(&trial->reports));
+    self->census = census_new(pipeline_reports_take_pipelines(&trial->reports), trial->record);
   }
 }
 

@@ -17,6 +17,7 @@ PB(PipelinePlan) *trial_plan_for_pipeline(const session_trial *trial,
   bool options_have_names = options->n_keep || options->n_only || options->n_disabled_rules;
   part->report_passes = session_trial_is_census(trial) && options_have_names;
   part->report_unskippable = session_trial_is_census(trial);
+  part->report_functions = !trial->owner->census && !options->audit && !options->build_is_test;
   if (applies_disabled_rules(trial))
     for (size_t i = 0; i < options->n_disabled_rules; i++)
       MESSAGE_APPEND(part, disabled_rules, bytes_copy(options->disabled_rules[i]));

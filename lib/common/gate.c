@@ -17,6 +17,11 @@ struct gate {
   /* By identity: a sum of LISTED_ values. */
   digest_map listed;
   names passes;
+  /* For Pipeline.functions. The list has room for one too many, and the map has its members. */
+  uint32_t *functions;
+  size_t n_functions;
+  digest_map known_functions;
+  uint32_t latest_function;
 };
 
 /* A site is what all occurrences of a step have in common. */
@@ -54,7 +59,9 @@ gate *gate_new(const PB(PipelinePlan) *plan) {
   gate *self = calloc(1, sizeof *self);
   if (!self)
     return NULL;
-  if (gate_change_plan(self, plan))
+  if (plan->report_functions)
+    self->functions = malloc((PIPELINE_MAX_FUNCTIONS + 1) * sizeof *self->functions);
+  if ((self->functions || !plan->report_functions) && gate_change_plan(self, plan))
     return self;
   gate_free(self);
   return NULL;
@@ -66,6 +73,8 @@ void gate_free(gate *self) {
   digest_map_clear(&self->occurrences);
   digest_map_clear(&self->listed);
   names_clear(&self->passes);
+  free(self->functions);
+  digest_map_clear(&self->known_functions);
   free(self);
 }
 
@@ -108,6 +117,19 @@ static bool note_spellings(gate *self, bytes pass, const bytes *aliases, size_t 
   return names_intern(&self->passes, pass) >= 0;
 }
 
+static bool note_function(gate *self, bytes symbol) {
+  if (!self->functions || !symbol.len || self->n_functions > PIPELINE_MAX_FUNCTIONS)
+    return true;
+  uint32_t hash = digest_function(symbol);
+  if (self->n_functions && hash == self->latest_function)
+    return true;
+  self->latest_function = hash;
+  uint32_t *steps = digest_map_slot(&self->known_functions, digest_of(&hash, sizeof hash));
+  if (steps && ++*steps == 1)
+    self->functions[self->n_functions++] = hash;
+  return steps != NULL;
+}
+
 /* Counts the occurrence. Returns the lists that name the step, or -1 when out of memory. */
 static int identify(gate *self, PB(StepId) *id) {
   const PB(PipelinePlan) *plan = self->plan;
@@ -132,7 +154,7 @@ int gate_decide(gate *self, PB(Step) *step, const bytes *aliases, size_t n_alias
   if (step->required)
     return 1;
   int lists = identify(self, id);
-  if (lists < 0)
+  if (lists < 0 || !note_function(self, id->symbol))
     return -1;
 
   if (step->number == 0)
@@ -176,6 +198,12 @@ bool gate_is_untouched_by(const gate *self, const PB(PipelinePlan) *plan) {
          same_list(plan->only, plan->n_only, own->only, own->n_only) &&
          same_list(plan->disabled_rules, plan->n_disabled_rules, own->disabled_rules,
                    own->n_disabled_rules);
+}
+
+uint32_t *gate_functions(const gate *self, size_t *count) {
+  bool reports = self->plan->report_functions && self->n_functions <= PIPELINE_MAX_FUNCTIONS;
+  *count = reports ? self->n_functions : 0;
+  return self->functions;
 }
 
 const bytes *gate_passes(const gate *self, size_t *count) {

@@ -26,6 +26,9 @@ bool gate_change_plan(gate *self, const PB(PipelinePlan) *plan);
 /* Sets `steps`, `skippable` and `steps_digest` from the steps so far. */
 void gate_summarize(const gate *self, PB(Pipeline) *pipeline);
 
+/* Pipeline.functions, if the plan has `report_functions`. The gate owns them. */
+uint32_t *gate_functions(const gate *self, size_t *count);
+
 /* The distinct spellings seen, if the plan has `report_passes`. The gate owns them. */
 const bytes *gate_passes(const gate *self, size_t *count);
 

@@ -17,6 +17,9 @@
 /* Adapters ignore any more of Audit.examples. */
 #define AUDIT_MAX_EXAMPLES 32
 
+/* A pipeline with more reports none in Pipeline.functions. */
+#define PIPELINE_MAX_FUNCTIONS 24000
+
 typedef ProtobufCBinaryData bytes;
 
 /* The arguments that "%.*s" takes. */

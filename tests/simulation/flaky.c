@@ -1,5 +1,4 @@
 /* Tests that do not always tell the truth. */
-#include <math.h>
 #include <stdio.h>
 
 #include "tests/simulation/simulation.h"
@@ -88,17 +87,9 @@ static double fails_by_chance_without_the_flag(simulation *self) {
   return search_without_the_flag(self);
 }
 
-/* No number of confirmations rules chance out, so this bounds how often it wins. The bound leaves
- * room for the luck of the seeds, which counts for less the more there are. */
-static void seldom_wrong(simulation_summary result, double share) {
-  double wrong = result.mean_figure * result.runs;
-  printf("# wrong: %.0f, or %.3f%%\n", wrong, 100 * result.mean_figure);
-  CU_ASSERT(wrong <= share * result.runs + 2 * sqrt(share * result.runs));
-}
-
 static void a_contradiction_asks_for_the_flag(void) {
-  seldom_wrong(SIMULATE(misses_without_the_flag, 4000), 0.0005);
-  seldom_wrong(SIMULATE(fails_by_chance_without_the_flag, 1000), 0.0005);
+  simulation_expect_seldom_wrong(SIMULATE(misses_without_the_flag, 4000), 0.0005);
+  simulation_expect_seldom_wrong(SIMULATE(fails_by_chance_without_the_flag, 1000), 0.0005);
 }
 
 /* Returns 1 for a culprit. */
@@ -120,9 +111,9 @@ static double noise_alone_with_the_flag(simulation *self) {
 }
 
 static void noise_without_a_bug_names_no_culprit(void) {
-  seldom_wrong(SIMULATE(noise_alone, 1000), 0.0005);
-  seldom_wrong(SIMULATE(loud_noise_alone, 500), 0.02);
-  seldom_wrong(SIMULATE(noise_alone_with_the_flag, 20), 0.01);
+  simulation_expect_seldom_wrong(SIMULATE(noise_alone, 1000), 0.0005);
+  simulation_expect_seldom_wrong(SIMULATE(loud_noise_alone, 500), 0.02);
+  simulation_expect_seldom_wrong(SIMULATE(noise_alone_with_the_flag, 20), 0.01);
 }
 
 UNIT_MAIN(UNIT_CASE(a_flaky_bug_is_found_with_the_stated_confidence),

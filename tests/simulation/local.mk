@@ -6,7 +6,7 @@ libsimulation_la_SOURCES = tests/simulation/session.c \
 	tests/simulation/simulation.c tests/simulation/simulation.h
 libsimulation_la_LIBADD = libunit.la libdiagnosis.la
 
-simulations = tests/simulation/baselines \
+simulations = tests/simulation/activity tests/simulation/baselines \
 	tests/simulation/causes tests/simulation/cost tests/simulation/crashes \
 	tests/simulation/descent tests/simulation/flaky tests/simulation/mixed_faults \
 	tests/simulation/obstacles tests/simulation/several tests/simulation/test_memory \
@@ -14,6 +14,7 @@ simulations = tests/simulation/baselines \
 # speed is a benchmark: it is built with the tests, and run by hand.
 check_PROGRAMS += $(simulations) tests/simulation/speed
 TESTS += $(simulations)
+tests_simulation_activity_LDADD = libsimulation.la
 tests_simulation_baselines_LDADD = libsimulation.la
 tests_simulation_causes_LDADD = libsimulation.la
 tests_simulation_cost_LDADD = libsimulation.la

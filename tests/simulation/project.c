@@ -4,10 +4,11 @@
 #include <stdio.h>
 
 #include "daemon/plan/plan.h"
+#include "lib/common/digest.h"
 #include "lib/common/gate.h"
 #include "lib/support/message.h"
 
-enum { PASSES = 50, STEPS_PER_FUNCTION = 120, OTHER_INPUT_STEPS = 5 };
+enum { PASSES = 50, OTHER_INPUT_STEPS = 5, SYMBOL_BYTES = 32 };
 
 static uint64_t scramble(uint64_t value) {
   value = (value ^ value >> 31) * UINT64_C(0x9e3779b97f4a7c15);
@@ -195,7 +196,7 @@ typedef struct fake_compile {
   const bool *changes;
   /* Whether some fault may end this compile. */
   bool may_die;
-  char symbol[16];
+  char symbol[SYMBOL_BYTES];
   const PB(PipelinePlan) *part;
   /* Holds `symbol`, and is filled in for each step. */
   PB(StepId) id;
@@ -239,8 +240,18 @@ static inline bool decide(fake_compile *self, PB(Step) *step, bytes pass, PB(Uni
   return runs;
 }
 
-static void enter_function(fake_compile *self, uint32_t index) {
-  self->id.symbol.len = (size_t)g_snprintf(self->symbol, sizeof self->symbol, "fn%u", index);
+static bytes spell_function(const fake_project *self, step_site at, char symbol[SYMBOL_BYTES]) {
+  uint32_t index = (at.step - 1) / STEPS_PER_FUNCTION;
+  if (self->distinct_functions)
+    g_snprintf(symbol, SYMBOL_BYTES, "fn%u_%zu", index, at.file);
+  else
+    g_snprintf(symbol, SYMBOL_BYTES, "fn%u", index);
+  return bytes_of(symbol);
+}
+
+uint32_t project_function_at(const fake_project *self, step_site at) {
+  char symbol[SYMBOL_BYTES];
+  return digest_function(spell_function(self, at, symbol));
 }
 
 /* A step that the census did not have. */
@@ -273,7 +284,7 @@ static void run_step(fake_compile *self, uint32_t number) {
   const fake_project *project = self->project;
   step_site at = {self->index, number};
   if (number % STEPS_PER_FUNCTION == 1)
-    enter_function(self, number / STEPS_PER_FUNCTION);
+    self->id.symbol = spell_function(project, at, self->symbol);
   PB(Step) step = PB_(STEP__INIT);
   bool changed = self->changes[number];
   bool hides_change =
@@ -328,6 +339,10 @@ static void compile(fake_project *self, size_t index, const PB(PipelinePlan) *pa
   result->report = message_copy(source->pipeline);
   result->report->limited = g_steal_pointer(&result->inside.limited);
   gate_summarize(state.decider, result->report);
+  size_t n_functions;
+  const uint32_t *functions = gate_functions(state.decider, &n_functions);
+  for (size_t i = 0; i < n_functions; i++)
+    MESSAGE_APPEND(result->report, functions, functions[i]);
   gate_free(state.decider);
 }
 
@@ -357,6 +372,7 @@ static void build_file(fake_project *self, size_t index, const PB(Plan) *plan,
   GByteArray *name = g_bytes_unref_to_array(message_pack(part));
   g_autoptr(GBytes) key = g_byte_array_free_to_bytes(
       g_byte_array_append(name, (const uint8_t *)&extra_steps, sizeof extra_steps));
+  part->report_functions = !known && self->distinct_functions;
   source->current = g_hash_table_lookup(source->saved, key);
   if (source->current) {
     self->compiles += part->ask || part->report_steps;

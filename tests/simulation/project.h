@@ -52,7 +52,7 @@ typedef enum fault_origin {
   ORIGIN_RUNTIME,
 } fault_origin;
 
-enum { MAX_NEEDS = 4, MAX_FAULTS = 48 };
+enum { MAX_NEEDS = 4, MAX_FAULTS = 48, STEPS_PER_FUNCTION = 120 };
 
 /* It is triggered if all of `needs` ran and `unless` did not. Of several, the test shows the
  * first. */
@@ -116,6 +116,8 @@ typedef struct fake_project {
   /* The one step that has transformations. */
   step_site with_sequences;
   fake_sequences sequences;
+  /* No two files have a function of the same name, and the census reports them. */
+  bool distinct_functions;
   bool links_held;
   unsigned compiles;
 } fake_project;
@@ -143,6 +145,8 @@ step_site project_site_by_file(fake_project *self);
 step_site project_site_by_step(fake_project *self);
 
 bytes project_pass(uint32_t step);
+/* Returns the hash of the step's function. */
+uint32_t project_function_at(const fake_project *self, step_site at);
 uint64_t project_number(const fake_project *self, step_site at);
 /* Returns the step that a culprit names by identity. */
 step_site project_identify(const fake_project *self, const PB(Culprit) *culprit);

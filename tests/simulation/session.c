@@ -100,6 +100,7 @@ static const step_list *build(fake_session *self, PB(Trial) *trial) {
     digest_add_number(&fingerprint, g_bytes_hash(changes));
   }
   digest_add_number(&fingerprint, self->project->links_held);
+  trial->build->resumed = self->setup->resumes && trial->may_resume;
   if (plan->comparison)
     trial->build->difference = project_compare(self->project, plan->comparison->job);
   if (!trial->only_job.len)
@@ -184,6 +185,10 @@ static void test(fake_session *self, PB(Trial) *trial, const injected_fault *sho
     trial->failure->output_digest = bytes_printf("trial %u", trial->number);
   }
   setup->ended_on_a_failure = trial->failure;
+  if (trial->wants_activity && !trial->failure)
+    trial->activity = message_copy(setup->passing_activity);
+  if (trial->plan->cut && !trial->build->resumed && !plan_find_transformation_limit(trial->plan))
+    *(trial->failure ? &setup->ordinary.failed : &setup->ordinary.passed) = trial->plan->cut->limit;
   if (trial->failure && setup->options.compare.len)
     trial->drift = new_drift(project_drift(self->project));
 }
@@ -238,6 +243,7 @@ static void take_census(fake_session *self) {
       new_trial(PB_(TRIAL__KIND__KIND_CENSUS), message_new(&bisect__v1__plan__descriptor), NULL);
   trial->number = ++self->started;
   trial->driver = g_strdup("0");
+  trial->activity = message_copy(self->setup->activity);
   finish(self, trial);
   GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
   for (size_t i = 0; i < self->project->files->len; i++) {
@@ -245,7 +251,7 @@ static void take_census(fake_session *self) {
     if (!built->death)
       g_ptr_array_add(pipelines, message_copy(built->report));
   }
-  self->known = census_new(pipelines);
+  self->known = census_new(pipelines, trial);
 }
 
 static PB(Trial) *ask(fake_session *self) {

@@ -1,5 +1,6 @@
 #include "tests/simulation/simulation.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "lib/support/message.h"
@@ -113,4 +114,10 @@ simulation_summary simulation_play(const char *name, simulation_scenario play, u
          name, sum.runs, sum.mean.tests, sum.most.tests, sum.mean.compiles, sum.most.compiles,
          sum.mean.rounds, sum.most.rounds);
   return sum;
+}
+
+void simulation_expect_seldom_wrong(simulation_summary result, double share) {
+  double wrong = result.mean_figure * result.runs;
+  printf("# wrong: %.0f, or %.3f%%\n", wrong, 100 * result.mean_figure);
+  CU_ASSERT(wrong <= share * result.runs + 2 * sqrt(share * result.runs));
 }

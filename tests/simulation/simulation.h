@@ -56,6 +56,11 @@ typedef struct simulation {
   double limits;
   /* What the drivers say of every test, or NULL. */
   const PB(TestNotes) *notes;
+  /* What they say that the census's test entered, and one that passes, or NULL. */
+  const PB(Activity) *activity;
+  const PB(Activity) *passing_activity;
+  /* Every build that may go on from a checkpoint does. */
+  bool resumes;
 
   /* Set by simulation_run. */
   PB(Conclusion) *conclusion;
@@ -73,6 +78,11 @@ typedef struct simulation {
     uint64_t highest_pass;
     uint64_t lowest_failure;
   } inside;
+  /* The limits of the latest tests that passed and failed, among builds made the ordinary way. */
+  struct {
+    uint64_t passed;
+    uint64_t failed;
+  } ordinary;
   /* The CPU time of the slowest call to the search. */
   double slowest_ms;
   bool traced;
@@ -116,6 +126,11 @@ typedef struct simulation_summary {
 /* Plays the scenario under each seed, asserts that none failed, and prints the costs. */
 #define SIMULATE(play, seeds) simulation_play(#play, play, seeds)
 simulation_summary simulation_play(const char *name, simulation_scenario play, unsigned seeds);
+
+/* For a scenario whose figure is 1 for a wrong answer. No number of confirmations rules chance out,
+ * so this bounds how often it wins. The bound leaves room for the luck of the seeds, which counts
+ * for less the more there are. */
+void simulation_expect_seldom_wrong(simulation_summary result, double share);
 
 #define FOUND PB_(CONCLUSION__STATUS__STATUS_FOUND)
 #define INCONCLUSIVE PB_(CONCLUSION__STATUS__STATUS_INCONCLUSIVE)

@@ -21,7 +21,7 @@ static census *new_census(void) {
   add(pipelines, "a.lto", "program", 4);
   add(pipelines, "c.o", NULL, 0);
   add(pipelines, "b.o", NULL, 3);
-  return census_new(pipelines);
+  return census_new(pipelines, NULL);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(census, census_free)
@@ -75,7 +75,7 @@ static void a_new_partition_is_off_while_its_link_is_limited(void) {
   GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
   add(pipelines, "program", "program", 3);
   add(pipelines, "program: 0", "program", 4);
-  g_autoptr(census) known = census_new(pipelines);
+  g_autoptr(census) known = census_new(pipelines, NULL);
   PB(Pipeline) outside = PB_(PIPELINE__INIT);
   outside.key = bytes_of("program: 1");
   outside.job = bytes_of("program");

@@ -1,5 +1,6 @@
 #include "daemon/plan/step_list.h"
 
+#include "daemon/plan/step_prior.h"
 #include "lib/support/message.h"
 #include "tests/unit/unit.h"
 
@@ -92,7 +93,7 @@ static void a_step_is_found_by_its_identity(void) {
 }
 
 static double share_of(const step_list *steps, uint64_t number) {
-  return step_list_prior(steps, number) - step_list_prior(steps, number - 1);
+  return step_prior_upto(steps, number) - step_prior_upto(steps, number - 1);
 }
 
 static void rare_changes_are_most_suspect_and_no_step_is_ruled_out(void) {
@@ -101,7 +102,7 @@ static void rare_changes_are_most_suspect_and_no_step_is_ruled_out(void) {
   CU_ASSERT(share_of(steps, 4) > share_of(steps, 1));
   CU_ASSERT(share_of(steps, 1) > 100 * share_of(steps, 3));
   CU_ASSERT(share_of(steps, 3) > 0);
-  CU_ASSERT_DOUBLE_EQUAL(step_list_prior(steps, STEPS), 1, 1e-9);
+  CU_ASSERT_DOUBLE_EQUAL(step_prior_upto(steps, STEPS), 1, 1e-9);
 }
 
 UNIT_MAIN(UNIT_CASE(malformed_batches_are_refused),
