@@ -23,20 +23,60 @@ static gboolean is_in_no_pipeline(G_GNUC_UNUSED void *hash, void *function,
   return ((entered_function *)function)->pipelines->len == 0;
 }
 
-/* It forgets the functions that have none, such as the start files' and those in assembly. Returns
- * for each pipeline whether it has any, for g_free. */
-static bool *find_pipelines(activity *self, const GPtrArray *pipelines) {
-  bool *is_entered = g_new0(bool, pipelines->len + 1);
+/* It forgets the functions that have none, such as the start files' and those in assembly. */
+static void find_pipelines(activity *self, const GPtrArray *pipelines) {
   for (guint i = 0; i < pipelines->len; i++) {
     const PB(Pipeline) *pipeline = pipelines->pdata[i];
     for (size_t j = 0; j < pipeline->n_functions; j++) {
       entered_function *function = activity_find(self, pipeline->functions[j]);
       if (function)
         g_array_append_val(function->pipelines, i);
-      is_entered[i] |= function != NULL;
     }
   }
   g_hash_table_foreach_remove(self->by_hash, is_in_no_pipeline, NULL);
+}
+
+static guint pipeline_of(const entered_function *function, guint index) {
+  return g_array_index(function->pipelines, guint, index);
+}
+
+/* Returns how many of the function's pipelines are compiles. They come before the links. */
+static guint count_compiles(const entered_function *function, const GPtrArray *pipelines) {
+  guint count = function->pipelines->len;
+  while (count &&
+         ((const PB(Pipeline) *)pipelines->pdata[pipeline_of(function, count - 1)])->stage ==
+             PB_(STAGE__STAGE_LINK))
+    count--;
+  return count;
+}
+
+static void keep_sure_compiles(entered_function *function, guint compiles, const bool *is_sure) {
+  bool has_sure = false;
+  for (guint i = 0; i < compiles; i++)
+    has_sure |= is_sure[pipeline_of(function, i)];
+  guint kept = 0;
+  for (guint i = 0; i < function->pipelines->len; i++)
+    if (!has_sure || i >= compiles || is_sure[pipeline_of(function, i)])
+      g_array_index(function->pipelines, guint, kept++) = pipeline_of(function, i);
+  g_array_set_size(function->pipelines, kept);
+}
+
+/* Only names are known, and many files may have a static or inline function of one name. A compile
+ * has surely been entered if it alone has some entered function. So a name that it shares with
+ * compiles that are not sure is taken to be its own. Returns for each pipeline whether it is left
+ * with any function, for g_free. */
+static bool *settle_shared_names(activity *self, const GPtrArray *pipelines) {
+  g_autofree bool *is_sure = g_new0(bool, pipelines->len + 1);
+  for (guint i = 0; i < self->functions->len; i++)
+    if (count_compiles(self->functions->pdata[i], pipelines) == 1)
+      is_sure[pipeline_of(self->functions->pdata[i], 0)] = true;
+  bool *is_entered = g_new0(bool, pipelines->len + 1);
+  for (guint i = 0; i < self->functions->len; i++) {
+    entered_function *function = self->functions->pdata[i];
+    keep_sure_compiles(function, count_compiles(function, pipelines), is_sure);
+    for (guint j = 0; j < function->pipelines->len; j++)
+      is_entered[pipeline_of(function, j)] = true;
+  }
   return is_entered;
 }
 
@@ -92,8 +132,9 @@ activity *activity_new(const GPtrArray *pipelines, const PB(Trial) *trial) {
                  .unnamed = g_new0(double, pipelines->len + 1)};
   for (size_t i = 0; i < trial->activity->n_entered; i++)
     add_function(self, trial->activity->entered[i]);
-  g_autofree bool *is_entered = find_pipelines(self, pipelines);
+  find_pipelines(self, pipelines);
   put_in_order(self, trial->activity);
+  g_autofree bool *is_entered = settle_shared_names(self, pipelines);
   sort_out_the_rest(self, pipelines, is_entered);
   if (!self->functions->len)
     g_clear_pointer(&self, activity_free);

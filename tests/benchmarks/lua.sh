@@ -25,24 +25,52 @@ fetch_lua() (
   rm ../lua/luac.c
 )
 
-LUA_COMPILE='clang-19 -O2 -DLUA_USE_POSIX'
+# The script works Lua out first, and then calls the bug's own check.
 # shellcheck disable=SC2034
-LUA_TEST="./program '$SOURCE_DIR/tests/system/gcc-samples/workout.lua'"
+LUA_TEST="./program -e 'dofile \"$SOURCE_DIR/tests/system/gcc-samples/workout.lua\"' \
+  -e 'assert(planted() == 0)'"
 
-# The bug's own check runs before Lua's main. The asm keeps clang from running it itself.
-slp_bug_as_constructor() {
-  sed 's/int main(void) {/__attribute__((constructor)) static void check_levels(void) { __asm__("");/
-    s/return \(.*\);/if (\1) __builtin_abort();/' "$SLP_BUG"
+# plant_in_file BUG FILE top|end [start]: the bug's `main` becomes a function of FILE, which Lua calls
+# `planted`. With `start` it runs before Lua does, and aborts. The asm keeps it from being folded.
+plant_in_file() {
+  sed 's/int main(void) {/int planted(void) { __asm__("");/' "$1" >planted.c
+  case $3 in
+  top) cat planted.c "$2" ;;
+  end) cat "$2" planted.c ;;
+  *) fail "the place is top or end, not $3" ;;
+  esac >both.c
+  [ -z "${4-}" ] ||
+    echo '__attribute__((constructor)) static void start(void) { if (planted()) __builtin_abort(); }' >>both.c
+  mv both.c "$2"
+  rm planted.c
+  sed -i 's/^static int pmain (/int planted(void);\nstatic int call(lua_State *L) { lua_pushinteger(L, planted()); return 1; }\n&/
+    s/^  luaL_openlibs(L);/& lua_register(L, "planted", call);/' "$(dirname "$2")/lua.c"
 }
 
-# make_lua_with_slp_bug LUA FOLDER FILE top|end
-make_lua_with_slp_bug() {
-  mkdir -p "$2"
-  cp -R "$1" "$2/src"
-  case $4 in
-  top) slp_bug_as_constructor | cat - "$1/$3" ;;
-  end) slp_bug_as_constructor | cat "$1/$3" - ;;
-  *) fail "the place is top or end, not $4" ;;
-  esac >"$2/src/$3"
-  (cd "$2" && write_makefile "$LUA_COMPILE" '' && echo 'LDLIBS = -lm' >>Makefile)
+# make_lua_with_bug LUA COMPILE-COMMAND BUG FILE top|end [start]: in this folder.
+make_lua_with_bug() {
+  cp -R "$1" src
+  plant_in_file "$3" "src/$4" "$5" "${6-}"
+  write_makefile "$2 -DLUA_USE_POSIX" ''
+  echo 'LDLIBS = -lm' >>Makefile
+}
+
+# add_idle_lua LUA N: links in a copy of Lua that nothing calls. Its static functions keep their names.
+add_idle_lua() {
+  for original in "$1"/*.c "$1"/*.h; do
+    name=$(basename "$original")
+    sed -E "s/\\b(lua[A-Z_a-z][A-Za-z0-9_]*|main)\\b([^.]|$)/\\1_$2\\2/g
+      s/\\b(lua[A-Z_a-z][A-Za-z0-9_]*)\\.([^h])/\\1_$2.\\2/g
+      s/^(#include \"[a-z0-9]*)\\.h\"/\\1_$2.h\"/" "$original" >"src/${name%.*}_$2.${name##*.}"
+  done
+}
+
+# join_lua_into_one_file: as Lua's own onelua.c does.
+join_lua_into_one_file() {
+  mv src parts
+  mkdir src
+  {
+    printf '#define %s\n' LUA_CORE LUA_LIB
+    printf '#include "../%s"\n' parts/lprefix.h parts/*.c
+  } >src/one.c
 }

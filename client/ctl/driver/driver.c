@@ -209,7 +209,7 @@ static bool run_one_compile(driver *self, const build_job *compile, GError **err
 /* `ahead` may be NULL. */
 static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
   local_trial *trial = &self->current;
-  progress_begin(&self->monitor.progress, trial->record, ahead);
+  progress_begin(&self->monitor.progress, trial->tree->jobs, trial->record, ahead);
   /* A trial that needs no test may be about one compile, which is quicker to run by itself. */
   bool needs_build = trial->record->needs_test || trial_checkpoints_slow_job(trial);
   const build_job *compile = needs_build ? NULL : rerun_find(trial);
@@ -218,7 +218,7 @@ static bool run_trial(driver *self, const PB(Progress) *ahead, GError **error) {
     done = run_one_compile(self, compile, error);
   if (done && local_trial_is_open(trial))
     done = run_whole_build(self, error);
-  progress_end(&self->monitor.progress, done ? trial->record : NULL);
+  progress_end(&self->monitor.progress, trial->tree->jobs, done ? trial->record : NULL);
   return done;
 }
 
@@ -396,7 +396,7 @@ void driver_restore(driver *self) {
 }
 
 void driver_leave(driver *self) {
-  progress_end(&self->monitor.progress, NULL);
+  progress_end(&self->monitor.progress, self->current.tree->jobs, NULL);
   trial_setup_end(self->current.tree);
   cleanup_process_dismiss(&self->monitor.cleanup);
   monitor_stop_renewing(&self->monitor);

@@ -4,4 +4,5 @@ libctl_la_SOURCES += \
 	client/ctl/driver/driver.c client/ctl/driver/driver.h \
 	client/ctl/driver/lease.c client/ctl/driver/lease.h \
 	client/ctl/driver/monitor.c client/ctl/driver/monitor.h \
-	client/ctl/driver/progress.c client/ctl/driver/progress.h
+	client/ctl/driver/progress.c client/ctl/driver/progress.h \
+	client/ctl/driver/time_left.c client/ctl/driver/time_left.h

@@ -68,7 +68,8 @@ char *progress_describe_result(const PB(Trial) *record) {
                          cli_plural(record->n_sightings));
 }
 
-void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Progress) *ahead) {
+void progress_begin(progress_display *self, const job_table *jobs, const PB(Trial) *record,
+                    const PB(Progress) *ahead) {
   self->number = record->number;
   self->began_us = g_get_monotonic_time();
   self->work_began_us = working_time_us();
@@ -84,9 +85,9 @@ void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Pr
     self->outlook = g_strdup(record->number ? "the census" : "putting the tree back");
   } else {
     g_autofree char *left = progress_describe_remaining(ahead);
+    double seconds = time_left_estimate(&self->estimate, jobs, ahead);
     g_autofree char *time =
-        self->trials ? progress_describe_time(self->spent_us / self->trials * ahead->trials_left)
-                     : NULL;
+        seconds >= 0 ? progress_describe_time((int64_t)(seconds * G_USEC_PER_SEC)) : NULL;
     self->outlook = g_strconcat(left, time ? " and " : "", time ? time : "", " to go", NULL);
   }
   if (cli_is_terminal())
@@ -115,19 +116,13 @@ void progress_hide(progress_display *self) {
   self->line_shown = false;
 }
 
-void progress_end(progress_display *self, const PB(Trial) *record) {
+void progress_end(progress_display *self, const job_table *jobs, const PB(Trial) *record) {
   progress_hide(self);
   g_clear_pointer(&self->outlook, g_free);
   if (!record || !record->number)
     return;
   g_autofree char *result = progress_describe_result(record);
   cli_remark("trial %u: %.*s: %s", record->number, BYTES_ARG(record->description), result);
-  /* The census builds everything and takes longer than other trials, so it counts for the estimate
-   * only until the second trial has ended. */
-  if (self->trials == 1 && self->number == 2) {
-    self->trials = 0;
-    self->spent_us = 0;
-  }
-  self->trials++;
-  self->spent_us += working_time_us() - self->work_began_us;
+  time_left_add(&self->estimate, jobs, record,
+                (double)(working_time_us() - self->work_began_us) / G_USEC_PER_SEC);
 }

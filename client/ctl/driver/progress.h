@@ -3,7 +3,7 @@
 #ifndef CLIENT_CTL_DRIVER_PROGRESS_H
 #define CLIENT_CTL_DRIVER_PROGRESS_H
 
-#include "client/shared/files.h"
+#include "client/ctl/driver/time_left.h"
 
 typedef struct progress_display {
   /* What is left to do, in words. NULL between trials. */
@@ -12,20 +12,19 @@ typedef struct progress_display {
   uint32_t number;
   int64_t began_us;
   int64_t work_began_us;
-  /* The trials so far, for the estimate. */
-  int64_t spent_us;
-  unsigned trials;
+  time_left estimate;
   bool line_shown;
 } progress_display;
 
 /* A display starts as all zeros. `ahead` may be NULL. */
-void progress_begin(progress_display *self, const PB(Trial) *record, const PB(Progress) *ahead);
+void progress_begin(progress_display *self, const job_table *jobs, const PB(Trial) *record,
+                    const PB(Progress) *ahead);
 /* `phase` is such as "building", or NULL to keep it. */
 void progress_update(progress_display *self, const char *phase);
 /* Takes the live line away, before other output. */
 void progress_hide(progress_display *self);
 /* `record` is the finished trial, or NULL if there is none. */
-void progress_end(progress_display *self, const PB(Trial) *record);
+void progress_end(progress_display *self, const job_table *jobs, const PB(Trial) *record);
 
 /* Returns such as "12 s" or "3 min", for g_free. */
 char *progress_describe_time(int64_t us);

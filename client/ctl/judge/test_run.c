@@ -80,6 +80,28 @@ static bool run_with_library(test_run *self, process_result *ended, GError **err
   return run_in(self, g_steal_pointer(&environment), ended, error);
 }
 
+typedef bool test_runner(test_run *self, process_result *ended, GError **error);
+
+/* Runs the test again, untraced, if tracing may have changed how it ended. */
+static bool run_traced(test_run *self, test_runner *run, process_result *ended, GError **error) {
+  Tree__State *state = self->trial->tree->state;
+  g_autoptr(activity_trace) trace = activity_trace_new(state->census_began_ns);
+  self->how.observer = activity_trace_observer(trace);
+  bool ran = run(self, ended, error);
+  self->how.observer = NULL;
+  if (!ran)
+    return false;
+  message_free(self->activity);
+  self->activity = activity_trace_result(trace);
+  state->test_can_be_traced = !activity_trace_may_have_interfered(trace, ended);
+  if (state->test_can_be_traced)
+    return true;
+  self->notes->reruns++;
+  return run(self, ended, error);
+}
+
+PB(Activity) *test_run_take_activity(test_run *self) { return g_steal_pointer(&self->activity); }
+
 /* ---- The census ---- */
 
 /* The library can hide a bug that depends on the layout of memory, so a test that does not show the
@@ -119,27 +141,10 @@ static void choose_how_to_run(test_run *self, bool library_interferes) {
   state->test_ignores_times = !may_build && !state->copies_times;
 }
 
-/* Runs the test with the library, and again if tracing may have changed how it ended. */
-static bool run_traced(test_run *self, process_result *ended, GError **error) {
-  g_autoptr(activity_trace) trace = activity_trace_new(self->trial->tree->state->census_began_ns);
-  self->how.observer = activity_trace_observer(trace);
-  bool ran = run_with_library(self, ended, error);
-  self->how.observer = NULL;
-  if (!ran)
-    return false;
-  message_free(self->activity);
-  self->activity = activity_trace_result(trace);
-  if (!activity_trace_may_have_interfered(trace, ended))
-    return true;
-  self->notes->reruns++;
-  return run_with_library(self, ended, error);
-}
-
-PB(Activity) *test_run_take_activity(test_run *self) { return g_steal_pointer(&self->activity); }
-
 static bool run_census(test_run *self, process_result *ended, GError **error) {
   work_tree *tree = self->trial->tree;
-  if (!run_list_begin(tree, RUN_LIST_EVERYTHING, error) || !run_traced(self, ended, error))
+  if (!run_list_begin(tree, RUN_LIST_EVERYTHING, error) ||
+      !run_traced(self, run_with_library, ended, error))
     return false;
   bool library_interferes = false;
   if (library_may_interfere(self, ended)) {
@@ -147,6 +152,7 @@ static bool run_census(test_run *self, process_result *ended, GError **error) {
     if (!run_without_library(self, ended, error))
       return false;
     library_interferes = process_failed(ended);
+    tree->state->test_can_be_traced = false;
   }
   tree_read_journal(tree);
   g_clear_pointer(&self->programs, g_hash_table_unref);
@@ -173,8 +179,10 @@ static bool run_later(test_run *self, process_result *ended, GError **error) {
    * build makes them again even if every process of ours is killed at once, or the power fails. */
   g_autoptr(GPtrArray) backdated =
       state->test_ignores_times ? backdate_objects_for_now(tree) : g_ptr_array_new();
-  bool ran = state->test_rebuilds ? run_with_library(self, ended, error)
-                                  : run_without_library(self, ended, error);
+  test_runner *run = state->test_rebuilds ? run_with_library : run_without_library;
+  bool ran = self->trial->record->wants_activity && state->test_can_be_traced
+                 ? run_traced(self, run, ended, error)
+                 : run(self, ended, error);
   bool untouched = backdate_undo(backdated);
   if (!ran || untouched)
     return ran;

@@ -1,0 +1,118 @@
+/* Trials are far from equal. The first probes compile much of the build unoptimized, later ones
+ * compile a part of one file, and most confirmations compile nothing. So each kind of work is
+ * measured apart, or taken from the census, and the estimate adds up what is still to come. */
+#include "client/ctl/driver/time_left.h"
+
+/* Shares of a job's time in the census, for work that has not been measured. */
+static const double USUAL_LIMITED = 0.65;
+static const double USUAL_SKIPPED = 0.2;
+static const double USUAL_STOCK_CHECK = 1.25;
+
+/* Of the probes between files, those still to come compile about this share of what the last did.
+ */
+static const double LATER_FILES = 0.7;
+
+static void add_value(running_mean *mean, double value) {
+  mean->sum += value;
+  mean->count++;
+}
+
+static double mean_or(running_mean mean, double otherwise) {
+  return mean.count ? mean.sum / mean.count : otherwise;
+}
+
+static double census_seconds(const build_job *job) { return (double)job->census_ns / 1e9; }
+
+/* Returns the time from the first start to the last end of the trial's optimizing jobs of this
+ * kind. Those served from saved outputs do not count. */
+static double span_of(const job_table *jobs, const PB(Trial) *trial, Tree__Record__Kind kind) {
+  int64_t first = INT64_MAX;
+  int64_t last = 0;
+  JOBS_EACH (jobs, job)
+    if (job->searched && job->kind == kind && job_ran_in(job, trial->id) && !job->latest->served) {
+      first = MIN(first, job->started_ns);
+      last = MAX(last, job->latest->time_ns);
+    }
+  return last > first ? (double)(last - first) / 1e9 : 0;
+}
+
+static const build_job *job_of_cut(const job_table *jobs, const PB(Trial) *trial) {
+  const PB(Plan__Cut) *cut = trial->plan->cut;
+  return cut && cut->limit && trial->focus ? jobs_find(jobs, pipeline_job_key(trial->focus)) : NULL;
+}
+
+static void add_probe(time_left *self, const job_table *jobs, const PB(Trial) *trial) {
+  const build_job *job = job_of_cut(jobs, trial);
+  if (job && job->census_ns > 0)
+    add_value(&self->probe_share,
+              (double)(job->latest->time_ns - job->started_ns) / (double)job->census_ns);
+  if (job)
+    self->latest_compiles = 0;
+  self->listed = job != NULL;
+  self->cure_built = false;
+  self->sides_built = 0;
+}
+
+void time_left_add(time_left *self, const job_table *jobs, const PB(Trial) *trial, double seconds) {
+  double test = (double)trial->test_duration_ms / 1000;
+  double compiles = span_of(jobs, trial, TREE__RECORD__KIND__COMPILE);
+  double links = span_of(jobs, trial, TREE__RECORD__KIND__LINK);
+  bool has_cut = trial->plan->cut != NULL;
+  if (trial->tested)
+    add_value(&self->test, test);
+  if (trial->kind == PB_(TRIAL__KIND__KIND_CENSUS))
+    return;
+  if (trial->kind == PB_(TRIAL__KIND__KIND_DETAIL)) {
+    self->listed = true;
+    return;
+  }
+  add_value(&self->overhead, MAX(seconds - test - compiles - links, 0));
+  if (has_cut && trial->plan->cut->stage == PB_(STAGE__STAGE_COMPILE) && links > 0)
+    add_value(&self->skipped_link, links);
+  self->latest_compiles = compiles;
+  self->any_resumed |= trial->build && trial->build->resumed;
+  if (trial->kind == PB_(TRIAL__KIND__KIND_PROBE)) {
+    add_probe(self, jobs, trial);
+  } else {
+    self->cure_built |= !has_cut;
+    self->sides_built += has_cut && compiles + links > 0;
+  }
+}
+
+static double links_in_census(const job_table *jobs) {
+  double seconds = 0;
+  JOBS_EACH (jobs, job)
+    if (job->searched && job->kind == TREE__RECORD__KIND__LINK)
+      seconds += census_seconds(job);
+  return seconds;
+}
+
+/* Returns the time of the optimizing jobs that are still to run, if the culprit is in `job`. */
+static double work_left(const time_left *self, const job_table *jobs, const build_job *job,
+                        unsigned probes) {
+  bool is_compile = job->kind == TREE__RECORD__KIND__COMPILE;
+  double whole = census_seconds(job);
+  double link = is_compile ? links_in_census(jobs) : 0;
+  double skipped_link = is_compile ? mean_or(self->skipped_link, USUAL_SKIPPED * link) : 0;
+  double seconds = probes * (mean_or(self->probe_share, USUAL_LIMITED) * whole + skipped_link);
+  if (probes)
+    seconds += LATER_FILES * self->latest_compiles + (self->listed ? 0 : whole);
+  if (probes || !self->cure_built)
+    seconds += (self->any_resumed ? USUAL_LIMITED : 1) * whole + link;
+  /* A probe's output serves for one side of the step, unless it came from a checkpoint. */
+  unsigned sides = self->any_resumed ? 2 : 1;
+  seconds += (sides - MIN(self->sides_built, sides)) * USUAL_LIMITED * whole;
+  return seconds + (is_compile ? USUAL_STOCK_CHECK * whole : 0);
+}
+
+double time_left_estimate(const time_left *self, const job_table *jobs, const PB(Progress) *ahead) {
+  if (!self->overhead.count && !self->listed)
+    return -1;
+  /* One more trial puts the tree back. */
+  double overhead = mean_or(self->overhead, 0);
+  double seconds = ahead->trials_left * (mean_or(self->test, 0) + overhead) + overhead;
+  const build_job *job = jobs_find(jobs, ahead->likely_job);
+  if (job)
+    return seconds + work_left(self, jobs, job, ahead->probes_left);
+  return seconds + ahead->trials_left * (self->latest_compiles + mean_or(self->skipped_link, 0));
+}
