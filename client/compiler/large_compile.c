@@ -18,7 +18,7 @@ static uint64_t size_of_included(const command *compile, const char *name) {
   uint64_t size = size_of_file(beside);
   for (guint i = 1; !size && i < compile->arguments->len; i++) {
     const char *word = compile->arguments->pdata[i];
-    if (!compile->options[i] || !g_str_has_prefix(word, "-I"))
+    if (!compile->options[i] || strncmp(word, "-I", 2) != 0)
       continue;
     const char *given = word[2] ? word + 2 : compile->arguments->pdata[i + 1];
     g_autofree char *path = g_build_filename(given ?: ".", name, NULL);
