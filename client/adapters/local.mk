@@ -7,7 +7,7 @@ adapter_kit = .libs/adapter-kit
 adapter_samples = $(addprefix client/adapters/samples/,sample.i sample.ll sample.rs)
 adapter_archives = libbisect_core.la libknown_warnings.la
 adapter_parts = adapter-libraries.so gcc.flags llvm.flags
-EXTRA_DIST += client/adapters/make-kit $(adapter_samples)
+EXTRA_DIST += client/adapters/code_hash.h client/adapters/make-kit $(adapter_samples)
 
 # It has no code, and only brings in what the archives need. Linking with those libraries by name
 # would take their development packages.

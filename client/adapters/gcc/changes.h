@@ -8,7 +8,7 @@ namespace bisect_gcc {
 
 // Covers the current function's GIMPLE or RTL and its flow graph, without the debug statements.
 // It takes in addresses, so compare it only within one process.
-hashval_t hash_current_function();
+uint64_t hash_current_function();
 
 } // namespace bisect_gcc
 

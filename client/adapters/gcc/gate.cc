@@ -17,8 +17,14 @@ void Gate::finish_step() {
   if (early_inlining_suspended_)
     flag_early_inlining = 1;
   early_inlining_suspended_ = false;
-  if (watched_ && watched_ == cfun)
-    pipeline_.report_change(hash_current_function() != hash_before_);
+  if (watched_ && watched_ == cfun) {
+    const uint64_t before = hash_;
+    hash_ = hash_current_function();
+    hashed_ = cfun;
+    pipeline_.report_change(hash_ != before);
+  }
+  if (hashed_ != cfun)
+    hashed_ = nullptr;
   watched_ = nullptr;
   dump_after();
 }
@@ -51,7 +57,8 @@ bool Gate::decide(const PassKind &pass, uint32_t flags) {
     examiner_->note_step(current_pass);
   if (run && cfun && pipeline_.wants_detail() && pass.role() != Role::Analysis) {
     watched_ = cfun;
-    hash_before_ = hash_current_function();
+    if (hashed_ != cfun)
+      hash_ = hash_current_function();
   }
   return run;
 }
@@ -83,6 +90,12 @@ bool Gate::should_run(const opt_pass *gcc_pass, bool enabled) {
       vectorizer_ = Pending::Nothing;
     return false;
   }
+  const bool run = answer(gcc_pass);
+  hashed_ = nullptr;
+  return run;
+}
+
+bool Gate::answer(const opt_pass *gcc_pass) {
   const PassKind &pass = PassKind::of(gcc_pass);
   if (!is_step(pass)) {
     pipeline_.announce(pass.name());

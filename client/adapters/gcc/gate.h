@@ -18,6 +18,7 @@ public:
 
 private:
   void finish_step();
+  bool answer(const opt_pass *gcc_pass);
   bool is_step(const PassKind &pass) const;
   bool decide(const PassKind &pass, uint32_t flags = 0);
   bool decide_if_conversion(const opt_pass *gcc_pass);
@@ -27,7 +28,9 @@ private:
   Examiner *examiner_;
   // The function of the step whose change is yet to be reported, and its hash before that step.
   const function *watched_ = nullptr;
-  hashval_t hash_before_ = 0;
+  uint64_t hash_ = 0;
+  // The function that `hash_` still describes, since no pass has touched it.
+  const function *hashed_ = nullptr;
   // From if-conversion to the vectorizer, which is the next pass: what became of their step.
   enum class Pending { Nothing, Run, Skip } vectorizer_ = Pending::Nothing;
   // flag_early_inlining is off for the pass that is running.

@@ -4,26 +4,14 @@
 
 #include <cstdint>
 
+#include "client/adapters/code_hash.h"
+
 namespace llvm {
 class Function;
 class MachineFunction;
 } // namespace llvm
 
 namespace bisect_llvm {
-
-// Hashes are compared only within one process, so an address will do for what it points to.
-class CodeHash {
-public:
-  void add(uint64_t word) {
-    value_ = (value_ ^ word) * 0x9e3779b97f4a7c15U;
-    value_ ^= value_ >> 32;
-  }
-  void add(const void *address) { add(reinterpret_cast<uintptr_t>(address)); }
-  uint64_t value() const { return value_; }
-
-private:
-  uint64_t value_ = 1;
-};
 
 uint64_t hash_ir(const llvm::Function &function);
 uint64_t hash_machine_code(const llvm::MachineFunction &function);
