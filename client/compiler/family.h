@@ -104,7 +104,8 @@ typedef void family_take_link_fn(const tool_call *self, const link_line *line);
 /* Called before the linker runs, when `record` lists its objects. If the link will optimize this
  * family's code, it either makes the link a job with pipelines or sets `record->why`. It may add to
  * `arguments`, with which the linker will run. If it sets `record->setup_digest`, the wrapper
- * journals the record, and may serve a saved output in place of the linker's. */
+ * journals the record. If it calls job_key_name_link, a saved output may be served in place of the
+ * linker's. */
 typedef void family_begin_link_fn(const tool_call *self, const link_line *line,
                                   Tree__Record *record, GPtrArray *arguments);
 

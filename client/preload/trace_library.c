@@ -1,4 +1,5 @@
-/* Preloaded into a compiler and its assembler, this lists the files that they open or look for.
+/* Preloaded into a compiler and its assembler, or a linker, this lists the files that they open or
+ * look for.
  *
  * A dependency file would not do. Its options belong to the user, and it lacks what the assembler
  * includes, what options name, and the places where a header was looked for in vain. */
@@ -27,7 +28,9 @@ static size_t own_folder_length;
 __attribute__((constructor)) static void open_trace(void) {
   const char *path = getenv(ENV_TRACE_FILE);
   Dl_info own;
-  if (!path || !dladdr(&trace_fd, &own) || !strchr(own.dli_fname, '/'))
+  /* GCC's link runs its stages through the wrapper, whose files are no part of the job. */
+  if (!path || strcmp(program_invocation_short_name, "bisect-wrapper") == 0 ||
+      !dladdr(&trace_fd, &own) || !strchr(own.dli_fname, '/'))
     return;
   own_path = own.dli_fname;
   own_folder_length = (size_t)(strrchr(own_path, '/') + 1 - own_path);

@@ -4,6 +4,8 @@
 
 #include "client/shared/elf_magic.h"
 
+#define GIMPLE_SECTION ".gnu.lto_.symtab"
+
 static bool is_bitcode(const char *data, size_t size) {
   return size >= 4 && memcmp(data, "BC\xc0\xde", 4) == 0;
 }
@@ -42,6 +44,8 @@ static void add(Tree__Record *record, const char *name, const char *archive, con
     ingredient->full_lto_size = size;
   ingredient->assembled =
       elf_begins(data, size) && !memmem(data, size, ".comment", sizeof ".comment");
+  ingredient->gimple =
+      elf_begins(data, size) && memmem(data, size, GIMPLE_SECTION, strlen(GIMPLE_SECTION));
   MESSAGE_APPEND(record, ingredients, ingredient);
 }
 

@@ -41,18 +41,11 @@ static int run_linker(const tool_call *self, const Tree__Record *record,
   return call_run(self, (char **)arguments->pdata);
 }
 
-/* For a link that is known to have pipelines before it runs. */
-static int serve_or_run(const tool_call *self, const link_line *line, Tree__Record *record,
-                        GPtrArray *arguments) {
-  bool savable = saved_links_apply(self, line);
-  if (savable && (saved_links_serve(self, line, record) || saved_links_resume(self, line, record)))
-    return 0;
-  call_journal(self, record);
-  if (!savable)
-    return run_linker(self, record, arguments);
-  int64_t began_ns = saved_links_begin(self, record, arguments);
-  int status = run_linker(self, record, arguments);
-  saved_links_end(self, line, record, began_ns, status == 0);
+/* Returns the wait status to journal. */
+static int end_in_families(Tree__Record *record, int status) {
+  for (const compiler_family *const *family = compiler_families; *family; family++)
+    if ((*family)->end_link)
+      status = (*family)->end_link(record, status);
   return status;
 }
 
@@ -62,15 +55,22 @@ static int run_with_families(const tool_call *self, const link_line *line, Tree_
   for (const compiler_family *const *family = compiler_families; *family; family++)
     if ((*family)->begin_link)
       (*family)->begin_link(self, line, record, arguments);
-  int status = record->setup_digest.len ? serve_or_run(self, line, record, arguments)
-                                        : run_linker(self, record, arguments);
-  int journaled_status = status;
-  for (const compiler_family *const *family = compiler_families; *family; family++)
-    if ((*family)->end_link)
-      journaled_status = (*family)->end_link(record, journaled_status);
+  bool savable = saved_links_apply(self, line, record);
+  if (savable &&
+      (saved_links_serve(self, line, record) || saved_links_resume(self, line, record))) {
+    call_finish(self, record, end_in_families(record, 0));
+    return 0;
+  }
+  if (record->setup_digest.len)
+    call_journal(self, record);
+  int64_t began_ns = savable ? saved_links_begin(self, record, arguments) : 0;
+  int status = run_linker(self, record, arguments);
+  int journaled_status = end_in_families(record, status);
+  if (savable)
+    saved_links_end(self, line, record, began_ns, status == 0);
   /* A link that optimized in the census has a plan, even if held compiles leave it nothing to do.
    */
-  if (self->current.trial->baseline && !self->current.trial->census && !record->setup_digest.len)
+  if (self->current.trial->baseline && !self->current.trial->census && !record->names)
     job_key_name_link(self, record);
   call_finish(self, record, journaled_status);
   return status;

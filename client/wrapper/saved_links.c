@@ -12,15 +12,18 @@
 /* The build may keep what these options print, and a trace does not show that. */
 #define PRINTS "^--?([MtvV]$|y|Map|cref|stats|verbose|trace|why-|(plugin-opt=-+)?print-)|=-$"
 
+/* It names the temporary file in which GCC's linker plugin lists the symbols. */
+#define RESOLUTION_OPTION "-plugin-opt=-fresolution="
+
 /* A linker may write through a symbolic link or into a device, which serving would replace. */
 static bool is_special(const char *path) {
   struct stat status;
   return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-bool saved_links_apply(const tool_call *self, const link_line *line) {
+bool saved_links_apply(const tool_call *self, const link_line *line, const Tree__Record *record) {
   const Tree__Orders *trial = self->current.trial;
-  return !trial->experiment && !trial->audit && !g_str_equal(line->output, "-") &&
+  return record->names && !trial->experiment && !trial->audit && !g_str_equal(line->output, "-") &&
          !is_special(line->output) && !arguments_match(line->arguments, PRINTS);
 }
 
@@ -29,21 +32,19 @@ static char *key_of_list(const Tree__Record *record) {
   return g_strdup_printf("read by %.*s", BYTES_ARG(record->key));
 }
 
-/* A driver gives its response files random names, so only their contents count. */
+/* A driver gives random names to its response files and to the resolution file. */
 static void add_arguments(char *const *argv, digest *sum) {
-  for (char *const *word = argv; *word; word++) {
-    digest content;
-    if (**word == '@' && file_digest(*word + 1, &content))
-      digest_add(sum, &content, sizeof content);
-    else
-      digest_add_text(sum, *word);
-  }
+  g_autoptr(GPtrArray) expanded = arguments_expand(argv);
+  for (guint i = 0; i < expanded->len; i++)
+    if (!g_str_has_prefix(expanded->pdata[i], RESOLUTION_OPTION))
+      digest_add_text(sum, expanded->pdata[i]);
 }
 
 static void add_surroundings(digest *sum) {
-  static const char *const variables[] = {"GNUTARGET",     "LDEMULATION",      "LD_LIBRARY_PATH",
-                                          "LD_RUN_PATH",   "LIBRARY_PATH",     "LLD_VERSION",
-                                          "LLD_REPRODUCE", "SOURCE_DATE_EPOCH"};
+  static const char *const variables[] = {
+      "COLLECT_GCC",  "COLLECT_GCC_OPTIONS", "COMPILER_PATH",   "GCC_EXEC_PREFIX",
+      "GNUTARGET",    "LDEMULATION",         "LD_LIBRARY_PATH", "LD_RUN_PATH",
+      "LIBRARY_PATH", "LLD_VERSION",         "LLD_REPRODUCE",   "SOURCE_DATE_EPOCH"};
   for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
     digest_add_text(sum, getenv(variables[i]) ?: "");
   g_autofree char *folder = g_get_current_dir();
@@ -64,7 +65,7 @@ static bool add_input(const tool_call *self, const char *path, digest *sum) {
  * that was absent must have appeared. */
 static bool name_with(const tool_call *self, const Tree__Record *record, const Tree__Inputs *inputs,
                       digest *name) {
-  *name = digest_from_bytes(record->setup_digest);
+  *name = digest_from_bytes(record->setup_digest.len ? record->setup_digest : inputs->setup_digest);
   digest_add(name, record->key.data, record->key.len);
   /* The journal says that the output holds these objects. */
   digest_add(name, record->input_digest.data, record->input_digest.len);
@@ -78,11 +79,15 @@ static bool name_with(const tool_call *self, const Tree__Record *record, const T
   return complete;
 }
 
+static Tree__Inputs *load_list(const tool_call *self, const Tree__Record *record) {
+  g_autofree char *key = key_of_list(record);
+  return inputs_load(self->folder, key);
+}
+
 /* Names this link with its inputs as they are now, whatever the plan. The list of inputs is from
  * its latest run. Returns false if there is none, or if a file has gone. */
 static bool name_link(const tool_call *self, const Tree__Record *record, digest *name) {
-  g_autofree char *key = key_of_list(record);
-  AUTO_MESSAGE Tree__Inputs *inputs = inputs_load(self->folder, key);
+  AUTO_MESSAGE Tree__Inputs *inputs = load_list(self, record);
   return inputs && name_with(self, record, inputs, name);
 }
 
@@ -100,7 +105,8 @@ bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Recor
   bool resumed = !entry && checkpoints_may_resume(self, record);
   if (resumed)
     entry = saved_find(self, with_plan(name, record, true));
-  if (!entry)
+  AUTO_MESSAGE Tree__Inputs *inputs = load_list(self, record);
+  if (!entry || !inputs)
     return false;
   /* With its command, it would count as a compile. */
   Tree__Record started = *record;
@@ -108,6 +114,8 @@ bool saved_links_serve(const tool_call *self, const link_line *line, Tree__Recor
   call_journal(self, &started);
   record->served = saved_serve(entry, line->output, NULL);
   record->resumed = record->served && resumed;
+  if (record->served && !record->setup_digest.len)
+    record->setup_digest = bytes_copy(inputs->setup_digest);
   return record->served;
 }
 
@@ -159,7 +167,7 @@ int64_t saved_links_begin(const tool_call *self, const Tree__Record *record, GPt
 
 static Tree__Inputs *list_inputs(const tool_call *self, const trace *seen) {
   Tree__Inputs *inputs = message_new(&tree__inputs__descriptor);
-  g_autoptr(GPtrArray) paths = trace_inputs(seen, true);
+  g_autoptr(GPtrArray) paths = trace_link_inputs(seen);
   for (guint i = 0; i < paths->len; i++) {
     g_autofree char *as_response_file = g_strconcat("@", paths->pdata[i], NULL);
     if (!g_strv_contains((const char *const *)self->argv, as_response_file))
@@ -179,12 +187,21 @@ static bool are_unchanged_since(const Tree__Inputs *inputs, int64_t time_ns) {
   return true;
 }
 
+static const char *resolution_file(const link_line *line) {
+  for (char **word = (char **)line->arguments->pdata; *word; word++)
+    if (g_str_has_prefix(*word, RESOLUTION_OPTION))
+      return *word + strlen(RESOLUTION_OPTION);
+  return NULL;
+}
+
 /* Returns false if the output cannot be saved, and otherwise sets `name`. */
 static bool save(const tool_call *self, const link_line *line, const Tree__Record *record,
                  const trace *seen, int64_t began_ns, digest *name) {
-  if (!trace_covers_link(seen, line->output))
+  if (!record->setup_digest.len || record->why.len ||
+      !trace_covers_link(seen, line->output, resolution_file(line)))
     return false;
   AUTO_MESSAGE Tree__Inputs *inputs = list_inputs(self, seen);
+  inputs->setup_digest = bytes_copy(record->setup_digest);
   g_autofree char *key = key_of_list(record);
   if (!name_with(self, record, inputs, name) || !are_unchanged_since(inputs, began_ns) ||
       !inputs_store(self->folder, key, inputs, NULL))

@@ -1,5 +1,6 @@
 #include "client/wrapper/trace.h"
 
+#include <fnmatch.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -42,7 +43,7 @@ static bool describes_machine(const char *path) {
       "/etc/debian_version", "/usr/lib/os-release", "*/terminfo/?/*", "/proc/sys/kernel/pid_max",
   };
   for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-    if (g_pattern_match_simple(patterns[i], path))
+    if (fnmatch(patterns[i], path, 0) == 0)
       return true;
   return false;
 }
@@ -114,6 +115,14 @@ GPtrArray *trace_inputs(const trace *self, bool succeeded) {
   return inputs;
 }
 
+GPtrArray *trace_link_inputs(const trace *self) {
+  GPtrArray *inputs = g_ptr_array_new();
+  add_files(inputs, self->read, true);
+  add_files(inputs, self->found, true);
+  text_sort(inputs);
+  return inputs;
+}
+
 static bool has_written(const trace *self, const char *path) {
   g_autofree char *absolute = path_absolute(path);
   return g_hash_table_contains(self->written, absolute);
@@ -131,13 +140,13 @@ static gboolean is_side_file(void *path, G_GNUC_UNUSED void *value, void *expect
   return !g_strv_contains(expected, path) && g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* `dependency_file` may be NULL. */
-static bool is_repeatable(const trace *self, const char *output, const char *dependency_file) {
+/* `other` is the one other file that it writes, or NULL. */
+static bool is_repeatable(const trace *self, const char *output, const char *other) {
   g_autofree char *made = path_absolute(output);
-  g_autofree char *rule = dependency_file ? path_absolute(dependency_file) : NULL;
-  return !self->has_gaps && (!dependency_file || has_written(self, dependency_file)) &&
+  g_autofree char *also_made = other ? path_absolute(other) : NULL;
+  return !self->has_gaps && (!other || has_written(self, other)) &&
          !g_hash_table_find(self->read, cannot_be_read_again, NULL) &&
-         !g_hash_table_find(self->written, is_side_file, (char *[]){made, rule, NULL});
+         !g_hash_table_find(self->written, is_side_file, (char *[]){made, also_made, NULL});
 }
 
 static gboolean is_same_file(void *path, G_GNUC_UNUSED void *value, void *other) {
@@ -155,9 +164,9 @@ bool trace_covers(const trace *self, const command *compile, bool remote) {
   return saw_both_ends && is_repeatable(self, compile->output, compile->dependency_file);
 }
 
-bool trace_covers_link(const trace *self, const char *output) {
+bool trace_covers_link(const trace *self, const char *output, const char *scratch) {
   return g_hash_table_size(self->read) && has_written(self, output) &&
-         is_repeatable(self, output, NULL);
+         is_repeatable(self, output, scratch);
 }
 
 /* Most headers are looked for in many folders that lack their whole subfolder, so the outermost

@@ -37,11 +37,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
 /* Returns the paths of the files that the compile's output depends on, in order. The array borrows
  * them from the trace. */
 GPtrArray *trace_inputs(const trace *self, bool succeeded);
+/* The same for a link. It has the tools that the link asked about too, such as GCC's lto1. */
+GPtrArray *trace_link_inputs(const trace *self);
 
 /* Whether those are all that it depends on, and it wrote nothing but its output and its dependency
  * file. Through distcc, it is not the compiler that writes the output. */
 bool trace_covers(const trace *self, const command *compile, bool remote);
-bool trace_covers_link(const trace *self, const char *output);
+/* `scratch` is a file that the link writes for its driver to remove, or NULL. */
+bool trace_covers_link(const trace *self, const char *output, const char *scratch);
 
 /* Returns a message to free. */
 Tree__Absences *trace_absences(const trace *self);

@@ -23,6 +23,13 @@ static Tree__Record *read_note(void) {
   return path ? file_read_message(path, &tree__record__descriptor) : NULL;
 }
 
+static bool has_gimple(const Tree__Record *record) {
+  for (size_t i = 0; i < record->n_ingredients; i++)
+    if (record->ingredients[i]->gimple)
+      return true;
+  return false;
+}
+
 void gcc_link_begin(const tool_call *self, G_GNUC_UNUSED const link_line *line,
                     Tree__Record *record, G_GNUC_UNUSED GPtrArray *arguments) {
   unsetenv(ENV_LINK_NOTE);
@@ -36,6 +43,8 @@ void gcc_link_begin(const tool_call *self, G_GNUC_UNUSED const link_line *line,
   g_autofree char *path = g_strdup_printf("%s/scratch/%d.link", self->folder, (int)getpid());
   setenv(ENV_LINK_NOTE, path, 1);
   write_note(&note);
+  if (has_gimple(record))
+    job_key_name_link(self, record);
 }
 
 static void swap_bytes(bytes *a, bytes *b) {
@@ -59,6 +68,7 @@ int gcc_link_end(Tree__Record *record, int wait_status) {
   swap_bytes(&record->setup_digest, &note->setup_digest);
   swap_bytes(&record->input_digest, &note->input_digest);
   record->in_experiment = note->in_experiment;
+  message_free(record->names);
   record->names = g_steal_pointer(&note->names);
   return wait_status && note->status ? W_EXITCODE((int)note->status, 0) : wait_status;
 }
