@@ -70,7 +70,7 @@ manual = docs/README.md docs/guide/auditing.md docs/guide/build-tools.md docs/gu
 	docs/reference/llvm.md docs/reference/protocol.md docs/reference/results.md \
 	docs/reference/transformations.md docs/internals/adapters.md docs/internals/architecture.md \
 	docs/internals/builds.md docs/internals/diagnosis.md docs/internals/search.md \
-	docs/internals/tests.md
+	docs/internals/checkpoints.md docs/internals/tests.md
 
 # Naming a folder that the build writes in would also pack what was built there.
 EXTRA_DIST += bootstrap packages.txt debian examples/actions examples/demo examples/pass/Makefile \
