@@ -184,6 +184,14 @@ static int compare_cuts(const void *a, const void *b) {
          (*(const cut_point *)a < *(const cut_point *)b);
 }
 
+/* A driver that was alone may have listed a pipeline, and gone on to a probe of the same round. */
+static bool listed_for_own_probe(const search_state *search, const PB(Trial) *finished) {
+  for (size_t i = 0; finished->kind == LISTING && i < search->n_open; i++)
+    if (g_str_equal(search->open[i].trial->driver, finished->driver))
+      return true;
+  return false;
+}
+
 /* Claims the trials in which other drivers are probing `steps`, and adds their cuts to
  * `dividers`. Returns how many more probes may start now.
  *
@@ -211,7 +219,8 @@ static long claim_open_probes(const search_space *space, cut_range steps, long d
   if (!any_open)
     return MAX(free_drivers, 1);
   for (size_t i = 0; i < search->n_finished; i++)
-    if (search->finished[i].trial->candidates == round)
+    if (search->finished[i].trial->candidates == round &&
+        !listed_for_own_probe(search, search->finished[i].trial))
       free_drivers--;
   return free_drivers;
 }
