@@ -184,11 +184,6 @@ static bool drive(run_command *self, driver *work, GError **error) {
   return true;
 }
 
-/* A diagnosis goes back to the search's plans after each of its experiments. */
-static bool may_be_diagnosed_later(const PB(Session) *session) {
-  return session->conclusion->n_culprits && !(session->options && session->options->diagnosis);
-}
-
 static bool search(run_command *self, const char *server, GError **error) {
   if (self->bundle && !output_folder_check(self->bundle, OUTPUT_BUNDLE, error))
     return false;
@@ -207,8 +202,7 @@ static bool search(run_command *self, const char *server, GError **error) {
   driver_leave(&work);
   if (!done)
     return false;
-  if (!may_be_diagnosed_later(named->session))
-    tree_empty(named->tree, "saved");
+  tree_empty(named->tree, "saved");
   return check_conclusion(self, error);
 }
 
