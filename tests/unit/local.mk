@@ -3,6 +3,7 @@ libunit_la_SOURCES = tests/unit/unit.c tests/unit/unit.h
 libunit_la_LIBADD = $(CUNIT_LIBS)
 
 unit_tests = tests/unit/command_line tests/unit/inputs \
+	tests/unit/activity_prior \
 	tests/unit/census tests/unit/channel_reply tests/unit/config tests/unit/step_list \
 	tests/unit/gate tests/unit/transformation_gate tests/unit/message tests/unit/output_digest \
 	tests/unit/pipeline tests/unit/server tests/unit/store tests/unit/text \
@@ -15,6 +16,7 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 tests_unit_baseline_LDADD = libunit.la libclient.la
 tests_unit_cause_LDADD = libunit.la libctl.la
+tests_unit_activity_prior_LDADD = libunit.la libplan.la
 tests_unit_census_LDADD = libunit.la libplan.la
 tests_unit_channel_reply_LDADD = libunit.la libchannel.la
 tests_unit_checks_LDADD = checks.o libunit.la $(GLIB_LIBS)
