@@ -3,8 +3,8 @@
  *
  * Every test is watched from outside (file_watch.h). The census's also runs with the preload
  * library, which lists its programs and libraries and puts the wrapper in front of its compilers.
- * Later tests have the library only if that one compiled, linked or ran a build tool. Only the
- * census's is traced (activity.h). */
+ * Later tests have the library only if that one compiled, linked or ran a build tool. The census's
+ * is traced (activity.h), and so is that of a probe for which the daemon asks. */
 #ifndef CLIENT_CTL_JUDGE_TEST_RUN_H
 #define CLIENT_CTL_JUDGE_TEST_RUN_H
 
@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(test_run, test_run_free)
  * Fails if it says nothing about the plan. */
 bool test_run_execute(test_run *self, process_result *ended, GError **error);
 
-/* Returns the functions that a census's test entered, as a message to free, or NULL. */
+/* Returns the functions that a traced test entered, as a message to free, or NULL. */
 PB(Activity) *test_run_take_activity(test_run *self);
 
 /* Fails if something other than the plan brought the verdict about: a file that an earlier test
