@@ -20,8 +20,9 @@ static uint64_t size_of_included(const command *compile, const char *name) {
     const char *word = compile->arguments->pdata[i];
     if (!compile->options[i] || strncmp(word, "-I", 2) != 0)
       continue;
-    const char *given = word[2] ? word + 2 : compile->arguments->pdata[i + 1];
-    g_autofree char *path = g_build_filename(given ?: ".", name, NULL);
+    bool is_apart = !word[2] && i + 1 < compile->arguments->len;
+    const char *given = is_apart ? compile->arguments->pdata[i + 1] : word + 2;
+    g_autofree char *path = g_build_filename(given, name, NULL);
     size = size_of_file(path);
   }
   return size;

@@ -8,8 +8,8 @@ static const double USUAL_LIMITED = 0.65;
 static const double USUAL_SKIPPED = 0.2;
 static const double USUAL_STOCK_CHECK = 1.25;
 
-/* Of the probes between files, those still to come compile about this share of what the last did.
- */
+/* Until a probe passes, the later ones between files compile about this share of what the last did.
+ * After that they compile none, since every file above it has been built unoptimized. */
 static const double LATER_FILES = 0.7;
 
 static void add_value(running_mean *mean, double value) {
@@ -46,7 +46,7 @@ static void add_probe(time_left *self, const job_table *jobs, const PB(Trial) *t
   if (job && job->census_ns > 0)
     add_value(&self->probe_share,
               (double)(job->latest->time_ns - job->started_ns) / (double)job->census_ns);
-  if (job)
+  if (job || trial->verdict == PB_(VERDICT__VERDICT_GOOD))
     self->latest_compiles = 0;
   self->listed = job != NULL;
   self->cure_built = false;
