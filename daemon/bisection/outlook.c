@@ -23,14 +23,15 @@ static double prior_of_step_at(const search_space *space, cut_range steps, doubl
   return space_prior_of(space, part) / MAX(suspects * (double)space_count_steps(space, part), 1);
 }
 
-static double share_at(const search_space *space, cut_range steps, double quantile) {
-  return space_prior(space, steps.low) + quantile * space_prior_of(space, steps);
+static double share_at(const search_space *space, cut_range steps, int quantile) {
+  return space_prior(space, steps.low) +
+         (quantile + 0.5) / QUANTILES * space_prior_of(space, steps);
 }
 
 static double count_probes(const search_space *space, cut_range steps) {
   double sum = 0;
   for (int i = 0; i < QUANTILES; i++) {
-    double own = prior_of_step_at(space, steps, share_at(space, steps, (i + 0.5) / QUANTILES));
+    double own = prior_of_step_at(space, steps, share_at(space, steps, i));
     sum += own > 0 ? log2(space_prior_of(space, steps) / own) : 0;
   }
   return MAX(sum / QUANTILES, 1);
@@ -44,9 +45,9 @@ static double trials_per_verdict(const search_state *search) {
   return (double)search->n_finished / (double)MAX(search->n_finished - skipped, 1);
 }
 
-static void set_job(search_state *search, size_t pipeline) {
-  search->response->progress->likely_job =
-      bytes_copy(pipeline_job_key(census_at(search->census, pipeline)));
+static void add_job(search_state *search, size_t pipeline) {
+  MESSAGE_APPEND(search->response->progress, likely_jobs,
+                 bytes_copy(pipeline_job_key(census_at(search->census, pipeline))));
 }
 
 void outlook_of_bracket(const search_space *space, cut_range steps, unsigned confirmations) {
@@ -57,12 +58,13 @@ void outlook_of_bracket(const search_space *space, cut_range steps, unsigned con
   if (state_has_trial(search) || !candidates)
     return;
   search->response->progress->probes_left = (uint32_t)probes;
-  set_job(search, cut_pipeline(space_pipeline_at(space, steps, share_at(space, steps, 0.5)).low));
+  for (int i = 0; i < QUANTILES; i++)
+    add_job(search, cut_pipeline(space_pipeline_at(space, steps, share_at(space, steps, i)).low));
 }
 
 void outlook_of_confirmation(search_state *search, size_t pipeline, unsigned done) {
   state_set_progress(search, 1,
                      MAX((double)USUAL_STEP_CONFIRMATIONS - done, (double)USUAL_CONFIRMATIONS));
   if (!state_has_trial(search))
-    set_job(search, pipeline);
+    add_job(search, pipeline);
 }

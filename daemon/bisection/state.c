@@ -433,8 +433,9 @@ void state_set_progress(search_state *self, uint64_t candidates, double trials_l
   progress->candidates = candidates;
   progress->trials_left = (uint32_t)ceil(trials_left);
   progress->probes_left = 0;
-  g_free(progress->likely_job.data);
-  progress->likely_job = bytes_of(NULL);
+  while (progress->n_likely_jobs)
+    g_free(progress->likely_jobs[--progress->n_likely_jobs].data);
+  g_clear_pointer(&progress->likely_jobs, g_free);
 }
 
 PB(Conclusion) *state_conclusion(search_state *self) {

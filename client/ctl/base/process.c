@@ -14,7 +14,7 @@
 #include "client/shared/command.h"
 #include "lib/common/variables.h"
 
-enum { TICK_MS = 200 };
+enum { TICK_MS = 200, GATHER_MS = 1, SHORT_READ_BYTES = 4096 };
 
 static volatile sig_atomic_t interrupted;
 static uint64_t excused_ms;
@@ -76,6 +76,7 @@ typedef struct process_streams {
   process_flow flow;
   /* The command may have been waiting for the reader, so this time is not held against it. */
   int64_t reading_us;
+  bool read_little;
 } process_streams;
 
 enum { SOURCE_LOGGED, SOURCE_READ, SOURCE_LIFELINE };
@@ -87,6 +88,7 @@ static bool take_output(process_streams *self, int source, GError **error) {
   ssize_t size = from->revents ? read(from->fd, buffer, sizeof buffer) : 0;
   if (size <= 0)
     return false;
+  self->read_little = size < SHORT_READ_BYTES;
   capture_add(self->sink, buffer, (size_t)size);
   if (source == SOURCE_READ && self->flow == FLOW_GO_ON) {
     int64_t began_us = g_get_monotonic_time();
@@ -96,6 +98,14 @@ static bool take_output(process_streams *self, int source, GError **error) {
       ask_to_stop(self->sources[SOURCE_LIFELINE].fd, SIGTERM);
   }
   return true;
+}
+
+/* LLVM writes its log of steps a word at a time. To wake for each word would add half to the cost of
+ * the compile. With a reader there are two pipes, whose order in the log a pause would upset. */
+static void let_output_gather(process_streams *self) {
+  if (self->read_little && !self->reader)
+    poll(&self->sources[SOURCE_LIFELINE], 1, GATHER_MS);
+  self->read_little = false;
 }
 
 /* The lifeline is a socket to the supervisor. This reads the output until the supervisor has gone
@@ -109,6 +119,7 @@ static bool follow(const process_spec *self, process_streams *streams, process_r
   uint64_t began = now_ms();
   uint64_t last_tick = began;
   for (bool ended = false;;) {
+    let_output_gather(streams);
     if (poll(sources, G_N_ELEMENTS(streams->sources), ended ? 0 : TICK_MS) < 0)
       sources[SOURCE_LOGGED].revents = sources[SOURCE_READ].revents =
           sources[SOURCE_LIFELINE].revents = 0;

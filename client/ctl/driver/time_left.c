@@ -3,6 +3,8 @@
  * measured apart, or taken from the census, and the estimate adds up what is still to come. */
 #include "client/ctl/driver/time_left.h"
 
+#include <math.h>
+
 /* Shares of a job's time in the census, for work that has not been measured. */
 static const double USUAL_LIMITED = 0.65;
 static const double USUAL_SKIPPED = 0.2;
@@ -111,8 +113,14 @@ double time_left_estimate(const time_left *self, const job_table *jobs, const PB
   /* One more trial puts the tree back. */
   double overhead = mean_or(self->overhead, 0);
   double seconds = ahead->trials_left * (mean_or(self->test, 0) + overhead) + overhead;
-  const build_job *job = jobs_find(jobs, ahead->likely_job);
-  if (job)
-    return seconds + work_left(self, jobs, job, ahead->probes_left);
+  /* Files differ a hundredfold in size. The geometric mean is off by the smallest factor. */
+  running_mean logarithm = {0};
+  for (size_t i = 0; i < ahead->n_likely_jobs; i++) {
+    const build_job *job = jobs_find(jobs, ahead->likely_jobs[i]);
+    if (job)
+      add_value(&logarithm, log(seconds + work_left(self, jobs, job, ahead->probes_left)));
+  }
+  if (logarithm.count)
+    return exp(mean_or(logarithm, 0));
   return seconds + ahead->trials_left * (self->latest_compiles + mean_or(self->skipped_link, 0));
 }
