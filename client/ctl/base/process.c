@@ -100,8 +100,8 @@ static bool take_output(process_streams *self, int source, GError **error) {
   return true;
 }
 
-/* LLVM writes its log of steps a word at a time. To wake for each word would add half to the cost of
- * the compile. With a reader there are two pipes, whose order in the log a pause would upset. */
+/* LLVM writes its log of steps a word at a time, and to wake for each word costs seconds in a large
+ * compile. With a reader there are two pipes, whose order in the log a pause would upset. */
 static void let_output_gather(process_streams *self) {
   if (self->read_little && !self->reader)
     poll(&self->sources[SOURCE_LIFELINE], 1, GATHER_MS);
