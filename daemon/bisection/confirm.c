@@ -189,6 +189,7 @@ search_status confirm_odds(search_state *search, const boundary *found, PB(Verdi
   space_init(&space, search, found->adjustments, cut_all_on(search->census));
   search_state unguided = *search;
   unguided.guess = NULL;
+  unguided.entered_files_cleared = false;
   g_auto(search_space) plain;
   space_init(&plain, &unguided, found->adjustments, cut_all_on(search->census));
   plan_runs tests = count_tests(search, above.failure);

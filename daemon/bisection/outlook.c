@@ -28,11 +28,15 @@ static double share_at(const search_space *space, cut_range steps, int quantile)
          (quantile + 0.5) / QUANTILES * space_prior_of(space, steps);
 }
 
-static double count_probes(const search_space *space, cut_range steps) {
+typedef enum probe_kinds { ALL_PROBES, PROBES_INSIDE_PIPELINE } probe_kinds;
+
+static double count_probes(const search_space *space, cut_range steps, probe_kinds counted) {
   double sum = 0;
   for (int i = 0; i < QUANTILES; i++) {
-    double own = prior_of_step_at(space, steps, share_at(space, steps, i));
-    sum += own > 0 ? log2(space_prior_of(space, steps) / own) : 0;
+    double share = share_at(space, steps, i);
+    cut_range start = counted == ALL_PROBES ? steps : space_pipeline_at(space, steps, share);
+    double own = prior_of_step_at(space, steps, share);
+    sum += own > 0 ? log2(space_prior_of(space, start) / own) : 0;
   }
   return MAX(sum / QUANTILES, 1);
 }
@@ -53,11 +57,13 @@ static void add_job(search_state *search, size_t pipeline) {
 void outlook_of_bracket(const search_space *space, cut_range steps, unsigned confirmations) {
   search_state *search = space->search;
   uint64_t candidates = space_count_steps(space, steps);
-  double probes = candidates ? round(count_probes(space, steps) * trials_per_verdict(search)) : 0;
+  double retries = trials_per_verdict(search);
+  double probes = candidates ? round(count_probes(space, steps, ALL_PROBES) * retries) : 0;
   state_set_progress(search, candidates, probes + confirmations);
   if (state_has_trial(search) || !candidates)
     return;
-  search->response->progress->probes_left = (uint32_t)probes;
+  search->response->progress->probes_left =
+      (uint32_t)round(count_probes(space, steps, PROBES_INSIDE_PIPELINE) * retries);
   for (int i = 0; i < QUANTILES; i++)
     add_job(search, cut_pipeline(space_pipeline_at(space, steps, share_at(space, steps, i)).low));
 }
@@ -67,4 +73,14 @@ void outlook_of_confirmation(search_state *search, size_t pipeline, unsigned don
                      MAX((double)USUAL_STEP_CONFIRMATIONS - done, (double)USUAL_CONFIRMATIONS));
   if (!state_has_trial(search))
     add_job(search, pipeline);
+}
+
+void outlook_of_transformations(search_state *search, size_t pipeline, uint64_t candidates) {
+  double probes = log2((double)candidates);
+  state_set_progress(search, candidates, probes + USUAL_CONFIRMATIONS);
+  if (state_has_trial(search))
+    return;
+  search->response->progress->probes_left = (uint32_t)round(probes);
+  search->response->progress->inside_step = true;
+  add_job(search, pipeline);
 }

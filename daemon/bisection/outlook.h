@@ -11,4 +11,7 @@ void outlook_of_bracket(const search_space *space, cut_range steps, unsigned con
 /* For the confirmation of a step in this pipeline, of which so many trials are done. */
 void outlook_of_confirmation(search_state *search, size_t pipeline, unsigned done);
 
+/* For the search among so many transformations of a step in this pipeline. */
+void outlook_of_transformations(search_state *search, size_t pipeline, uint64_t candidates);
+
 #endif

@@ -46,10 +46,17 @@ static digest skips_digest(const PB(Plan) *plan, const PB(Pipeline) *pipeline) {
   return sum;
 }
 
+/* A later pipeline of the same job may feed this one. */
+static bool has_later_sibling(const census *known, size_t index) {
+  size_t count;
+  const size_t *siblings = census_job(known, pipeline_job_key(census_at(known, index)), &count);
+  return siblings[count - 1] != index;
+}
+
 /* Whether the trial lists a pipeline in full, with the steps that it has in this space. Skips
  * change a pipeline's steps, so those must be the same. The rest of the plan may differ, unless
- * the pipeline's input is generated or the listing came back empty; then only the very same plan
- * counts. */
+ * the pipeline's input may depend on it or the listing came back empty; then only the very same
+ * plan counts. A job that ran alone read what an earlier plan had generated. */
 static bool is_listing_for_space(const search_space *self, const observation *seen) {
   const census *known = self->search->census;
   size_t pipeline = listed_pipeline(self, seen);
@@ -59,7 +66,10 @@ static bool is_listing_for_space(const search_space *self, const observation *se
   AUTO_MESSAGE PB(Plan) *wanted =
       adjustments_to_plan(self->adjustments, known, end_of(self, pipeline));
   const PB(Pipeline) *listed = census_at(known, pipeline);
-  if (!seen->steps || state_input_changed(seen->trial, listed))
+  bool input_varies = state_input_varies(self->search, listed);
+  if (input_varies && seen->trial->only_job.len)
+    return false;
+  if (!seen->steps || input_varies || has_later_sibling(known, pipeline))
     return plan_keys_equal(seen->key, plan_key_of(wanted, known));
   return digest_equal(skips_digest(seen->trial->plan, listed), skips_digest(wanted, listed));
 }
@@ -301,9 +311,8 @@ static bool probes_agree(const search_space *self, size_t index, const step_list
  * can a later pipeline of the same job, which may feed this one and is off in a listing. */
 static bool may_differ(const search_space *self, size_t index) {
   const census *known = self->search->census;
-  size_t count;
-  const size_t *siblings = census_job(known, pipeline_job_key(census_at(known, index)), &count);
-  return siblings[count - 1] != index || adjustments_may_renumber(self->adjustments, known, index);
+  return has_later_sibling(known, index) ||
+         adjustments_may_renumber(self->adjustments, known, index);
 }
 
 const PB(Pipeline) *space_find_unrepeatable(const search_space *self) {

@@ -228,6 +228,13 @@ bool state_input_changed(const PB(Trial) *trial, const PB(Pipeline) *pipeline) {
   return false;
 }
 
+bool state_input_varies(const search_state *self, const PB(Pipeline) *pipeline) {
+  for (size_t i = 0; i < self->n_finished; i++)
+    if (state_input_changed(self->finished[i].trial, pipeline))
+      return true;
+  return false;
+}
+
 static bool is_other_failure(const search_state *self, const PB(Failure) *failure) {
   for (size_t i = 0; failure && i < self->n_other_failures; i++)
     if (!state_tells_apart(self, failure, self->other_failures[i]))
@@ -329,10 +336,7 @@ static bool claim_open(search_state *self, PB(Trial__Kind) kind, const PB(Plan) 
 /* Whether the pipeline's job may run alone. It then reads whatever input the driver's last trial
  * left in the work tree, so that input must be the same under every plan. */
 static bool may_run_alone(const search_state *self, const PB(Pipeline) *pipeline) {
-  for (size_t i = 0; i < self->n_finished; i++)
-    if (state_input_changed(self->finished[i].trial, pipeline))
-      return false;
-  return pipeline->stage == PB_(STAGE__STAGE_COMPILE);
+  return pipeline->stage == PB_(STAGE__STAGE_COMPILE) && !state_input_varies(self, pipeline);
 }
 
 static void describe_comparison(search_state *self, PB(Trial) *trial) {
@@ -358,7 +362,10 @@ void state_request_plan(search_state *self, PB(Trial__Kind) kind, PB(Plan) *plan
   trial->candidates = self->response->progress->candidates;
   trial->needs_test = (kind == PROBE || kind == CONFIRM) && !self->options->build_is_test;
   trial->may_reuse = kind == PROBE && trial->needs_test && !self->options->flaky;
+  /* If tracing is what makes the test fail, some trial must come to show that. */
+  enum { MOST_TRACED_TRIALS = 6 };
   trial->wants_activity = trial->may_reuse && self->guess &&
+                          self->n_finished < MOST_TRACED_TRIALS &&
                           activity_prior_wants_a_pass(self->guess) && !state_any_passed(self);
   /* The two limits on either side of a step are confirmed with ordinary builds. */
   trial->may_resume =
@@ -433,6 +440,7 @@ void state_set_progress(search_state *self, uint64_t candidates, double trials_l
   progress->candidates = candidates;
   progress->trials_left = (uint32_t)ceil(trials_left);
   progress->probes_left = 0;
+  progress->inside_step = false;
   while (progress->n_likely_jobs)
     g_free(progress->likely_jobs[--progress->n_likely_jobs].data);
   g_clear_pointer(&progress->likely_jobs, g_free);

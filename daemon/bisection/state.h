@@ -148,6 +148,8 @@ bool state_any_passed(const search_state *self);
 bool state_same_program(const search_state *self, const observation *a, const observation *b);
 /* Whether the pipeline's input was generated, and came out differently than in the census. */
 bool state_input_changed(const PB(Trial) *trial, const PB(Pipeline) *pipeline);
+/* Whether that was so in any trial. */
+bool state_input_varies(const search_state *self, const PB(Pipeline) *pipeline);
 /* Returns the cut with everything off, under no adjustments. */
 cut_point state_all_off(const search_state *self);
 /* Whether `keep` or `only` makes some passes always run, which no stock limit would. */

@@ -30,6 +30,7 @@ static const message_rule message_rules[] = {
     {&bisect__v1__failure__descriptor, .max_bytes = QUOTA_NAME_BYTES},
     {&bisect__v1__drift__descriptor, .max_bytes = QUOTA_NAME_BYTES},
     {&bisect__v1__test_notes__descriptor, .max_bytes = QUOTA_PIPELINE_BYTES},
+    {&bisect__v1__activity__descriptor, .max_bytes = QUOTA_ACTIVITY_BYTES},
     {&bisect__v1__stock_check__descriptor, .required = true, .max_bytes = QUOTA_NAME_BYTES},
     {&bisect__v1__audit_report__descriptor, .required = true, .max_bytes = QUOTA_PAGE_BYTES},
     {&bisect__v1__loss__descriptor, .required = true},

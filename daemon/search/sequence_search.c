@@ -8,9 +8,8 @@
  * transformation 7. With three drivers, the first round would try limits 3, 6 and 9 at once. */
 #include "daemon/search/sequence_search.h"
 
-#include <math.h>
-
 #include "daemon/bisection/confirm.h"
+#include "daemon/bisection/outlook.h"
 #include "daemon/plan/plan.h"
 
 /* The step is an answer already, so only a few trials are spent on getting around unjudged
@@ -32,12 +31,8 @@ static PB(Verdict) judge(const sequence_search *self, PB(Trial__Kind) kind, uint
   return state_judge(self->search, kind, adjustments_at(self, limit), self->at);
 }
 
-static void show_progress(const sequence_search *self, uint64_t candidates) {
-  state_set_progress(self->search, candidates, log2((double)candidates) + USUAL_CONFIRMATIONS);
-}
-
 PB(Verdict) sequence_search_judge_empty(const sequence_search *self) {
-  show_progress(self, self->sequence->count);
+  outlook_of_transformations(self->search, self->pipeline, self->sequence->count);
   /* With a single transformation, limit 0 is already the boundary's passing side, which needs a
    * real test. */
   return judge(self, self->sequence->count == 1 ? CONFIRM : PROBE, 0);
@@ -157,7 +152,8 @@ search_status sequence_search_bisect(const sequence_search *self, uint64_t *limi
   keep_bracket(bracket);
   tried_limit *tried = &g_array_index(bracket, tried_limit, 0);
   size_t count = bracket->len;
-  show_progress(self, MAX(tried[count - 1].limit - tried[0].limit, 1));
+  outlook_of_transformations(self->search, self->pipeline,
+                             MAX(tried[count - 1].limit - tried[0].limit, 1));
   for (size_t i = 0; i < count; i++) {
     if (tried[i].verdict == PENDING)
       tried[i].verdict = judge(self, PROBE, tried[i].limit);

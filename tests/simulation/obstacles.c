@@ -242,15 +242,19 @@ static double link_stage(simulation *self) {
 static void link_time_pipelines_may_change_and_vanish(void) { SIMULATE(link_stage, 150); }
 
 /* The input comes from a later pipeline, which is off while this one is searched: a generator, or
- * the whole-program analysis of the same link. So the steps are not numbered as in the census. */
+ * the whole-program analysis of the same link. So the steps are not numbered as in the census,
+ * or in a listing that came before any probe. */
 static double fed_by_a_later_pipeline(simulation *self) {
   fake_project *project = &self->project;
-  simulation_add_small_project(self);
+  if (project_chance(project, 0.5))
+    simulation_add_small_project(self);
   PB(Stage) stage = project_draw(project, PB_(STAGE__STAGE_COMPILE), PB_(STAGE__STAGE_LINK));
   size_t index = project->files->len;
   project_add_file(project, stage, project_draw(project, 1, 500));
   project_add_file(project, stage, project_draw(project, 1, 500));
   project_file(project, index)->generator = project_site_in(project, index + 1, 1, UINT32_MAX);
+  if (project_chance(project, 0.5))
+    self->large = project_file(project, index)->pipeline->key;
   step_site at = simulation_add_bug(self, project_site_in(project, index, 1, UINT32_MAX));
   simulation_run(self);
   if (EXPECT(self, simulation_ended(self, FOUND))) {

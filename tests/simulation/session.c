@@ -244,6 +244,7 @@ static void take_census(fake_session *self) {
   trial->number = ++self->started;
   trial->driver = g_strdup("0");
   trial->activity = message_copy(self->setup->activity);
+  trial->plan->detail_pipeline = bytes_copy(self->setup->large);
   finish(self, trial);
   GPtrArray *pipelines = g_ptr_array_new_with_free_func(message_free);
   for (size_t i = 0; i < self->project->files->len; i++) {

@@ -59,6 +59,8 @@ typedef struct simulation {
   /* What they say that the census's test entered, and one that passes, or NULL. */
   const PB(Activity) *activity;
   const PB(Activity) *passing_activity;
+  /* The census lists the steps of this pipeline, as it does for a large one. May be empty. */
+  bytes large;
   /* Every build that may go on from a checkpoint does. */
   bool resumes;
 

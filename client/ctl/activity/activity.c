@@ -61,9 +61,14 @@ bool activity_trace_may_have_interfered(const activity_trace *self, const proces
   enum { STATUS_TIMED_OUT = 124, NOTICEABLE_SHARE = 10 };
   if (!self->report)
     return false;
-  bool ran_out_of_time = ended->timed_out || ended->status == STATUS_TIMED_OUT;
+  bool ran_out_of_time =
+      ended->timed_out || ended->status == STATUS_TIMED_OUT || self->report->met_own_limit;
   bool was_slowed = self->report->cost_ms > ended->duration_ms / NOTICEABLE_SHARE;
   return self->report->interfered || (ran_out_of_time && was_slowed);
+}
+
+bool activity_trace_cut_short(const activity_trace *self) {
+  return self->report && self->report->cut_short;
 }
 
 PB(Activity) *activity_trace_result(const activity_trace *self) {

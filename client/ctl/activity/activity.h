@@ -21,6 +21,8 @@ const supervisor_observer *activity_trace_observer(const activity_trace *self);
 
 /* Whether the run might have ended otherwise without tracing. */
 bool activity_trace_may_have_interfered(const activity_trace *self, const process_result *ended);
+/* Whether it was stopped because one of its programs could not work while traced. */
+bool activity_trace_cut_short(const activity_trace *self);
 /* Returns a message to free, or NULL if nothing was learnt. */
 PB(Activity) *activity_trace_result(const activity_trace *self);
 

@@ -30,6 +30,7 @@ struct tracer {
   int64_t began_us;
   int64_t planting_us;
   bool saw_debugger;
+  bool abandoned;
   /* The command is being stopped, so what happens from now on says nothing of the bug. */
   bool stopping;
 };
@@ -102,11 +103,20 @@ static void resume(pid_t thread, int signal_number) {
 
 static void note_interference(tracer *self) { self->report->interfered |= !self->stopping; }
 
-/* For a process that cannot do its work. The rest of the test might wait for it for ever. */
+/* For a process that cannot do its work. The rest of the test gets time to clean up after that, but
+ * might wait for it for ever. */
 static void abandon_test(tracer *self, pid_t thread) {
+  enum { CLEANUP_SECONDS = 10 };
   note_interference(self);
-  raise(SIGTERM);
   kill(thread, SIGKILL);
+  if (self->abandoned)
+    return;
+  self->abandoned = true;
+  struct sigevent expiry = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM};
+  timer_t timer;
+  if (timer_create(CLOCK_MONOTONIC, &expiry, &timer) != 0 ||
+      timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = CLEANUP_SECONDS}, NULL) != 0)
+    raise(SIGTERM);
 }
 
 /* For the only thread of a process that has no breakpoints. */
@@ -334,9 +344,11 @@ static bool will_die_of(pid_t thread, int signal_number) {
 
 static void note_if_fatal(tracer *self, stopped_thread thread, const siginfo_t *received) {
   int number = received->si_signo;
+  bool is_timeout = means_timeout(received);
+  self->report->met_own_limit |= is_timeout;
   if (means_crash(number) && will_die_of(thread.id, number))
     note_stack(self, thread);
-  else if (means_timeout(received) && will_die_of(thread.id, number))
+  else if (is_timeout && will_die_of(thread.id, number))
     note_hung_stack(self, thread.process);
 }
 
@@ -372,6 +384,7 @@ static void note_cost(const tracer *self) {
 void tracer_note_hang(tracer *self) {
   note_cost(self);
   self->stopping = true;
+  self->report->cut_short = self->abandoned;
   note_hung_stack(self, NULL);
 }
 

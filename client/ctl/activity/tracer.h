@@ -12,6 +12,10 @@ enum { TRACE_MAX_ENTERED = 100000, TRACE_MAX_STACK = 64 };
 typedef struct trace_report {
   /* Tracing may have changed what the command did. */
   bool interfered;
+  /* For that reason the command was stopped before its end. */
+  bool cut_short;
+  /* A program of the build got the signal of a limit on time that the command had set. */
+  bool met_own_limit;
   /* How much processor time the tracer had taken when the command ended or was stopped. */
   uint64_t cost_ms;
   size_t n_stack;
@@ -26,7 +30,7 @@ typedef struct tracer tracer;
  * Takes `files`, and borrows `report`, which is all zeros. */
 tracer *tracer_new(pid_t command, code_files *files, trace_report *report);
 /* Call it with every result of waitpid. It lets a stopped thread go on. If the command's result has
- * become worthless, it raises SIGTERM. */
+ * become worthless, the supervisor gets a SIGTERM some seconds later. */
 void tracer_take_event(tracer *self, pid_t thread, int wait_status);
 /* Call it before stopping a command that has not ended. */
 void tracer_note_hang(tracer *self);

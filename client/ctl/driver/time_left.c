@@ -91,20 +91,23 @@ static double links_in_census(const job_table *jobs) {
 
 /* Returns the time of the optimizing jobs that are still to run, if the culprit is in `job`. */
 static double work_left(const time_left *self, const job_table *jobs, const build_job *job,
-                        unsigned probes) {
+                        const PB(Progress) *ahead) {
+  unsigned probes = ahead->probes_left;
   bool is_compile = job->kind == TREE__RECORD__KIND__COMPILE;
   double whole = census_seconds(job);
   double link = is_compile ? links_in_census(jobs) : 0;
   double skipped_link = is_compile ? mean_or(self->skipped_link, USUAL_SKIPPED * link) : 0;
   double seconds = probes * (mean_or(self->probe_share, USUAL_LIMITED) * whole + skipped_link);
+  seconds += is_compile ? USUAL_STOCK_CHECK * whole : 0;
+  if (ahead->inside_step)
+    return seconds;
   if (probes)
     seconds += LATER_FILES * self->latest_compiles + (self->listed ? 0 : whole);
   if (probes || !self->cure_built)
     seconds += (self->any_resumed ? USUAL_LIMITED : 1) * whole + link;
   /* A probe's output serves for one side of the step, unless it came from a checkpoint. */
   unsigned sides = self->any_resumed ? 2 : 1;
-  seconds += (sides - MIN(self->sides_built, sides)) * USUAL_LIMITED * whole;
-  return seconds + (is_compile ? USUAL_STOCK_CHECK * whole : 0);
+  return seconds + (sides - MIN(self->sides_built, sides)) * USUAL_LIMITED * whole;
 }
 
 double time_left_estimate(const time_left *self, const job_table *jobs, const PB(Progress) *ahead) {
@@ -113,14 +116,20 @@ double time_left_estimate(const time_left *self, const job_table *jobs, const PB
   /* One more trial puts the tree back. */
   double overhead = mean_or(self->overhead, 0);
   double seconds = ahead->trials_left * (mean_or(self->test, 0) + overhead) + overhead;
-  /* Files differ a hundredfold in size. The geometric mean is off by the smallest factor. */
   running_mean logarithm = {0};
+  double least = INFINITY, most = 0;
   for (size_t i = 0; i < ahead->n_likely_jobs; i++) {
     const build_job *job = jobs_find(jobs, ahead->likely_jobs[i]);
-    if (job)
-      add_value(&logarithm, log(seconds + work_left(self, jobs, job, ahead->probes_left)));
+    if (!job)
+      continue;
+    double sum = seconds + work_left(self, jobs, job, ahead);
+    add_value(&logarithm, log(sum));
+    least = MIN(least, sum);
+    most = MAX(most, sum);
   }
+  /* Files differ a hundredfold in size. If no time is within a factor of two for every job, the
+   * geometric mean is near for most. */
   if (logarithm.count)
-    return exp(mean_or(logarithm, 0));
+    return most <= 4 * least ? sqrt(least * most) : exp(mean_or(logarithm, 0));
   return seconds + ahead->trials_left * (self->latest_compiles + mean_or(self->skipped_link, 0));
 }

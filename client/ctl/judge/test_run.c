@@ -2,6 +2,7 @@
 
 #include "client/ctl/activity/activity.h"
 #include "client/ctl/base/capture.h"
+#include "client/ctl/base/cli.h"
 #include "client/ctl/check/disk_full.h"
 #include "client/ctl/check/test_check.h"
 #include "client/ctl/tree/backdate.h"
@@ -93,9 +94,14 @@ static bool run_traced(test_run *self, test_runner *run, process_result *ended, 
     return false;
   message_free(self->activity);
   self->activity = activity_trace_result(trace);
-  state->test_can_be_traced = !activity_trace_may_have_interfered(trace, ended);
-  if (state->test_can_be_traced)
+  bool in_doubt = activity_trace_may_have_interfered(trace, ended);
+  state->test_can_be_traced = activity_trace_observer(trace) && !in_doubt;
+  if (!in_doubt)
     return true;
+  if (activity_trace_cut_short(trace))
+    cli_remark("One of the test's programs cannot work under ptrace, so the test was stopped and "
+               "runs again without. If it left something in its own way, remove that and start "
+               "anew with " ENV_TRACE "=0.");
   self->notes->reruns++;
   return run(self, ended, error);
 }
@@ -127,11 +133,15 @@ static bool runs_build_tool(GHashTable *programs) {
 
 /* Decides from the census's test how later ones are run. */
 static void choose_how_to_run(test_run *self, bool library_interferes) {
-  Tree__State *state = self->trial->tree->state;
+  work_tree *tree = self->trial->tree;
+  Tree__State *state = tree->state;
+  tree_read_journal(tree);
+  g_clear_pointer(&self->programs, g_hash_table_unref);
+  self->programs = run_list_read(tree);
   /* A build tool counts even if it built nothing, since it may build more once the test passes. */
   bool may_build = runs_build_tool(self->programs);
   bool repeats_build = false;
-  JOBS_EACH (self->trial->tree->jobs, job) {
+  JOBS_EACH (tree->jobs, job) {
     may_build |= job->latest->by_test;
     repeats_build |= job->latest->by_test && job->by_build;
   }
@@ -146,17 +156,24 @@ static bool run_census(test_run *self, process_result *ended, GError **error) {
   if (!run_list_begin(tree, RUN_LIST_EVERYTHING, error) ||
       !run_traced(self, run_with_library, ended, error))
     return false;
+  choose_how_to_run(self, false);
+  if (!library_may_interfere(self, ended))
+    return true;
+  /* Tracing too can hide a bug, and a test that builds must not lose the library for that. */
+  bool was_traced = tree->state->test_can_be_traced;
+  tree->state->test_can_be_traced = false;
+  if (was_traced && tree->state->test_rebuilds) {
+    self->notes->reruns++;
+    if (!run_with_library(self, ended, error))
+      return false;
+  }
   bool library_interferes = false;
   if (library_may_interfere(self, ended)) {
     self->notes->reruns++;
     if (!run_without_library(self, ended, error))
       return false;
     library_interferes = process_failed(ended);
-    tree->state->test_can_be_traced = false;
   }
-  tree_read_journal(tree);
-  g_clear_pointer(&self->programs, g_hash_table_unref);
-  self->programs = run_list_read(tree);
   choose_how_to_run(self, library_interferes);
   return true;
 }
