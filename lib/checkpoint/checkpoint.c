@@ -20,6 +20,7 @@ typedef struct checkpoint {
   int listener;
   /* It becomes readable when the owner ends. */
   int owner;
+  struct sigaction compilers_own_on_term;
 } checkpoint;
 
 static int watch_process(pid_t pid) { return (int)syscall(SYS_pidfd_open, pid, 0); }
@@ -63,6 +64,7 @@ static void forget_signal_handlers(void) {
 
 /* Only the grandchild of the compiler returns. */
 static void leave_build(checkpoint *self) {
+  sigaction(SIGTERM, NULL, &self->compilers_own_on_term);
   forget_signal_handlers();
   prctl(PR_SET_NAME, CHECKPOINT_PROCESS_NAME);
   int parent = watch_process(getpid());
@@ -98,13 +100,20 @@ static void become_compiler(const checkpoint *self, const checkpoint_request *re
     _exit(EXIT_FAILURE);
   close(self->listener);
   close(self->owner);
+  /* A linker writes a temporary file beside its output, and removes that if it is stopped. */
+  if (self->spec->files->output < 0)
+    sigaction(SIGTERM, &self->compilers_own_on_term, NULL);
 }
 
 /* The caller sends nothing more, so its socket becomes readable only when it has gone. */
 static checkpoint_outcome await_compiler(pid_t child, int caller) {
+  enum { CLEANUP_MS = 1000 };
   int ending = watch_process(child);
-  if (ending < 0 || !await_either(ending, caller))
+  if (ending < 0 || !await_either(ending, caller)) {
+    kill(child, SIGTERM);
+    poll(&(struct pollfd){ending, POLLIN, 0}, 1, CLEANUP_MS);
     kill(child, SIGKILL);
+  }
   if (ending >= 0)
     close(ending);
   int status = -1;
