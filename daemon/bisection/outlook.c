@@ -6,7 +6,7 @@
 
 #include "lib/support/message.h"
 
-enum { QUANTILES = 8 };
+enum { QUANTILES = 32 };
 
 /* Until a pipeline is listed, its steps count as if this share of them were equally likely. */
 static const double USUAL_SUSPECTS = 0.15;

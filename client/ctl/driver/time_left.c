@@ -66,6 +66,7 @@ void time_left_add(time_left *self, const job_table *jobs, const PB(Trial) *tria
     return;
   if (trial->kind == PB_(TRIAL__KIND__KIND_DETAIL)) {
     self->listed = true;
+    self->listing_overhead = MAX(seconds - compiles - links, 0);
     return;
   }
   add_value(&self->overhead, MAX(seconds - test - compiles - links, 0));
@@ -86,6 +87,14 @@ static double links_in_census(const job_table *jobs) {
   JOBS_EACH (jobs, job)
     if (job->searched && job->kind == TREE__RECORD__KIND__LINK)
       seconds += census_seconds(job);
+  return seconds;
+}
+
+static double longest_plain_link(const job_table *jobs) {
+  double seconds = 0;
+  JOBS_EACH (jobs, job)
+    if (!job->searched && job->kind == TREE__RECORD__KIND__LINK)
+      seconds = MAX(seconds, census_seconds(job));
   return seconds;
 }
 
@@ -114,7 +123,7 @@ double time_left_estimate(const time_left *self, const job_table *jobs, const PB
   if (!self->overhead.count && !self->listed)
     return -1;
   /* One more trial puts the tree back. */
-  double overhead = mean_or(self->overhead, 0);
+  double overhead = mean_or(self->overhead, self->listing_overhead + longest_plain_link(jobs));
   double seconds = ahead->trials_left * (mean_or(self->test, 0) + overhead) + overhead;
   running_mean logarithm = {0};
   double least = INFINITY, most = 0;

@@ -14,6 +14,8 @@ typedef struct time_left {
   running_mean test;
   /* All of a trial but its test and its optimizing jobs. */
   running_mean overhead;
+  /* The same of a listing, which may come before any probe, and links nothing. */
+  double listing_overhead;
   /* A link that optimizes, with every step skipped. */
   running_mean skipped_link;
   /* Of a probe's time in its one job, over that job's time in the census. */
