@@ -49,6 +49,12 @@ static double trials_per_verdict(const search_state *search) {
   return (double)search->n_finished / (double)MAX(search->n_finished - skipped, 1);
 }
 
+static double probe_depth(const search_space *space, cut_range steps) {
+  cut_point middle = space_step_at(space, steps, share_at(space, steps, QUANTILES / 2)).low;
+  const step_list *listed = space_step_list(space, cut_pipeline(middle));
+  return listed ? (double)cut_limit(middle) / (double)MAX(step_list_count(listed), 1) : 0;
+}
+
 static void add_job(search_state *search, size_t pipeline) {
   MESSAGE_APPEND(search->response->progress, likely_jobs,
                  bytes_copy(pipeline_job_key(census_at(search->census, pipeline))));
@@ -64,6 +70,7 @@ void outlook_of_bracket(const search_space *space, cut_range steps, unsigned con
     return;
   search->response->progress->probes_left =
       (uint32_t)round(count_probes(space, steps, PROBES_INSIDE_PIPELINE) * retries);
+  search->response->progress->probe_depth = probe_depth(space, steps);
   for (int i = 0; i < QUANTILES; i++)
     add_job(search, cut_pipeline(space_pipeline_at(space, steps, share_at(space, steps, i)).low));
 }

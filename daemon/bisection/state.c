@@ -441,6 +441,7 @@ void state_set_progress(search_state *self, uint64_t candidates, double trials_l
   progress->trials_left = (uint32_t)ceil(trials_left);
   progress->probes_left = 0;
   progress->inside_step = false;
+  progress->probe_depth = 0;
   while (progress->n_likely_jobs)
     g_free(progress->likely_jobs[--progress->n_likely_jobs].data);
   g_clear_pointer(&progress->likely_jobs, g_free);

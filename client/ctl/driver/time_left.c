@@ -106,7 +106,9 @@ static double work_left(const time_left *self, const job_table *jobs, const buil
   double whole = census_seconds(job);
   double link = is_compile ? links_in_census(jobs) : 0;
   double skipped_link = is_compile ? mean_or(self->skipped_link, USUAL_SKIPPED * link) : 0;
-  double seconds = probes * (mean_or(self->probe_share, USUAL_LIMITED) * whole + skipped_link);
+  double limited = ahead->probe_depth > 0 ? USUAL_SKIPPED + (1 - USUAL_SKIPPED) * ahead->probe_depth
+                                          : USUAL_LIMITED;
+  double seconds = probes * (mean_or(self->probe_share, limited) * whole + skipped_link);
   seconds += is_compile ? USUAL_STOCK_CHECK * whole : 0;
   if (ahead->inside_step)
     return seconds;
@@ -116,7 +118,7 @@ static double work_left(const time_left *self, const job_table *jobs, const buil
     seconds += (self->any_resumed ? USUAL_LIMITED : 1) * whole + link;
   /* A probe's output serves for one side of the step, unless it came from a checkpoint. */
   unsigned sides = self->any_resumed ? 2 : 1;
-  return seconds + (sides - MIN(self->sides_built, sides)) * USUAL_LIMITED * whole;
+  return seconds + (sides - MIN(self->sides_built, sides)) * limited * whole;
 }
 
 double time_left_estimate(const time_left *self, const job_table *jobs, const PB(Progress) *ahead) {
