@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "client/shared/files.h"
+
 /* Shares of a job's time in the census, for work that has not been measured. */
 static const double USUAL_LIMITED = 0.65;
 static const double USUAL_SKIPPED = 0.2;
@@ -38,6 +40,14 @@ static double span_of(const job_table *jobs, const PB(Trial) *trial, Tree__Recor
   return last > first ? (double)(last - first) / 1e9 : 0;
 }
 
+static double seconds_since_last_optimizing_job(const job_table *jobs) {
+  int64_t last = 0;
+  JOBS_EACH (jobs, job)
+    if (job->searched)
+      last = MAX(last, job->latest->time_ns);
+  return last ? (double)(time_now_ns() - last) / 1e9 : 0;
+}
+
 static const build_job *job_of_cut(const job_table *jobs, const PB(Trial) *trial) {
   const PB(Plan__Cut) *cut = trial->plan->cut;
   return cut && cut->limit && trial->focus ? jobs_find(jobs, pipeline_job_key(trial->focus)) : NULL;
@@ -62,11 +72,12 @@ void time_left_add(time_left *self, const job_table *jobs, const PB(Trial) *tria
   bool has_cut = trial->plan->cut != NULL;
   if (trial->tested)
     add_value(&self->test, test);
-  if (trial->kind == PB_(TRIAL__KIND__KIND_CENSUS))
+  if (trial->kind == PB_(TRIAL__KIND__KIND_CENSUS)) {
+    self->census_overhead = MAX(seconds_since_last_optimizing_job(jobs) - test, 0);
     return;
+  }
   if (trial->kind == PB_(TRIAL__KIND__KIND_DETAIL)) {
     self->listed = true;
-    self->listing_overhead = MAX(seconds - compiles - links, 0);
     return;
   }
   add_value(&self->overhead, MAX(seconds - test - compiles - links, 0));
@@ -87,14 +98,6 @@ static double links_in_census(const job_table *jobs) {
   JOBS_EACH (jobs, job)
     if (job->searched && job->kind == TREE__RECORD__KIND__LINK)
       seconds += census_seconds(job);
-  return seconds;
-}
-
-static double longest_plain_link(const job_table *jobs) {
-  double seconds = 0;
-  JOBS_EACH (jobs, job)
-    if (!job->searched && job->kind == TREE__RECORD__KIND__LINK)
-      seconds = MAX(seconds, census_seconds(job));
   return seconds;
 }
 
@@ -125,7 +128,7 @@ double time_left_estimate(const time_left *self, const job_table *jobs, const PB
   if (!self->overhead.count && !self->listed)
     return -1;
   /* One more trial puts the tree back. */
-  double overhead = mean_or(self->overhead, self->listing_overhead + longest_plain_link(jobs));
+  double overhead = mean_or(self->overhead, self->census_overhead);
   double seconds = ahead->trials_left * (mean_or(self->test, 0) + overhead) + overhead;
   running_mean logarithm = {0};
   double least = INFINITY, most = 0;

@@ -14,8 +14,9 @@ typedef struct time_left {
   running_mean test;
   /* All of a trial but its test and its optimizing jobs. */
   running_mean overhead;
-  /* The same of a listing, which may come before any probe, and links nothing. */
-  double listing_overhead;
+  /* Stands for that until the first probe. It is from the end of the census's last optimizing job,
+   * since cleaning and configuring are not done again. */
+  double census_overhead;
   /* A link that optimizes, with every step skipped. */
   running_mean skipped_link;
   /* Of a probe's time in its one job, over that job's time in the census. */
