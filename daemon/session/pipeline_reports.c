@@ -158,7 +158,7 @@ open_pipeline *pipeline_reports_resume(pipeline_reports *self, const PB(Pipeline
   return opened;
 }
 
-/* A trial holds the steps of one pipeline. Listing costs a compile up to a third more, so another
+/* A trial holds the steps of one pipeline. Listing costs a compile up to 40% more, so another
  * takes that place only if it is much larger. */
 void pipeline_reports_list_if_largest(pipeline_reports *self, const PB(Pipeline) *pipeline) {
   PB(Plan) *plan = self->record->plan;
